@@ -1,0 +1,1 @@
+"""crash-triage: a GitHub App that triages compiler crash reports."""

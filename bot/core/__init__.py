@@ -1,0 +1,1 @@
+"""The pure core: text in, frozen values out. No network, database, clock or environment."""
