@@ -1,0 +1,148 @@
+"""Undoing what terminals, CI systems, mail and Markdown do to text on its way into an issue.
+
+Each pattern starts with a literal and repeats only possessively or within a bound, so all of them run in linear time.
+"""
+
+import html
+import re
+from collections import Counter
+from itertools import pairwise
+
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}+[A-Za-z]|\(B|\]8;[^\x1b\x07\n]{0,2000}+(?:\x07|\x1b\\))")
+# A colour code whose escape character was lost, or spelled out by a pager.
+_SPELLED_COLOUR = re.compile(r"(?:\^\[|\u241b|\ufffd)?\[(?:[0-9]{1,2}(?:;[0-9]{1,3}){0,5}m(?!\])|(?<=m\[)K)")
+_COLOUR_RESET = "[0m"
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\u00ad]")
+_INVISIBLE_ENTITY = re.compile(r"&(?:amp;)?(?:#820[345]|#x200[bBcCdD]|ZeroWidthSpace|zwn?j);")
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+_TIME = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
+_DATE_TIME = rf"\d{{4}}-\d\d-\d\d[T ]{_TIME}(?:Z|[+-]\d\d:?\d\d)?"
+_TIMESTAMP = re.compile(rf"\n(?:{_DATE_TIME}|\[{_DATE_TIME}\]|\[{_TIME}\]|{_TIME})(?: |(?=\n))")
+
+_LOG_PREFIXES = (
+    r"[ ]{0,8}# \|(?: |(?=\n))",  # lit
+    r"[ ]{0,8}\[build\] ",  # CMake Tools
+    r"[ ]{0,8}\d{1,3}>",  # MSBuild
+    r"E(?: {3}|(?=\n))",  # pytest
+    r"#\d{1,3} \d{1,5}\.\d{1,3} ",  # BuildKit
+    r"##\[error\]",  # GitHub Actions
+)
+_LOG_PREFIX = re.compile(rf"\n(?:{'|'.join(_LOG_PREFIXES)})++")
+_QUOTE_MARK = re.compile(r"\n(?:[ ]{0,3}> ?)++")
+_LOG_MARKS = (
+    "error: ",
+    "Error: ",
+    "ERROR",
+    "Stack dump",
+    "Assertion",
+    " 0x0000",
+    "[0x",
+    "Traceback (",
+    "UNREACHABLE",
+    "heck failed",
+    "failed to legalize",
+    "panicked at",
+    "FAILED",
+    "Fatal ",
+    "received signal",
+    "stop reason",
+    "+0x",
+)
+
+_ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|nbsp|#\d{2,4}|#x[0-9a-fA-F]{2,4});")
+_MARKDOWN_ESCAPE = re.compile(r"\\(?:([`*_#<>\[\]~|])|(?<=\d\\)(\.)(?=\s))")
+_LINE_BREAK_TAG = re.compile(r"<br ?/?>")
+_WRAPPER_TAG = re.compile(r"</?(?:details|summary|code|blockquote|strong|samp|tt)(?: open)?>|</[pb]>|(?<=\n)<[pb]>")
+_BOLD = re.compile(r"\*\*(?<![\w*>)]\*\*)(?=[^\s*,)])((?:[^*\n]|\*(?!\*)){1,2000}+)(?<! )\*\*(?!\*)")
+
+# Output that always starts a line, wherever it is found.
+_LINE_OPENERS = (
+    re.compile(r"#\d{1,3} {1,2}0x[0-9a-fA-F]{8}"),
+    re.compile(r"P(?:LEASE submit a bug report|lease report issues to)"),
+    re.compile(r"TensorFlow crashed, please"),
+    re.compile(r"Stack dump:"),
+)
+_DEEPEST_INDENT = 12
+_LINE_START = re.compile(r" {0,8}(?:#?\d{1,3}[ .\t]|@ |PLEASE|Stack dump|File \"|frame #)")
+_NARROWEST_TERMINAL = 72
+_FEWEST_WRAPPED_LINES = 3
+
+
+def clean_characters(text: str) -> str:
+    """Drop what nobody typed and nobody can see, and CI timestamps. Safe for source code."""
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():
+        text = _LONE_SURROGATE.sub("\ufffd", _INVISIBLE.sub("", text)).replace("\u00a0", " ")
+    text = _INVISIBLE_ENTITY.sub("", _ESCAPE_SEQUENCE.sub("", text)).replace("\0", "")
+    if _COLOUR_RESET in text:
+        text = _SPELLED_COLOUR.sub("", text)
+    return _strip_prefix(_TIMESTAMP, text)
+
+
+def clean_prose(text: str) -> str:
+    """Read text outside code blocks as Markdown shows it, but keep the `<T>` and `__` that Markdown would eat."""
+    text = unquote(text)
+    if "<" in text:
+        text = _WRAPPER_TAG.sub("", _LINE_BREAK_TAG.sub("\n", text))
+    text = _MARKDOWN_ESCAPE.sub(r"\1\2", _BOLD.sub(r"\1", text))
+    return _clean_if_log(decode_entities(text))
+
+
+def clean_code(text: str) -> str:
+    """Mend a code block that holds a log. Source code is left as it is, unless all of it was escaped as HTML."""
+    if "<" not in text and (text.count("&") > 1 or "&#" in text) and text.count("&") == len(_ENTITY.findall(text)):
+        text = decode_entities(text)
+    return _clean_if_log(text)
+
+
+def decode_entities(text: str) -> str:
+    """Decode HTML entities. Unlike `html.unescape`, this needs the semicolon, so `a&&notify` survives."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\u00a0", " "), text)
+
+
+def unquote(text: str) -> str:
+    """Remove block quote marks."""
+    return _strip_prefix(_QUOTE_MARK, text)
+
+
+def _clean_if_log(text: str) -> str:
+    if not any(mark in text for mark in _LOG_MARKS):
+        return text
+    if text.count("\n>") * 2 >= text.count("\n") > 0:
+        text = unquote(text)
+    text = decode_entities(_strip_prefix(_LOG_PREFIX, text))
+    return _split_glued_lines(_join_wrapped_lines(text))
+
+
+def _strip_prefix(prefix: re.Pattern[str], text: str) -> str:
+    # A pattern that starts with a newline is searched many times faster than one that starts with `^`.
+    return prefix.sub("\n", f"\n{text}\n")[1:-1]
+
+
+def _split_glued_lines(text: str) -> str:
+    for opener in _LINE_OPENERS:
+        text = opener.sub(_on_own_line, text)
+    return text
+
+
+def _on_own_line(opener: re.Match[str]) -> str:
+    start = opener.start()
+    before = opener.string[max(start - _DEEPEST_INDENT, 0) : start].rstrip(" \t")
+    starts_line = before.endswith("\n") or (not before and start <= _DEEPEST_INDENT)
+    return opener[0] if starts_line else f"\n{opener[0]}"
+
+
+def _join_wrapped_lines(text: str) -> str:
+    """Undo a terminal's hard wrap, which shows as many lines of exactly the greatest width."""
+    lines = text.split("\n")
+    widths = Counter(map(len, lines))
+    width = max(widths)
+    if width < _NARROWEST_TERMINAL or widths[width] < _FEWEST_WRAPPED_LINES:
+        return text
+    pieces = [lines[0]]
+    for above, line in pairwise(lines):
+        is_rest = len(above) == width and not _LINE_START.match(line) and line[:8] != above[:8]
+        pieces.append(line if is_rest else f"\n{line}")
+    return "".join(pieces)
