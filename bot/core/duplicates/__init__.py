@@ -1,0 +1,17 @@
+"""Duplicate search without its index: what is kept of each issue, and how two issues are compared."""
+
+from bot.core.duplicates.fingerprint import Entry, Fingerprint, take_fingerprint
+from bot.core.duplicates.links import find_duplicate_link
+from bot.core.duplicates.ranking import best_matches, rank_candidates
+from bot.core.duplicates.rarity import Rarity, choose_search_terms
+
+__all__ = [
+    "Entry",
+    "Fingerprint",
+    "Rarity",
+    "best_matches",
+    "choose_search_terms",
+    "find_duplicate_link",
+    "rank_candidates",
+    "take_fingerprint",
+]

@@ -1,0 +1,11 @@
+"""What can go wrong with the index's folder."""
+
+from bot.core.errors import UserError
+
+
+class IndexDamaged(UserError):
+    """The files cannot be used. Call `Index.clear`, then feed it again."""
+
+
+class IndexBusy(UserError):
+    """Another process has the folder. Clearing it would damage that one's index."""

@@ -1,0 +1,1 @@
+"""What the bot does, built from the core and the adapters."""
