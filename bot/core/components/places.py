@@ -1,0 +1,76 @@
+"""The component that a source path, a function or a pass belongs to."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from bot.core.components.dialects import dialect_of_function, dialect_of_path, dialects_of_pass
+from bot.core.profiles.area import Area
+from bot.core.profiles.profile import Profile, split_path
+
+_IDENTIFIER = re.compile(r"\w+")
+_MAX_NAME_LENGTH = 400
+_CACHED_PLACES = 8192
+# An area below this weight is a catch-all, such as everything in the namespace `clang`.
+CATCH_ALL_WEIGHT = 0.5
+
+
+class Place(NamedTuple):
+    area: Area | None
+    converts_to: Area | None = None  # The other end of a conversion between dialects.
+
+
+def place_code(function: str | None, file: str | None, profile: Profile) -> Place:
+    return _place_code((function or "")[:_MAX_NAME_LENGTH], (file or "")[-_MAX_NAME_LENGTH:], profile)
+
+
+def place_pass(name: str, profile: Profile) -> Place:
+    """A pass as a flag (`slp-vectorizer`), a class (`SLPVectorizerPass`) or a title (`X86 Assembly Printer`)."""
+    name = name[:_MAX_NAME_LENGTH].removesuffix("Pass")
+    if area := profile.passes.get(name):
+        return Place(area)
+    source, target = dialects_of_pass(name, profile)
+    if source or target:
+        return Place(source, target)
+    return Place(_narrowest(_symbol_areas(name, profile), profile))
+
+
+@lru_cache(_CACHED_PLACES)
+def _place_code(function: str, file: str, profile: Profile) -> Place:
+    *folders, basename = parts = split_path(file)
+    stem = basename.partition(".")[0]
+    source = target = None
+    if "Conversion" in folders[:-1]:
+        source, target = dialects_of_pass(parts[parts.index("Conversion") + 1], profile)
+    candidates = [
+        dialect_of_path(parts, profile) or source,
+        profile.area_of_path(parts),
+        *_symbol_areas(stem, profile),
+        dialect_of_function(function, profile),
+        *_symbol_areas(function, profile),
+    ]
+    return Place(_narrowest(filter(None, candidates), profile), target)
+
+
+def _symbol_areas(name: str, profile: Profile) -> Iterator[Area]:
+    """From the outermost scope inwards."""
+    scopes = _IDENTIFIER.findall(name.partition("<")[0]) if "::" in name else [name]
+    for outer, scope in pairwise(["", *scopes]):
+        if area := profile.symbols.get(f"{outer}::{scope}") if outer.islower() else None:
+            yield area
+        if area := profile.symbols.get(scope):
+            yield area
+    yield from (area for infix, area in profile.infixes if infix in name)
+
+
+def _narrowest(areas: Iterator[Area], profile: Profile) -> Area | None:
+    """The first area, unless a later one refines it, replaces a catch-all, or is the repository's own."""
+    best = next(areas, None)
+    for area in areas:
+        assert best
+        replaces = best.weight < CATCH_ALL_WEIGHT and area.weight > best.weight
+        if replaces or best in profile.lineage(area) or (area.configured and not best.configured):
+            best = area
+    return best

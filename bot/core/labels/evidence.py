@@ -1,0 +1,93 @@
+"""What is kept of a report in order to rank its labels, and to learn from it later."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from bot.core.components.mentions import MAX_TITLE_LENGTH
+from bot.core.document import Document
+from bot.core.failure import Failure, Kind
+from bot.core.profiles import Profile
+from bot.core.reproducer import Reproducer
+from bot.core.verdict import Component
+
+_CRASHES = frozenset(
+    {Kind.ASSERTION, Kind.UNREACHABLE, Kind.FATAL_ERROR, Kind.CHECK_FAILED, Kind.SIGNAL, Kind.SANITIZER}
+)
+_WORD = re.compile(r"[a-z_][a-z0-9_+]{1,39}")
+_FRAMES = 8
+_FLAGS = 20
+_TEXT_LENGTH = 2_000
+_WORDS = 80
+_TERM_LENGTH = 80
+
+
+@dataclass(frozen=True, slots=True)
+class LabelEvidence:
+    profile: str
+    components: tuple[Component, ...] = ()  # Each with its best reason only.
+    terms: str = ""  # `field:text` words with spaces between, which is far smaller than a list.
+    has_failure: bool = False
+    is_crash: bool = False
+
+
+def gather_evidence(
+    document: Document,
+    failure: Failure | None,
+    reproducer: Reproducer | None,
+    components: tuple[Component, ...],
+    profile: Profile,
+) -> LabelEvidence:
+    """The result has a bounded size, however long the report is."""
+    terms = [*_text_terms(document), *(f"component:{component.name}" for component in components[:1])]
+    if failure:
+        terms += _failure_terms(failure)
+    if reproducer:
+        terms += _command_terms(reproducer)
+    return LabelEvidence(
+        profile=profile.name,
+        components=tuple(Component(c.name, c.evidence[:1], c.score) for c in components),
+        terms=" ".join(dict.fromkeys("_".join(term[:_TERM_LENGTH].split()) for term in terms)),
+        has_failure=failure is not None,
+        is_crash=failure is not None and failure.kind in _CRASHES,
+    )
+
+
+def _text_terms(document: Document) -> Iterator[str]:
+    title = _words(document.title[:MAX_TITLE_LENGTH])
+    yield from (f"title:{word}" for word in title)
+    for field, is_code in (("prose", False), ("code", True)):
+        blocks = (
+            block.text[:_TEXT_LENGTH] for block in document.blocks if block.is_code == is_code and block.post == 0
+        )
+        yield from (f"{field}:{word}" for word in _words("\n".join(islice(blocks, 8))[:_TEXT_LENGTH]))
+
+
+def _failure_terms(failure: Failure) -> Iterator[str]:
+    yield f"signature:{failure.signature}"
+    yield from (f"message:{word}" for word in _words((failure.message or "")[:MAX_TITLE_LENGTH]))
+    yield from (f"pass:{name}" for name in failure.passes[:1])
+    if failure.tool:
+        yield f"tool:{failure.tool}"
+    if failure.op:
+        yield f"op:{failure.op}"
+    frames = failure.frames[:_FRAMES]
+    for file in filter(None, (failure.file, *(frame.file for frame in frames))):
+        *folders, basename = file.split("/")[-3:]
+        yield f"file:{basename}"
+        yield from (f"folder:{outer}/{inner}" for outer, inner in pairwise(folders))
+    for function in filter(None, (frame.function for frame in frames)):
+        scope, _, name = function.partition("<")[0].rpartition("::")
+        yield f"function:{name}"
+        if scope:
+            yield f"scope:{scope}"
+
+
+def _command_terms(reproducer: Reproducer) -> Iterator[str]:
+    flags = (word for stage in reproducer.stages for word in stage.arguments if word[:1] == "-" and "/" not in word)
+    return (f"flag:{flag.lstrip('-')}" for flag in islice(flags, _FLAGS))
+
+
+def _words(text: str) -> list[str]:
+    return list(dict.fromkeys(_WORD.findall(text.lower())))[:_WORDS]

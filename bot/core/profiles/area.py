@@ -1,0 +1,56 @@
+"""One component of a compiler, and everything that points to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from bot.core.rules import ComponentRule
+
+# Above every weight in a profile: a repository knows its own components best.
+CONFIGURED_WEIGHT = 4.0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Area:
+    """A `[components.NAME]` table of a profile. In `symbols`, `passes` and `tools` a trailing `*` matches a prefix."""
+
+    name: str
+    labels: tuple[str, ...] = ()  # The first that the tracker has is used, or else the parent's.
+    parent: str | None = None  # A broader component, which this one refines.
+    weight: float = 1.0  # Below 1 for shared code, which mostly fails on behalf of its caller.
+    paths: tuple[str, ...] = ()  # Consecutive parts of a source path.
+    symbols: tuple[str, ...] = ()  # Namespaces, classes, functions and source file stems. `*Text*` matches inside.
+    passes: tuple[str, ...] = ()  # As flags or as printed; case and punctuation are ignored.
+    dialects: tuple[str, ...] = ()  # Read in op names, namespaces, `Dialect/<Name>` and `<a>-to-<b>`.
+    targets: tuple[str, ...] = ()  # Prefixes of a triple's architecture.
+    tools: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()  # What reporters call it; case and punctuation are ignored.
+    phrases: tuple[str, ...] = ()  # Lower-case text, searched in the whole report.
+    patterns: tuple[str, ...] = ()  # RE2, searched in the title and the failure's message.
+    upstream: bool = False  # Part of a project that this one is built on, so `labels` are another tracker's.
+    configured: bool = False  # Defined by the repository.
+
+    @classmethod
+    def from_table(cls, name: str, table: Mapping[str, Any], *, upstream: bool) -> Self:
+        """Lists whose items hold no spaces may be written as one string."""
+        scalars = {key: table[key] for key in ("parent", "weight") if key in table}
+        lists = {
+            key: tuple(value.split() if isinstance(value, str) else value)
+            for key, value in table.items()
+            if key not in scalars
+        }
+        return cls(name, upstream=upstream, **(scalars | lists))
+
+    @classmethod
+    def from_rule(cls, rule: ComponentRule) -> Self:
+        return cls(
+            rule.name,
+            labels=(rule.label or rule.name,),
+            weight=CONFIGURED_WEIGHT,
+            paths=rule.paths,
+            symbols=rule.symbols,
+            passes=rule.passes,
+            dialects=rule.ops,
+            patterns=rule.patterns,
+            configured=True,
+        )

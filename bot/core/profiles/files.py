@@ -1,0 +1,47 @@
+"""Reading the profiles' TOML files. Each is parsed once, and only as far as it is needed."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from bot.core.profiles.area import Area
+
+_FOLDER = Path(__file__).parent
+_FIRST_TABLE = "\n["
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """The keys above a file's first table."""
+
+    repositories: tuple[str, ...] = ()  # `owner/name` in lower case.
+    markers: tuple[str, ...] = ()  # Lower-case text that shows that a report is about this project, or this part.
+    include: tuple[str, ...] = ()  # Files that hold more of this project's components.
+    upstream: tuple[str, ...] = ()  # Files that describe what it is built on.
+    component_labels: tuple[str, ...] = ()  # Globs for its tracker's component labels, besides those named below.
+    other_labels: tuple[str, ...] = ()  # Globs for the exceptions.
+    crash_label: str | None = None
+
+
+@cache
+def profile_names() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
+
+
+@cache
+def read_header(name: str) -> Header:
+    keys = tomllib.loads(_read(name).partition(_FIRST_TABLE)[0])
+    values: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in keys.items()}
+    return Header(**values)
+
+
+@cache
+def read_areas(name: str, *, upstream: bool = False) -> tuple[Area, ...]:
+    tables = tomllib.loads(_read(name)).get("components", {})
+    return tuple(Area.from_table(area, table, upstream=upstream) for area, table in tables.items())
+
+
+def _read(name: str) -> str:
+    return (_FOLDER / f"{name}.toml").read_text(encoding="utf-8")

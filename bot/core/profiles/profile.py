@@ -1,0 +1,124 @@
+"""What is known about one compiler, indexed for look-up."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+
+from bot.core.profiles.area import Area
+
+_PUNCTUATION = re.compile(r"[\W_]+")
+_PATH_SEPARATOR = re.compile(r"[/\\]+")
+_BUCKET_LENGTH = 2
+_MAX_PATH_PARTS = 16
+
+
+def fold(name: str) -> str:
+    """Make `sparse_tensor`, `SparseTensor` and `sparse-tensor` equal."""
+    return _PUNCTUATION.sub("", name).lower()
+
+
+def split_path(path: str) -> list[str]:
+    return _PATH_SEPARATOR.split(path.strip("/\\"))[-_MAX_PATH_PARTS:]
+
+
+class Names:
+    """Finds an area by exact name, else by the longest `prefix*`. Of two areas with one name, the earlier wins."""
+
+    def __init__(self, entries: Iterable[tuple[str, Area]], normalise: Callable[[str], str] = str) -> None:
+        self._normalise = normalise
+        self._exact: dict[str, Area] = {}
+        self._prefixes: dict[str, list[tuple[str, Area]]] = {}
+        for name, area in entries:
+            key = normalise(name.removesuffix("*"))
+            if name.endswith("*"):
+                self._prefixes.setdefault(key[:_BUCKET_LENGTH], []).append((key, area))
+            else:
+                self._exact.setdefault(key, area)
+        for bucket in self._prefixes.values():
+            bucket.sort(key=lambda entry: -len(entry[0]))
+
+    def get(self, name: str) -> Area | None:
+        key = self._normalise(name)
+        if area := self._exact.get(key):
+            return area
+        for prefix, area in self._prefixes.get(key[:_BUCKET_LENGTH]) or self._prefixes.get(key[:1], ()):
+            if key.startswith(prefix):
+                return area
+        return None
+
+
+class Profile:
+    """A compiler's components. Earlier areas win ties, and each index is built when first used."""
+
+    def __init__(self, name: str, areas: Iterable[Area]) -> None:
+        self.name = name
+        self._by_name: dict[str, Area] = {}
+        for area in areas:
+            self._by_name.setdefault(area.name.lower(), area)
+        self.areas = tuple(self._by_name.values())
+
+    def area(self, name: str) -> Area | None:
+        return self._by_name.get(name.lower())
+
+    def lineage(self, area: Area) -> Iterator[Area]:
+        """The area, then its parent, and so on."""
+        current: Area | None = area
+        while current:
+            yield current
+            current = self.area(current.parent) if current.parent else None
+
+    def area_of_path(self, parts: list[str]) -> Area | None:
+        """The match that ends deepest in the path, since its first folders are only where the reporter built."""
+        for end in range(len(parts), 0, -1):
+            for wanted, area in self._paths.get(parts[end - 1], ()):
+                if parts[max(end - len(wanted), 0) : end] == wanted:
+                    return area
+        return None
+
+    @cached_property
+    def symbols(self) -> Names:
+        return Names((name, area) for name, area in self._entries("symbols") if not name.startswith("*"))
+
+    @cached_property
+    def infixes(self) -> list[tuple[str, Area]]:
+        return [(name.strip("*"), area) for name, area in self._entries("symbols") if name.startswith("*")]
+
+    @cached_property
+    def passes(self) -> Names:
+        return Names(self._entries("passes"), fold)
+
+    @cached_property
+    def dialects(self) -> dict[str, Area]:
+        return {fold(name): area for name, area in reversed(self._entries("dialects"))}
+
+    @cached_property
+    def targets(self) -> Names:
+        return Names(((f"{name}*", area) for name, area in self._entries("targets")), fold)
+
+    @cached_property
+    def tools(self) -> Names:
+        return Names(self._entries("tools"))
+
+    @cached_property
+    def words(self) -> dict[str, Area]:
+        return {fold(name): area for name, area in reversed(self._entries("words"))}
+
+    @cached_property
+    def phrases(self) -> list[tuple[str, Area]]:
+        return self._entries("phrases")
+
+    @cached_property
+    def patterns(self) -> list[tuple[str, Area]]:
+        return self._entries("patterns")
+
+    @cached_property
+    def _paths(self) -> dict[str, list[tuple[list[str], Area]]]:
+        """By last part, longest first."""
+        index: dict[str, list[tuple[list[str], Area]]] = {}
+        paths = [(split_path(path), area) for path, area in self._entries("paths")]
+        for parts, area in sorted(paths, key=lambda entry: -len(entry[0])):
+            index.setdefault(parts[-1], []).append((parts, area))
+        return index
+
+    def _entries(self, field: str) -> list[tuple[str, Area]]:
+        return [(name, area) for area in self.areas for name in getattr(area, field)]
