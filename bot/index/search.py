@@ -64,8 +64,8 @@ class Index:
             rarity = self._rarity(segments, query, repository_id)
             weights = choose_search_terms(query.fingerprint, rarity)
             hits = self._search(segments, repository_id, weights, below, CANDIDATES)
-            if signature := query.fingerprint.signature:
-                hits += self._search(segments, repository_id, {signature: 1}, below, SIGNATURE_CANDIDATES)
+            if crash := query.fingerprint.crash:
+                hits += self._search(segments, repository_id, {crash.signature: 1}, below, SIGNATURE_CANDIDATES)
             addresses = {hit.id: hit.address for hit in hits}
             return [
                 self._recent.entries[id_] if address is None else segments.load(id_, address)

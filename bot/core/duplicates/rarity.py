@@ -9,6 +9,10 @@ from bot.core.duplicates.fingerprint import Fingerprint
 # A young tracker is treated as if it also held this many unrelated issues, so that its first few do not make
 # each other's terms look common, and one more issue moves no weight by much.
 PRIOR_ISSUES = 200
+# A search reads the rarest terms' postings until these are spent, so its time does not grow with the tracker.
+MAX_SEARCH_TERMS = 150
+MAX_SEARCH_POSTINGS = 40_000
+_WHOLE = 100  # Search weights are whole numbers, whose sums do not depend on their order.
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,11 +21,26 @@ class Rarity:
     counts: Mapping[str, int]  # How many of them hold each of the query's terms.
 
     def weights(self) -> dict[str, float]:
-        """Inverse document frequency, scaled so that a term held by one other issue, or by none, weighs 1."""
+        """Squared inverse document frequency, scaled so that a term held by one other issue, or none, weighs 1."""
         total = self.issues + PRIOR_ISSUES
         scale = log(total)
-        return {term: log(total / max(count, 1)) / scale for term, count in self.counts.items()}
+        by_count = {count: (log(total / max(count, 1)) / scale) ** 2 for count in set(self.counts.values())}
+        return {term: by_count[count] for term, count in self.counts.items()}
 
 
 def choose_search_terms(fingerprint: Fingerprint, rarity: Rarity) -> dict[str, int]:
-    return {term: round(100 * weight) for term, weight in rarity.weights().items() if rarity.counts[term]}
+    """The terms to retrieve candidates by, each with its weight."""
+    boosts: dict[str, float] = {}
+    for terms, boost in ((fingerprint.phrases, 2), (fingerprint.frames, 2), (fingerprint.title, 4)):
+        boosts |= dict.fromkeys(terms.split(), boost)
+    weights = {
+        term: round(_WHOLE * weight * boosts.get(term, 1))
+        for term, weight in rarity.weights().items()
+        if rarity.counts[term]
+    }
+    chosen, postings = {}, 0
+    for term in sorted(weights, key=lambda term: (-weights[term], term))[:MAX_SEARCH_TERMS]:
+        if not chosen or postings + rarity.counts[term] <= MAX_SEARCH_POSTINGS:
+            postings += rarity.counts[term]
+            chosen[term] = max(weights[term], 1)
+    return chosen
