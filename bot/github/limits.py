@@ -1,0 +1,71 @@
+"""Staying inside GitHub's rate limits, and backing off when one is reached anyway."""
+
+import time
+from collections.abc import Mapping
+from typing import Protocol
+
+from gidgethub.sansio import RateLimit
+
+from bot.github.errors import RateLimited
+
+# What GitHub asks for when it names no time: a minute, and longer each time.
+UNSTATED_WAIT = 60.0
+LONGEST_UNSTATED_WAIT = 960.0
+# Our clock may be ahead of GitHub's, which would put a reset in the past.
+SHORTEST_RESET_WAIT = 1.0
+
+
+class Throttle(Protocol):
+    """Pacing and quota that every process serving an installation shares."""
+
+    async def before_write(self, installation_id: int) -> None:
+        """Return when the next write may go."""
+
+    async def note_quota(
+        self, installation_id: int, resource: str, remaining: int, limit: int, reset_at: float
+    ) -> None: ...
+
+
+class Limits:
+    """One credential's standing with GitHub. REST ("core") and GraphQL are limited separately."""
+
+    def __init__(self, throttle: Throttle | None = None, installation_id: int = 0) -> None:
+        self._throttle = throttle
+        self._installation_id = installation_id
+        self._closed_until: dict[str, float] = {}
+        self._unstated_wait = UNSTATED_WAIT
+
+    async def admit(self, resource: str, *, writes: bool) -> None:
+        """Hold every request back for as long as GitHub said: it bans clients that keep knocking."""
+        wait = self._closed_until.get(resource, 0) - time.monotonic()
+        if wait > 0:
+            raise RateLimited(wait)
+        if writes and self._throttle:
+            await self._throttle.before_write(self._installation_id)
+
+    async def note_quota(self, resource: str, headers: Mapping[str, str]) -> None:
+        quota = RateLimit.from_http(headers)
+        if quota is not None and self._throttle:
+            reset_at = quota.reset_datetime.timestamp()
+            await self._throttle.note_quota(self._installation_id, resource, quota.remaining, quota.limit, reset_at)
+
+    def passed(self) -> None:
+        self._unstated_wait = UNSTATED_WAIT
+
+    def reached(self, resource: str, headers: Mapping[str, str]) -> RateLimited:
+        wait = _stated_wait(headers)
+        if wait is None:
+            wait = self._unstated_wait
+            self._unstated_wait = min(2 * wait, LONGEST_UNSTATED_WAIT)
+        else:
+            self._closed_until[resource] = time.monotonic() + wait
+        return RateLimited(wait)
+
+
+def _stated_wait(headers: Mapping[str, str]) -> float | None:
+    if (seconds := headers.get("retry-after", "")).isdecimal():
+        return float(seconds)
+    quota = RateLimit.from_http(headers)
+    if quota is not None and quota.remaining == 0:
+        return max(quota.reset_datetime.timestamp() - time.time(), SHORTEST_RESET_WAIT)
+    return None

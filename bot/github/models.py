@@ -1,0 +1,142 @@
+"""GitHub's objects, cut down to what the bot uses. Each is read from REST or webhook JSON, or built by field name."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field
+
+DELETED_USER = "ghost"
+
+
+def _login(user: Any) -> Any:
+    login = user.get("login") if isinstance(user, dict) else user
+    return None if login == DELETED_USER else login
+
+
+def _names(labels: Any) -> Any:
+    return [label.get("name") if isinstance(label, dict) else label for label in labels or ()]
+
+
+def _flag(word: str) -> BeforeValidator:
+    """True where GitHub's value is this word."""
+    return BeforeValidator(lambda value: value is True or value == word)
+
+
+Login = Annotated[str | None, BeforeValidator(_login)]  # None for a deleted user.
+Text = Annotated[str, BeforeValidator(lambda value: value or "")]
+Present = Annotated[bool, BeforeValidator(lambda value: value is not None and value is not False)]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True, validate_by_name=True)
+
+
+class Repository(Model):
+    id: int
+    full_name: str
+    private: bool = True  # Hidden unless known to be public.
+    archived: bool = False
+    default_branch: str = "main"
+
+
+class Issue(Model):
+    id: int
+    number: int
+    title: Text = ""
+    body: Text = ""
+    author: Login = Field(None, validation_alias="user")
+    is_open: Annotated[bool, _flag("open")] = Field(True, validation_alias="state")
+    state_reason: str | None = None
+    locked: bool = False
+    is_pull_request: Present = Field(False, validation_alias="pull_request")
+    labels: Annotated[tuple[str, ...], BeforeValidator(_names)] = ()
+    comment_count: int = Field(0, validation_alias="comments")
+    created_at: datetime
+    updated_at: datetime
+    closed_at: datetime | None = None
+
+
+class Comment(Model):
+    id: int
+    body: Text = ""
+    author: Login = Field(None, validation_alias="user")
+    author_is_bot: Annotated[bool, _flag("Bot")] = Field(False, validation_alias=AliasPath("user", "type"))
+    created_at: datetime
+    updated_at: datetime
+
+
+class LabelEvent(Model):
+    name: str
+    added: bool
+    actor: Login = None
+    created_at: datetime
+
+
+class RepositoryLabel(Model):
+    id: int
+    name: str
+    archived: Present = Field(False, validation_alias="archived_at")
+
+
+class PastIssue(Model):
+    issue: Issue
+    comments: list[Comment]
+    label_events: list[LabelEvent]
+    duplicate_of: int | None
+    deleted_comment_authors: tuple[str, ...]
+
+
+class HistoryPage(Model):
+    issues: list[PastIssue]
+    cursor: str | None
+    has_more: bool
+    total: int
+    points_remaining: int | None  # Both None on an Enterprise Server that has rate limits switched off.
+    reset_at: datetime | None
+
+
+class AppDetails(Model):
+    slug: str
+    owner: Login = None
+    permissions: dict[str, str] = {}
+    events: tuple[str, ...] = ()
+
+
+class Installation(Model):
+    id: int
+    # An enterprise has a slug where a user or organization has a login.
+    account: str = Field("", validation_alias=AliasChoices(AliasPath("account", "login"), AliasPath("account", "slug")))
+    suspended: Present = Field(False, validation_alias="suspended_at")
+    permissions: dict[str, str] = {}
+
+
+class Delivery(Model):
+    """One attempt to send a webhook. Attempts at the same event share its `guid`."""
+
+    id: int
+    guid: str
+    event: str
+    delivered_at: datetime
+    status_code: int = 0  # 0 where the bot did not answer.
+
+    @property
+    def succeeded(self) -> bool:
+        return 200 <= self.status_code < 300
+
+
+class Permissions(Model):
+    """A person's rights in a repository. Older servers leave out `triage` and `maintain`."""
+
+    admin: bool = False
+    maintain: bool = False
+    push: bool = False
+    triage: bool = False
+
+    @property
+    def can_triage(self) -> bool:
+        return self.triage or self.push or self.maintain or self.admin
+
+
+def timestamp(moment: datetime) -> str:
+    """The form that GitHub's `since` filters take."""
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

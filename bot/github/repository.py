@@ -1,0 +1,194 @@
+"""Everything that the bot reads from and writes to one repository."""
+
+import base64
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from http import HTTPStatus
+from typing import Literal
+from urllib.parse import quote
+
+from pydantic import AliasPath, Field, RootModel
+
+from bot.github.connection import Connection, parse
+from bot.github.errors import GitHubError, Gone, Moved, Rejected
+from bot.github.history import History
+from bot.github.models import (
+    Comment,
+    HistoryPage,
+    Issue,
+    LabelEvent,
+    Login,
+    Model,
+    Permissions,
+    Repository,
+    RepositoryLabel,
+    timestamp,
+)
+
+MAX_COMMENT_LENGTH = 65_536
+MAX_LABEL_DESCRIPTION_LENGTH = 100
+TRIAGE_ROLES = frozenset({"triage", "write", "maintain", "admin"})
+
+Reaction = Literal["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"]
+
+
+class _IssueEvent(Model):
+    event: str
+    label: str | None = Field(None, validation_alias=AliasPath("label", "name"))
+    actor: Login = None
+    created_at: datetime
+
+
+class _Role(Model):
+    permission: str = ""  # Says "read" for a triager, so it cannot decide alone.
+    role_name: str | None = None  # May be a custom role, whose base shows only in the other two.
+    rights: Permissions | None = Field(None, validation_alias=AliasPath("user", "permissions"))
+
+    @property
+    def can_triage(self) -> bool:
+        return bool({self.permission, self.role_name} & TRIAGE_ROLES or (self.rights and self.rights.can_triage))
+
+
+class _Content(Model):
+    encoding: str | None = None
+    content: str | None = None
+
+
+class _Contents(RootModel[_Content | list[_Content]]):
+    """A file, or a folder's entries."""
+
+
+class RepositoryClient:
+    """Every write is safe to repeat, except `create_comment`."""
+
+    def __init__(self, connection: Connection, full_name: str) -> None:
+        self._connection = connection
+        self._url = repository_url(full_name)
+        self._history = History(connection, full_name)
+
+    async def details(self) -> Repository:
+        """The one call that follows a rename, so `full_name` in the result is the current name."""
+        try:
+            return await self._connection.read(Repository, self._url)
+        except Moved as moved:
+            return await self._connection.read(Repository, moved.location or self._url)
+
+    async def issue(self, number: int) -> Issue:
+        return await self._connection.read(Issue, f"{self._url}/issues/{number}")
+
+    async def comments(self, number: int) -> list[Comment]:
+        return await self._connection.read_all(Comment, f"{self._url}/issues/{number}/comments")
+
+    async def label_events(self, number: int) -> list[LabelEvent]:
+        """Oldest first. Each label is named as it was at the time."""
+        events = await self._connection.read_all(_IssueEvent, f"{self._url}/issues/{number}/events")
+        return [
+            LabelEvent(name=event.label, added=event.event == "labeled", actor=event.actor, created_at=event.created_at)
+            for event in sorted(events, key=lambda event: event.created_at)
+            if event.label and event.event in ("labeled", "unlabeled")
+        ]
+
+    async def labels(self) -> list[RepositoryLabel]:
+        return await self._connection.read_all(RepositoryLabel, f"{self._url}/labels")
+
+    async def updated_issues(self, since: datetime) -> list[Issue]:
+        """Issues and pull requests in any state, oldest first."""
+        # In order of creation, a change between two pages can repeat an issue but never push one out of sight.
+        url = f"{self._url}/issues?state=all&sort=created&direction=asc&since={timestamp(since)}"
+        issues = await self._connection.read_all(Issue, url)
+        return list({issue.id: issue for issue in issues}.values())
+
+    async def add_labels(self, number: int, names: Iterable[str]) -> None:
+        """GitHub creates any of them that the repository lacks."""
+        if labels := list(names):
+            await self._connection.write("POST", f"{self._url}/issues/{number}/labels", {"labels": labels})
+
+    async def remove_label(self, number: int, name: str) -> None:
+        with _missing_is_fine():
+            await self._connection.write("DELETE", f"{self._url}/issues/{number}/labels/{_segment(name)}")
+
+    async def create_label(self, name: str, description: str) -> None:
+        label = {"name": name, "description": description[:MAX_LABEL_DESCRIPTION_LENGTH]}
+        try:
+            await self._connection.write("POST", f"{self._url}/labels", label)
+        except Rejected as rejection:
+            if "already_exists" not in rejection.codes:
+                raise
+
+    async def create_comment(self, number: int, body: str) -> Comment:
+        """After `Unavailable` the comment may exist: read the thread before trying again."""
+        url = f"{self._url}/issues/{number}/comments"
+        return parse(Comment, await self._connection.write("POST", url, _comment(body), repeatable=False))
+
+    async def update_comment(self, id: int, body: str) -> None:
+        await self._connection.write("PATCH", f"{self._url}/issues/comments/{id}", _comment(body))
+
+    async def delete_comment(self, id: int) -> None:
+        with _missing_is_fine():
+            await self._connection.write("DELETE", f"{self._url}/issues/comments/{id}")
+
+    async def react(self, comment_id: int, content: Reaction) -> None:
+        url = f"{self._url}/issues/comments/{comment_id}/reactions"
+        await self._connection.write("POST", url, {"content": content})
+
+    async def close_as_duplicate(self, number: int, original_id: int) -> None:
+        """Takes the original's `id`, not its number. GitHub ignores this for an issue that is already closed."""
+        change = {"state": "closed", "state_reason": "duplicate", "duplicate_issue_id": original_id}
+        await self._connection.write("PATCH", f"{self._url}/issues/{number}", change)
+
+    async def reopen(self, number: int) -> None:
+        await self._connection.write("PATCH", f"{self._url}/issues/{number}", {"state": "open"})
+
+    async def can_triage(self, login: str) -> bool:
+        with _missing_is_fine():
+            role = await self._connection.read(_Role, f"{self._url}/collaborators/{_segment(login)}/permission")
+            return role.can_triage
+        return False
+
+    async def file(self, path: str) -> str | None:
+        """A file on the default branch, or None if there is none. One that cannot be read is an error."""
+        with _missing_is_fine():
+            url = f"{self._url}/contents/{'/'.join(map(_segment, path.split('/')))}"
+            found = (await self._connection.read(_Contents, url)).root
+            if isinstance(found, list) or found.encoding != "base64":
+                raise GitHubError(f"{path} is not a plain file of at most 1 MB")
+            return base64.b64decode(found.content or "").decode("utf-8-sig", errors="replace")
+        return None
+
+    async def duplicate_of(self, number: int) -> int | None:
+        """The issue in this repository that GitHub holds to be the original."""
+        return await self._history.duplicate_of(number)
+
+    async def history_page(self, cursor: str | None, since: datetime | None = None) -> HistoryPage:
+        """The next issues in order of creation, each whole. With `since`, only those updated from then on."""
+        return await self._history.page(cursor, since)
+
+
+def repository_url(full_name: str) -> str:
+    owner, _, name = full_name.partition("/")
+    if not owner or not name or "/" in name:
+        raise GitHubError(f"{full_name!r} is not a repository's name: write it as OWNER/NAME")
+    return f"/repos/{_segment(owner)}/{_segment(name)}"
+
+
+def _segment(name: str) -> str:
+    # These would address the parent instead, and a DELETE there takes every label off the issue.
+    if name in ("", ".", ".."):
+        raise Rejected(f"GitHub has no address for the name {name!r}")
+    return quote(name, safe="")
+
+
+def _comment(body: str) -> dict[str, str]:
+    if len(body) > MAX_COMMENT_LENGTH:
+        raise Rejected(f"A comment holds at most {MAX_COMMENT_LENGTH:,} characters, and this one has {len(body):,}")
+    return {"body": body}
+
+
+@contextmanager
+def _missing_is_fine() -> Iterator[None]:
+    try:
+        yield
+    except Gone as gone:
+        if gone.status != HTTPStatus.NOT_FOUND:
+            raise
