@@ -1,26 +1,24 @@
-"""Learning a tracker's labels from its own history."""
+"""Learning a tracker's labels from its own history. Importing this package does not load scikit-learn."""
 
 from collections.abc import Sequence
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from bot.core.labels import Example, Labeller
-from bot.core.labels.model import LabelModel
+from bot.learn.lessons import choose_lessons
+
+if TYPE_CHECKING:
+    from bot.core.labels.model import LabelModel
 
 __all__ = ["Example", "train"]
 
 
-def train(examples: Sequence[Example], labeller: Labeller) -> LabelModel | None:
-    from sklearn.feature_extraction.text import TfidfVectorizer
+def train(examples: Sequence[Example], labeller: Labeller) -> "LabelModel | None":
+    """Learn where `labeller`'s knowledge goes wrong on these examples, which are in time order.
 
-    examples = [e for e in examples if e.evidence.terms and any(map(labeller.is_component_label, e.labels))][-4000:]
-    if not examples:
+    Returns None if people have judged no component. Time and memory are bounded, however many examples there are.
+    """
+    if not (lessons := choose_lessons(examples, labeller)):
         return None
-    labels = sorted({label for e in examples for label in e.labels if labeller.is_component_label(label)})
-    vectorizer = TfidfVectorizer(analyzer=str.split, dtype=np.float32)
-    terms = vectorizer.fit_transform([e.evidence.terms for e in examples])
-    priors = [{g.label: g.confidence for g in labeller.guess_from_knowledge(e.evidence)} for e in examples]
-    errors = [[(x in e.labels) - p.get(x, 0) for x in labels] for e, p in zip(examples, priors, strict=True)]
-    dual = np.linalg.solve((terms @ terms.T).toarray() + np.eye(len(examples)), errors)
-    weights = (terms.T @ dual).astype(np.float32)
-    return LabelModel(tuple(labels), tuple(vectorizer.get_feature_names_out()), vectorizer.idf_, weights)
+    from bot.learn.fit import fit
+
+    return fit(lessons, labeller)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from bot.core.components.mentions import MAX_TITLE_LENGTH
 from bot.core.document import Document
@@ -21,6 +22,29 @@ _FLAGS = 20
 _TEXT_LENGTH = 2_000
 _WORDS = 80
 _TERM_LENGTH = 80
+
+
+class Field(NamedTuple):
+    weight: float  # How much a shared term of this kind makes two reports alike.
+    phrase: str  # Completes "earlier reports ...".
+
+
+FIELDS = {
+    "signature": Field(3.0, "of the same failure"),
+    "component": Field(4.0, "that pointed to {}"),
+    "pass": Field(2.0, "that failed in the pass {}"),
+    "op": Field(2.0, "about the op {}"),
+    "tool": Field(2.0, "about the tool {}"),
+    "file": Field(1.5, "with a frame in {}"),
+    "folder": Field(1.5, "with a frame in {}"),
+    "scope": Field(1.5, "with a frame in {}"),
+    "function": Field(1.0, "with the frame {}"),
+    "flag": Field(1.0, "with the flag {}"),
+    "message": Field(0.7, "with {} in the message"),
+    "title": Field(1.5, "with {} in the title"),
+    "prose": Field(0.5, "that mention {}"),
+    "code": Field(0.5, "with {} in their code"),
+}
 
 
 @dataclass(frozen=True, slots=True)

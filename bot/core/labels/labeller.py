@@ -1,5 +1,6 @@
 """Ranking a tracker's labels for one report, and deciding which of them to apply."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from bot.core.labels.evidence import LabelEvidence
@@ -18,7 +19,10 @@ _CRASH_CONFIDENCE = 0.99
 
 
 class Labeller:
-    """Build one for each tracker and reuse it. Without `tracker_labels`, the profile's well-known labels are used."""
+    """Build one for each tracker and reuse it. Without `tracker_labels`, the profile's well-known labels are used.
+
+    `created_labels` are those of the tracker's labels that the bot made. `renamed` maps former names to today's.
+    """
 
     def __init__(
         self,
@@ -26,19 +30,20 @@ class Labeller:
         tracker_labels: frozenset[str] | None = None,
         deleted_labels: frozenset[str] = frozenset(),
         model: "LabelModel | None" = None,
+        *,
+        created_labels: frozenset[str] = frozenset(),
+        renamed: Mapping[str, str] | None = None,
     ) -> None:
-        self.target_precision = rules.target_precision
-        self._tracker = Tracker(rules, tracker_labels, deleted_labels)
-        self._model = model
+        self._tracker = Tracker(rules, tracker_labels, deleted_labels, created_labels, renamed or {})
+        self._model = model and model.relabelled(self.component_label)
+        self._threshold = model.calibration.threshold(rules.target_precision) if model else rules.target_precision
 
     def rank(self, evidence: LabelEvidence) -> tuple[Label, ...]:
         """Component labels, best first, of which at most the first is applied; then the label for a crash."""
         guesses = self.guess_from_knowledge(evidence)
-        threshold = self.target_precision
         if self._model:
             guesses = self._model.revise(guesses, evidence)
-            threshold = self._model.threshold(self.target_precision)
-        labels = [self._decide(guess, place, evidence, threshold) for place, guess in enumerate(guesses[:_MAX_LABELS])]
+        labels = [self._decide(guess, place, evidence) for place, guess in enumerate(guesses[:_MAX_LABELS])]
         if evidence.is_crash and (crash := self._tracker.crash_label(self._tracker.profile_named(evidence.profile))):
             labels.append(Label(crash, _CRASH_CONFIDENCE, self._tracker.may_apply(crash), "the report shows a crash"))
         return tuple(labels)
@@ -54,8 +59,12 @@ class Labeller:
     def is_component_label(self, name: str) -> bool:
         return self._tracker.is_component_label(name)
 
-    def _decide(self, guess: Guess, place: int, evidence: LabelEvidence, threshold: float) -> Label:
-        sure = place == 0 and guess.confidence >= threshold
+    def component_label(self, name: str) -> str | None:
+        """The tracker's present spelling of a component label. None for any other label, and for one that is gone."""
+        return self._tracker.spelling(name) if self.is_component_label(name) else None
+
+    def _decide(self, guess: Guess, place: int, evidence: LabelEvidence) -> Label:
+        sure = place == 0 and guess.confidence >= self._threshold
         apply = sure and evidence.has_failure and self._tracker.may_apply(guess.label)
         return Label(
             guess.label,

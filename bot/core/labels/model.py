@@ -1,51 +1,114 @@
-"""What a tracker's history has taught, as plain arrays."""
+"""What a tracker's history has taught: how far to shift each of knowledge's guesses, and how sure to be of the result."""
 
 import io
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.core.labels.evidence import LabelEvidence
+from bot.core.components.clues import quote
+from bot.core.labels.calibration import Calibration, Floats, Opinions
+from bot.core.labels.evidence import FIELDS, LabelEvidence
 from bot.core.labels.guess import Guess
 
-Floats = NDArray[np.float32]
+# A smaller shift is noise, and no reason to offer a label that knowledge did not.
+LEAST_SHIFT = 0.05
+_MAX_LEARNED_LABELS = 4
+_GONE = ""
 
 
 @dataclass(frozen=True, eq=False)
 class LabelModel:
     labels: tuple[str, ...]
     terms: tuple[str, ...]
-    rarity: Floats
-    weights: Floats
+    rarity: Floats  # For each term, and last for any term that the model lacks.
+    shifted: NDArray[np.int16]  # For each term, the few labels that it bears on most...
+    shifts: Floats  # ...and by how much.
+    calibration: Calibration
 
     def revise(self, guesses: list[Guess], evidence: LabelEvidence) -> list[Guess]:
-        rows = [row for term in evidence.terms.split() if (row := self._rows.get(term)) is not None]
-        rarity = self.rarity[rows]
-        shifts = rarity @ self.weights[rows] / (np.linalg.norm(rarity) or 1)
-        known = {guess.label: guess for guess in guesses}
-        for label, shift in zip(self.labels, shifts.tolist(), strict=True):
-            guess = known.get(label) or Guess(label, 0.0, "similar reports have this label")
-            known[label] = guess._replace(confidence=min(guess.confidence + shift, 0.99))
-        return sorted((guess for guess in known.values() if guess.confidence > 0), key=lambda guess: -guess.confidence)
+        """Knowledge's guesses and history's own, best first, with calibrated confidences."""
+        terms, shifted, shifts = self._weigh(evidence.terms.split())
+        totals = np.bincount(shifted.ravel(), shifts.ravel(), len(self.labels))
+        candidates = {guess.label: guess for guess in guesses}
+        for column in np.argsort(-totals)[:_MAX_LEARNED_LABELS].tolist():
+            label = self.labels[column]
+            guess = candidates.get(label, Guess(label, 0.0, ""))
+            if label != _GONE and totals[column] >= max(LEAST_SHIFT, guess.confidence):
+                learned = _explain(terms[(shifts * (shifted == column)).sum(axis=1).argmax()])
+                candidates[label] = guess._replace(reason=", and ".join(filter(None, (guess.reason, learned))))
+        if not candidates:
+            return []
+        rows = [
+            (g.confidence, g.score, totals[self._columns[g.label]] if g.label in self._columns else 0)
+            for g in candidates.values()
+        ]
+        confidences = self.calibration.confidences(Opinions(*np.array(rows, np.float32).T[:, None]))[0].tolist()
+        revised = (guess._replace(confidence=c) for guess, c in zip(candidates.values(), confidences, strict=True))
+        return sorted(revised, key=lambda guess: -guess.confidence)
 
-    def threshold(self, target_precision: float) -> float:
-        return target_precision
+    def relabelled(self, spelling: Callable[[str], str | None]) -> Self:
+        """The model for a tracker whose labels may since have been renamed or deleted."""
+        return replace(self, labels=tuple(spelling(label) or _GONE for label in self.labels))
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
-        np.savez_compressed(file, labels=self.labels, terms=self.terms, rarity=self.rarity, weights=self.weights)
+        np.savez_compressed(
+            file,
+            labels=_pack(self.labels),
+            terms=_pack(self.terms),
+            rarity=self.rarity,
+            shifted=self.shifted,
+            shifts=self.shifts,
+            **{field.name: getattr(self.calibration, field.name) for field in fields(Calibration)},
+        )
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
             return cls(
-                tuple(arrays["labels"].tolist()), tuple(arrays["terms"].tolist()), arrays["rarity"], arrays["weights"]
+                _unpack(arrays["labels"]),
+                _unpack(arrays["terms"]),
+                arrays["rarity"],
+                arrays["shifted"],
+                arrays["shifts"],
+                Calibration(**{field.name: arrays[field.name] for field in fields(Calibration)}),
             )
+
+    def _weigh(self, terms: list[str]) -> tuple[list[str], NDArray[np.int16], Floats]:
+        """The terms that the model has, and their shifts. The others dilute them, as they did in training."""
+        rows = np.array([self._rows.get(term, -1) for term in terms], np.intp)
+        values = self.rarity[rows] * field_weights(terms)
+        values /= np.linalg.norm(values) or 1
+        known = np.flatnonzero(rows >= 0)
+        rows = rows[known]
+        return [terms[i] for i in known.tolist()], self.shifted[rows], self.shifts[rows] * values[known, None]
 
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {term: row for row, term in enumerate(self.terms)}
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {label: column for column, label in enumerate(self.labels)}
+
+
+def field_weights(terms: list[str]) -> Floats:
+    return np.array([FIELDS[term.partition(":")[0]].weight for term in terms], np.float32)
+
+
+def _explain(term: str) -> str:
+    field, _, text = term.partition(":")
+    return f"people gave it to earlier reports {FIELDS[field].phrase.format(quote(text))}"
+
+
+def _pack(names: tuple[str, ...]) -> NDArray[np.uint8]:
+    return np.frombuffer("\n".join(names).encode(errors="replace"), np.uint8)
+
+
+def _unpack(packed: NDArray[np.uint8]) -> tuple[str, ...]:
+    return tuple(packed.tobytes().decode().split("\n"))

@@ -1,6 +1,7 @@
 """A tracker's labels: which of them name components, and which one stands for each component."""
 
 import re
+from collections.abc import Mapping
 from fnmatch import translate
 from functools import cache
 
@@ -16,24 +17,40 @@ _RESERVED = (
     "stat:*", "release:*",
 )  # fmt: skip
 _CRASH_LABELS = ("crash", "i-crash", "type:crash", "type: crash", "kind/crash")
-_GROUP_PREFIX = re.compile(r"^(?:.*[:/]|[A-Z]-)")  # `area: `, `dialect/`, `A-`.
+_GROUP_PREFIX = re.compile(r"^(?:.*[:/]|[A-Za-z]-)")  # `area: `, `dialect/`, `A-`.
 
 
 class Tracker:
     """`labels` is None where the tracker is unknown: it is then taken to have its profile's labels."""
 
-    def __init__(self, rules: Rules, labels: frozenset[str] | None, deleted: frozenset[str]) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        labels: frozenset[str] | None,
+        deleted: frozenset[str],
+        created: frozenset[str],
+        renamed: Mapping[str, str],
+    ) -> None:
         self._rules = rules
-        self._labels = None if labels is None else {label.lower(): label for label in sorted(labels)}
+        self._is_known = labels is not None
         self._deleted = {label.lower() for label in deleted}
         self._mapped = {name.lower(): label for name, label in rules.label_map.items()}
         self._forbidden = _globs((*_RESERVED, *(label.lower() for label in rules.never_apply)))
         self.profile = self.profile_named(named_profile(rules) or GENERIC)
-        own = {label.lower() for area in self.profile.areas if not area.upstream for label in area.labels}
-        self._known = own | {label.lower() for label in self._mapped.values()}
-        self._components = [label for label in sorted(labels or ()) if self.is_component_label(label)]
+
+        present = {label.lower(): label for label in sorted(labels or ())}
+        former = {old.lower(): present[new.lower()] for old, new in renamed.items() if new.lower() in present}
+        self._spellings = former | present
+        claimed = self._lowered([label for area in self.profile.areas if not area.upstream for label in area.labels])
+        bots_own = self._lowered([*created])
+        self._listed = claimed | bots_own | self._lowered([*self._mapped.values()])
+
+        components = set(filter(self.is_component_label, present.values()))
+        self._has_components = any(label.lower() not in bots_own for label in components)
         self._by_name = {
-            fold(_GROUP_PREFIX.sub("", label)): label for label in self._components if label.lower() not in own
+            fold(_GROUP_PREFIX.sub("", spelling)): label
+            for spelling, label in self._spellings.items()
+            if label in components and label.lower() not in claimed
         }
 
     def profile_named(self, name: str) -> Profile:
@@ -44,46 +61,49 @@ class Tracker:
         if _globs(_RESERVED).match(label):
             return False
         header = read_header(self.profile.name)
-        by_pattern = _globs(header.component_labels).match(label) and not _globs(header.other_labels).match(label)
-        return label in self._known or bool(by_pattern)
+        return label in self._listed or bool(
+            _globs(header.component_labels).match(label) and not _globs(header.other_labels).match(label)
+        )
 
     def may_apply(self, label: str) -> bool:
         return not self._forbidden.match(label.lower())
 
     def spelling(self, label: str) -> str | None:
-        """The label as the tracker spells it, or None if it has no such label."""
-        return label if self._labels is None else self._labels.get(label.lower())
+        """The label as the tracker spells it today, or None if it has no such label."""
+        return self._spellings.get(label.lower()) if self._is_known else label
 
     def crash_label(self, profile: Profile) -> str | None:
-        if self._labels is None:
+        if not self._is_known:
             return read_header(profile.name).crash_label
         return next(filter(None, map(self.spelling, _CRASH_LABELS)), None)
 
     def label_for(self, name: str, profile: Profile) -> str | None:
         """The component's label: one that the tracker has, or else one that the bot may create."""
         area = profile.area(name)
-        if mapped := self._mapped.get(name.lower()):
-            return self.spelling(mapped) or self._new_label(mapped, asked=True)
-        if area and area.configured:
-            return self.spelling(area.labels[0]) or self._new_label(area.labels[0], asked=True)
+        if asked := self._mapped.get(name.lower()) or (area and area.configured and area.labels[0]):
+            return self.spelling(asked) or self._new_label(asked, by_default=True)
         if area is None:
             # The name is a stranger's text, so it becomes a label only where the repository asked for that.
-            return self._by_name.get(fold(name)) or (self._new_label(name) if self._rules.create_labels else None)
-        existing = next(filter(None, (self._existing_label(member) for member in profile.lineage(area))), None)
-        own_name = area.labels[0] if area.labels and not area.upstream else area.name
-        return existing or self._new_label(own_name)
+            return self._by_name.get(fold(name)) or self._new_label(name, by_default=False)
+        own_label = area.labels[0] if area.labels and not area.upstream else None
+        if not self._is_known:
+            # A profile that describes its tracker's labels knows that it has some, so none would be created.
+            return own_label or (None if read_header(profile.name).component_labels else area.name)
+        label = self._existing_label(area) or self._new_label(
+            own_label or area.name, by_default=not self._has_components
+        )
+        return label or (self.label_for(area.parent, profile) if area.parent else None)
 
     def _existing_label(self, area: Area) -> str | None:
-        if self._labels is None:
-            return area.labels[0] if area.labels and not area.upstream else None
         named = (self._by_name.get(fold(name)) for name in (area.name, *area.dialects))
         return next(filter(None, (*map(self.spelling, area.labels), *named)), None)
 
-    def _new_label(self, label: str, *, asked: bool = False) -> str | None:
-        allowed = self._rules.create_labels
-        if allowed is None:
-            allowed = asked or not self._components
+    def _new_label(self, label: str, *, by_default: bool) -> str | None:
+        allowed = by_default if self._rules.create_labels is None else self._rules.create_labels
         return label if allowed and label.lower() not in self._deleted else None
+
+    def _lowered(self, labels: list[str]) -> set[str]:
+        return {(self.spelling(label) or label).lower() for label in labels}
 
 
 @cache

@@ -1,0 +1,34 @@
+"""Choosing the examples to learn from."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from bot.core.labels import Example, Labeller
+
+# Fitting takes memory in the square of this, and time in its cube.
+MAX_LESSONS = 5_000
+# Room is kept for the latest few of each label and the latest corrections, however old they are.
+_KEPT_OF_EACH_LABEL = 10
+_MAX_KEPT = MAX_LESSONS // 2
+
+
+def choose_lessons(examples: Sequence[Example], labeller: Labeller) -> list[Example]:
+    """The examples in which people judged a component, in order, with their component labels only."""
+
+    @cache
+    def components(labels: frozenset[str]) -> frozenset[str]:
+        return frozenset(filter(None, map(labeller.component_label, labels)))
+
+    judged = [e for e in examples if e.evidence.terms and (components(e.labels) or components(e.rejected))]
+    kept: set[int] = set()
+    seen: Counter[str] = Counter()
+    for position in reversed(range(len(judged))):
+        labels = components(judged[position].labels)
+        if len(kept) < _MAX_KEPT and (judged[position].corrected or any(seen[x] < _KEPT_OF_EACH_LABEL for x in labels)):
+            kept.add(position)
+            seen.update(labels)
+    others = [position for position in range(len(judged)) if position not in kept]
+    chosen = (judged[position] for position in sorted(kept.union(others[len(kept) - MAX_LESSONS :])))
+    return [replace(e, labels=components(e.labels), rejected=components(e.rejected)) for e in chosen]
