@@ -1,0 +1,30 @@
+"""`config`: working with a repository's settings file."""
+
+import json
+from pathlib import Path
+
+import click
+
+from bot.config import CONFIG_PATH, Config, ConfigError, parse_config
+
+
+@click.group()
+def config() -> None:
+    """Check a repository's settings file, or print its schema."""
+
+
+@config.command()
+@click.argument("file", default=CONFIG_PATH, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def check(file: Path) -> None:
+    """Report each problem in FILE with its line and key."""
+    try:
+        settings = parse_config(file.read_text("utf-8-sig", errors="replace"))
+    except ConfigError as error:
+        raise ConfigError("\n".join(f"{file}: {problem}" for problem in str(error).splitlines())) from error
+    click.echo(f"{file} is valid. Mode: {settings.mode}.")
+
+
+@config.command()
+def schema() -> None:
+    """Print the file's JSON Schema."""
+    click.echo(json.dumps(Config.model_json_schema(), indent=2))

@@ -1,0 +1,1 @@
+"""The SQL store. Each module holds plain functions that take a connection; `Database` runs them."""

@@ -1,0 +1,46 @@
+"""Which command comments have been dealt with, so that each is obeyed once."""
+
+from dataclasses import asdict, dataclass
+from datetime import timedelta
+from enum import StrEnum
+
+from sqlalchemy import Connection, func, select
+
+from bot.store.database import now, put
+from bot.store.schema import commands
+
+
+class Outcome(StrEnum):
+    RECALLED = "recalled"  # From before the bot was watching: remembered, but not answered.
+    DROPPED = "dropped"  # Over its author's rate.
+    ADMITTED = "admitted"
+    ANSWERED = "answered"
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    comment_id: int
+    digest: str  # Of its commands, so that mending a typo makes a new order.
+    author: str
+    is_triager: bool
+    outcome: Outcome
+
+
+def of_issue(connection: Connection, issue_id: int) -> dict[tuple[int, str], Order]:
+    rows = connection.execute(select(commands).where(commands.c.issue_id == issue_id))
+    orders = (Order(row.comment_id, row.digest, row.author, row.is_triager, Outcome(row.outcome)) for row in rows)
+    return {(order.comment_id, order.digest): order for order in orders}
+
+
+def save(connection: Connection, issue_id: int, order: Order) -> None:
+    put(connection, commands, [{"issue_id": issue_id, "at": now(), **asdict(order)}])
+
+
+def admitted(connection: Connection, author: str, within: timedelta) -> int:
+    counted = commands.c.outcome.in_([Outcome.ADMITTED, Outcome.ANSWERED])
+    return (
+        connection.scalar(
+            select(func.count()).where(counted, commands.c.author == author, commands.c.at > now() - within)
+        )
+        or 0
+    )

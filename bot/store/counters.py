@@ -1,0 +1,34 @@
+"""Named numbers that all processes share."""
+
+import secrets
+from enum import StrEnum
+
+from sqlalchemy import Connection, select
+
+from bot.store.database import put
+from bot.store.schema import counters
+
+
+class Counter(StrEnum):
+    REVISION = "revision"  # Orders changes to issues, for the search caches. Sequences are not commit-ordered.
+    IDENTITY = "identity"  # Random, so that a search cache is never paired with another database.
+    VERIFIER_SEEN = "verifier_seen"  # Epoch seconds.
+    DELIVERIES_CHECKED = "deliveries_checked"  # Epoch seconds.
+
+
+def get(connection: Connection, counter: Counter) -> int:
+    return connection.scalar(select(counters.c.value).where(counters.c.name == counter)) or 0
+
+
+def assign(connection: Connection, counter: Counter, value: int) -> int:
+    put(connection, counters, [{"name": counter, "value": value}])
+    return value
+
+
+def take_revisions(connection: Connection, count: int) -> range:
+    last = get(connection, Counter.REVISION)
+    return range(last + 1, assign(connection, Counter.REVISION, last + count) + 1)
+
+
+def identity(connection: Connection) -> int:
+    return get(connection, Counter.IDENTITY) or assign(connection, Counter.IDENTITY, secrets.randbits(62))

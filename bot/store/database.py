@@ -1,0 +1,129 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, func, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from bot.core.errors import UserError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Query = Callable[Concatenate[Connection, P], T]
+
+WRITER_LOCK = 0x7472_6961  # Any number serves, so long as every process uses it.
+SQLITE_BUSY_SECONDS = 8  # Inside the ten that GitHub waits for a webhook's answer.
+SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+
+
+class StoreUnavailableError(UserError):
+    """The database cannot be reached or written. Nothing was changed, and a later try may work."""
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = _parse_url(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self._engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
+        # SQLite's own lock is polled, so that waiting threads would sleep far longer than they need to.
+        self._one_writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as connection:
+                yield connection
+        except exc.DBAPIError as error:
+            # SQLite reports a damaged file with the plain base class.
+            if isinstance(error, exc.OperationalError | exc.InterfaceError) or type(error) is exc.DatabaseError:
+                raise StoreUnavailableError(f"The database at {self.url} failed: {error.orig}") from error
+            raise
+
+    @contextmanager
+    def writing(self, *, exclusive: bool = True) -> Iterator[Connection]:
+        """A transaction that runs alone, so that it can read before it writes, and revisions commit in order."""
+        with self._one_writer, self.reading() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif exclusive:
+                connection.execute(select(func.pg_advisory_xact_lock(WRITER_LOCK)))
+            yield connection
+
+    async def read(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await _in_thread(self.reading(), lambda connection: query(connection, *args, **kwargs))
+
+    async def write(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await _in_thread(self.writing(), lambda connection: query(connection, *args, **kwargs))
+
+    async def write_rows(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Write beside other writers. For the queue and pacing, which lock the rows that they need."""
+        return await _in_thread(self.writing(exclusive=False), lambda connection: query(connection, *args, **kwargs))
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that takes an ON CONFLICT clause."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def put(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+    """Insert rows, or overwrite the given columns where the primary key is taken."""
+    if rows:
+        statement = upsert(connection, table)
+        changes = {name: statement.excluded[name] for name in rows[0]}
+        connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
+
+
+async def _in_thread(transaction: AbstractContextManager[Connection], work: Callable[[Connection], T]) -> T:
+    def run() -> T:
+        with transaction as connection:
+            return work(connection)
+
+    return await asyncio.to_thread(run)
+
+
+def _parse_url(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (exc.ArgumentError, ValueError):
+        url = URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url
+    raise UserError("A database URL is sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME.")
+
+
+def _postgresql_engine(url: URL) -> Engine:
+    return create_engine(url, pool_pre_ping=True, hide_parameters=True, connect_args={"connect_timeout": 5})
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    path = Path(str(url.database))
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise StoreUnavailableError(f"Cannot create the database {path}: {error.strerror}.") from error
+    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": SQLITE_BUSY_SECONDS})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.isolation_level = None  # `writing` begins transactions; the driver would begin them too late.
+        for pragma in SQLITE_PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine

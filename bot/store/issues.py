@@ -1,0 +1,161 @@
+"""Issues: what GitHub says of each, and where the bot stands with it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, delete, select, update
+
+from bot.core.triage import READING_VERSION, Reading
+from bot.store import counters
+from bot.store.database import now, upsert
+from bot.store.schema import issue_contents, issues
+
+MAX_SUMMARY = 500  # Of each searchable column; PostgreSQL cannot index much more.
+STALE = 0  # The reading version of an issue whose repository changed its rules.
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    number: int
+    title: str
+    author: str | None
+    is_open: bool
+    created_at: datetime | None
+    updated_at: datetime | None  # None for an imported issue.
+    closed_at: datetime | None
+    duplicate_of: int | None
+    is_pull_request: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Issue(Facts):
+    id: int
+    repository_id: int
+    erased: bool
+    handled_through: datetime | None  # Changes on GitHub up to this time have been acted on.
+    duplicate_pending: bool  # `duplicate_of` was decided here, and is not yet written to GitHub.
+    rejected_matches: Sequence[int]
+    watched: bool  # The bot may write here.
+    asked_in: int | None  # The comment with the last `/triage`.
+    off: bool
+    comment_id: int | None
+    comment_deleted: bool
+    signature: str | None
+
+
+_ISSUE = select(*(issues.c[name] for name in Issue.__dataclass_fields__))
+
+
+def _select(connection: Connection, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Issue]:
+    return [Issue(*row) for row in connection.execute(_ISSUE.where(*conditions).limit(limit))]
+
+
+def get(connection: Connection, issue_id: int) -> Issue:
+    return _select(connection, issues.c.id == issue_id)[0]
+
+
+def numbered(connection: Connection, repository_id: int, numbers: Collection[int]) -> dict[int, Issue]:
+    found = _select(connection, issues.c.repository_id == repository_id, issues.c.number.in_(numbers))
+    return {issue.number: issue for issue in found}
+
+
+def find(connection: Connection, repository_id: int, number: int) -> Issue | None:
+    return numbered(connection, repository_id, [number]).get(number)
+
+
+def save(connection: Connection, repository_id: int, read: Sequence[tuple[Facts, Reading]]) -> dict[int, int]:
+    """Add or update issues, and return each number's id."""
+    revisions = counters.take_revisions(connection, len(read))
+    rows = [
+        {name: getattr(facts, name) for name in Facts.__slots__}
+        | _summary(reading)
+        | {"repository_id": repository_id, "revision": revision, "erased": False, "judged": False}
+        for (facts, reading), revision in zip(read, revisions, strict=True)
+    ]
+    statement = upsert(connection, issues)
+    changes = {name: statement.excluded[name] for name in rows[0]}
+    saving = statement.on_conflict_do_update(index_elements=["repository_id", "number"], set_=changes)
+    return {row.number: row.id for row in connection.execute(saving.returning(issues.c.number, issues.c.id), rows)}
+
+
+def _summary(reading: Reading | None) -> dict[str, Any]:
+    failure = reading and reading.failure
+    summary = {
+        "kind": failure and failure.kind,
+        "signature": failure and failure.signature,
+        "message": failure and failure.message,
+        "culprit": failure and next((frame.function for frame in failure.frames if frame.function), None),
+        "running_pass": failure and next(iter(failure.passes), None),
+        "release": failure and failure.version,
+        "component": reading and next((component.name for component in reading.components), None),
+    }
+    return {name: value and str(value)[:MAX_SUMMARY] for name, value in summary.items()} | {
+        "reading_version": READING_VERSION
+    }
+
+
+def change(connection: Connection, /, issue_id: int, **changes: Any) -> Issue:
+    """Every change takes a new revision, so that caches notice it."""
+    revision = counters.take_revisions(connection, 1).start
+    changed = update(issues).where(issues.c.id == issue_id).values(revision=revision, **changes)
+    return Issue(*connection.execute(changed.returning(*_ISSUE.selected_columns)).one())
+
+
+def mark_duplicate_written(connection: Connection, written: Issue, is_open: bool) -> None:
+    """Clear `duplicate_pending`, unless another decision has come in since."""
+    is_overtaken = get(connection, written.id).duplicate_of != written.duplicate_of
+    closed_at = None if is_open else written.closed_at or now()
+    change(connection, written.id, duplicate_pending=is_overtaken, is_open=is_open, closed_at=closed_at)
+
+
+def erase(connection: Connection, issue_id: int, *, may_return: bool = False) -> None:
+    """Drop an issue's text. The row stays, so that a late page of history cannot bring it back."""
+    connection.execute(delete(issue_contents).where(issue_contents.c.issue_id == issue_id))
+    blank = {"title": "", "author": None, "suggested_label": None, "likely_duplicate_of": None, **_summary(None)}
+    change(connection, issue_id, erased=True, is_open=False, updated_at=None if may_return else now(), **blank)
+
+
+def ids_in(connection: Connection, repository_id: int, limit: int) -> list[int]:
+    query = select(issues.c.id).where(issues.c.repository_id == repository_id, ~issues.c.erased)
+    return list(connection.scalars(query.limit(limit)))
+
+
+def mark_stale(connection: Connection, repository_id: int) -> None:
+    connection.execute(update(issues).where(issues.c.repository_id == repository_id).values(reading_version=STALE))
+
+
+def stale(connection: Connection, limit: int, repository_id: int | None = None) -> list[Issue]:
+    scope = [] if repository_id is None else [issues.c.repository_id == repository_id]
+    return _select(connection, issues.c.reading_version < READING_VERSION, ~issues.c.erased, *scope, limit=limit)
+
+
+def mark_unjudged(connection: Connection, repository_id: int) -> None:
+    connection.execute(update(issues).where(*_open_failures(repository_id), issues.c.judged).values(judged=False))
+
+
+def unjudged(connection: Connection, repository_id: int, limit: int) -> list[Issue]:
+    is_current = issues.c.reading_version == READING_VERSION
+    return _select(connection, *_open_failures(repository_id), ~issues.c.judged, is_current, limit=limit)
+
+
+def watched_failures(connection: Connection, repository_id: int, limit: int) -> list[Issue]:
+    return _select(connection, *_open_failures(repository_id), issues.c.watched, limit=limit)
+
+
+def later_alike(connection: Connection, issue: Issue, limit: int) -> list[Issue]:
+    """Watched issues whose comment may name this one, or should."""
+    if issue.signature is None:
+        return []
+    same = (issues.c.repository_id == issue.repository_id, issues.c.signature == issue.signature)
+    return _select(connection, *same, issues.c.number > issue.number, issues.c.watched, limit=limit)
+
+
+def called_duplicates_of(connection: Connection, issue: Issue, limit: int) -> list[Issue]:
+    named = issues.c.likely_duplicate_of == issue.number
+    return _select(connection, issues.c.repository_id == issue.repository_id, named, issues.c.watched, limit=limit)
+
+
+def _open_failures(repository_id: int) -> tuple[ColumnElement[bool], ...]:
+    return issues.c.repository_id == repository_id, issues.c.is_open, issues.c.kind.is_not(None)

@@ -1,0 +1,248 @@
+"""The job queue: durable, fair between repositories, and one running job in a lane."""
+
+import secrets
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import IntEnum, StrEnum
+from itertools import count
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, exists, func, select, update
+
+from bot.store.database import now, upsert
+from bot.store.schema import jobs
+
+MAX_STRIKES = 5
+KEEP_DELIVERIES = timedelta(days=8)  # Longer than GitHub can redeliver.
+KEEP_FAILURES = timedelta(days=30)
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"  # `run_at` is then the end of the lease.
+    DONE = "done"  # Deliveries only, kept to recognise a repeat. `run_at` is when it ended.
+    FAILED = "failed"
+
+
+class Priority(IntEnum):
+    LIVE = 0
+    BACKGROUND = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    key: str  # A delivery's id, or a name for work that needs to be queued only once.
+    kind: str
+    lane: str
+    repository: str = ""
+    payload: str = "{}"
+    priority: Priority = Priority.LIVE
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: int
+    key: str
+    kind: str
+    payload: str
+    lease: str
+    attempts: int
+
+
+@dataclass(frozen=True, slots=True)
+class FailedJob:
+    id: int
+    kind: str
+    lane: str
+    error: str
+    run_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Depth:
+    waiting: int
+    running: int
+    retrying: int
+    failed: int
+    oldest_seconds: float  # Of live jobs that are due.
+
+
+_IN_QUEUE = (jobs.c.state == State.WAITING, jobs.c.priority == bindparam("priority"))
+_FRONT = select(jobs.c.turn).where(*_IN_QUEUE, jobs.c.run_at <= bindparam("now")).order_by(jobs.c.turn).limit(1)
+_BACK = select(func.max(jobs.c.turn)).where(*_IN_QUEUE, jobs.c.repository == bindparam("repository"))
+_FRONT_AND_BACK = select(_FRONT.scalar_subquery(), _BACK.scalar_subquery())
+
+
+def add_deliveries(connection: Connection, tasks: Sequence[Task]) -> None:
+    """Queue each delivery once, however often it is sent."""
+    rows = _rows(connection, tasks, is_delivery=True)
+    connection.execute(upsert(connection, jobs).on_conflict_do_nothing(index_elements=[jobs.c.key]), rows)
+
+
+def add(connection: Connection, *tasks: Task) -> None:
+    """Have each task run soon. One that is waiting runs once; one that is running runs again afterwards."""
+    if not tasks:
+        return
+    statement = upsert(connection, jobs)
+    is_running = jobs.c.state == State.RUNNING
+    changes = {
+        "asked_again": is_running,
+        "state": case((is_running, jobs.c.state), else_=State.WAITING),
+        "run_at": case((is_running, jobs.c.run_at), else_=statement.excluded.run_at),
+    }
+    rows = _rows(connection, list({task.key: task for task in tasks}.values()), is_delivery=False)
+    connection.execute(statement.on_conflict_do_update(index_elements=[jobs.c.key], set_=changes), rows)
+
+
+def _rows(connection: Connection, tasks: Sequence[Task], *, is_delivery: bool) -> list[dict[str, Any]]:
+    """Give each job a turn behind its own repository's jobs, not behind everybody's."""
+    moment = now()
+    turns = {}
+    for repository, priority in {(task.repository, task.priority) for task in tasks}:
+        place = {"repository": repository, "priority": priority, "now": moment}
+        front, back = connection.execute(_FRONT_AND_BACK, place).one()
+        turns[repository, priority] = count(max(front or 0, back or 0) + 1)
+    common = {"is_delivery": is_delivery, "state": State.WAITING, "created_at": moment, "run_at": moment}
+    return [
+        {
+            "key": task.key,
+            "kind": task.kind,
+            "lane": task.lane,
+            "repository": task.repository,
+            "payload": task.payload,
+            "priority": task.priority,
+            "turn": next(turns[task.repository, task.priority]),
+            **common,
+        }
+        for task in tasks
+    ]
+
+
+def claim(connection: Connection, kinds: Collection[str], priority: Priority, lease: timedelta) -> Job | None:
+    moment = now()
+    running = jobs.alias()
+    candidate = connection.execute(
+        select(jobs.c.id, jobs.c.lane)
+        .where(jobs.c.state == State.WAITING, jobs.c.priority == priority, jobs.c.run_at <= moment)
+        .where(jobs.c.kind.in_(kinds), ~exists().where(running.c.lane == jobs.c.lane, _is_running(running)))
+        .order_by(jobs.c.turn, jobs.c.id)
+        .limit(1)
+        .with_for_update(skip_locked=True)
+    ).first()
+    if candidate is None:
+        return None
+    if connection.dialect.name == "postgresql":
+        # Two workers can each pick another job of one lane; the second must see the first's claim.
+        connection.execute(select(func.pg_advisory_xact_lock(1, func.hashtext(candidate.lane))))
+    row = connection.execute(
+        update(jobs)
+        .where(jobs.c.id == candidate.id, ~exists().where(running.c.lane == candidate.lane, _is_running(running)))
+        .values(state=State.RUNNING, run_at=moment + lease, lease=secrets.token_hex(8), attempts=jobs.c.attempts + 1)
+        .returning(*(jobs.c[name] for name in Job.__slots__))
+    ).first()
+    return Job(*row) if row else None
+
+
+def _is_running(table: Any) -> Any:
+    # A literal, since a planner uses the partial index only for a condition that it can see.
+    return table.c.state == bindparam(None, State.RUNNING.value, literal_execute=True)
+
+
+def _held(job: Job) -> ColumnElement[bool]:
+    return (jobs.c.id == job.id) & (jobs.c.lease == job.lease)
+
+
+def renew(connection: Connection, job: Job, lease: timedelta) -> bool:
+    """False if the job now belongs to another worker."""
+    return bool(connection.execute(update(jobs).where(_held(job)).values(run_at=now() + lease)).rowcount)
+
+
+def finish(connection: Connection, job: Job) -> None:
+    done = {"state": State.DONE, "run_at": now(), "lease": None, "error": None}
+    connection.execute(update(jobs).where(_held(job), jobs.c.is_delivery).values(done))
+    connection.execute(delete(jobs).where(_held(job), ~jobs.c.asked_again))
+    repeat(connection, job, timedelta())
+
+
+def repeat(connection: Connection, job: Job, delay: timedelta) -> None:
+    """Put back a job that went well and has more to do, behind the other jobs of its priority."""
+    others = jobs.alias()
+    back = select(func.max(others.c.turn)).where(others.c.state == State.WAITING, others.c.priority == jobs.c.priority)
+    moment = now()
+    connection.execute(
+        update(jobs)
+        .where(_held(job))
+        .values(state=State.WAITING, lease=None, asked_again=False, attempts=0, strikes=0, error=None)
+        .values(run_at=case((jobs.c.asked_again, bindparam(None, moment, jobs.c.run_at.type)), else_=moment + delay))
+        .values(turn=case((jobs.c.priority == Priority.LIVE, jobs.c.turn), else_=_after(back.scalar_subquery())))
+    )
+
+
+def _after(turn: ColumnElement[int]) -> ColumnElement[int]:
+    return func.coalesce(turn, 0) + 1
+
+
+def postpone(connection: Connection, job: Job, delay: timedelta, error: str, *, strikes: int = 0) -> None:
+    """Try again later. A job with too many strikes is set aside with its error."""
+    _release(connection, _held(job), delay, error, strikes)
+
+
+def expire_leases(connection: Connection) -> None:
+    lapsed = (jobs.c.state == State.RUNNING) & (jobs.c.run_at < now())
+    _release(connection, lapsed, timedelta(), "The worker stopped while running this job.", strikes=1)
+
+
+def _release(connection: Connection, which: ColumnElement[bool], delay: timedelta, error: str, strikes: int) -> None:
+    state = case((jobs.c.strikes + strikes >= MAX_STRIKES, State.FAILED), else_=State.WAITING)
+    connection.execute(
+        update(jobs)
+        .where(which)
+        .values(state=state, strikes=jobs.c.strikes + strikes, run_at=now() + delay, lease=None, error=error)
+    )
+
+
+def prune(connection: Connection) -> None:
+    for state, keep in ((State.DONE, KEEP_DELIVERIES), (State.FAILED, KEEP_FAILURES)):
+        connection.execute(delete(jobs).where(jobs.c.state == state, jobs.c.run_at < now() - keep))
+
+
+def is_known(connection: Connection, key: str) -> bool:
+    return connection.scalar(select(jobs.c.id).where(jobs.c.key == key)) is not None
+
+
+def failures(connection: Connection, repository: str, limit: int = 50) -> list[FailedJob]:
+    query = select(*(jobs.c[name] for name in FailedJob.__slots__)).where(_failed_in(repository))
+    return [FailedJob(*row) for row in connection.execute(query.order_by(jobs.c.run_at.desc()).limit(limit))]
+
+
+def retry(connection: Connection, repository: str | None = None, job_id: int | None = None) -> int:
+    """Queue failed jobs again: all, a repository's, or one of a repository's."""
+    statement = update(jobs).where(jobs.c.state == State.FAILED if repository is None else _failed_in(repository))
+    if job_id is not None:
+        statement = statement.where(jobs.c.id == job_id)
+    return connection.execute(statement.values(state=State.WAITING, strikes=0, attempts=0, run_at=now())).rowcount
+
+
+def _failed_in(repository: str) -> ColumnElement[bool]:
+    return (jobs.c.state == State.FAILED) & (jobs.c.repository == repository)
+
+
+def depth(connection: Connection) -> Depth:
+    def count_in(state: State, *conditions: ColumnElement[bool]) -> int:
+        return connection.scalar(select(func.count()).where(jobs.c.state == state, *conditions)) or 0
+
+    oldest = connection.scalar(select(func.min(jobs.c.run_at)).where(*_IN_QUEUE), {"priority": Priority.LIVE})
+    return Depth(
+        waiting=count_in(State.WAITING),
+        running=count_in(State.RUNNING),
+        retrying=count_in(State.WAITING, jobs.c.error.is_not(None)),
+        failed=count_in(State.FAILED),
+        oldest_seconds=max(0.0, (now() - oldest).total_seconds()) if oldest else 0.0,
+    )
+
+
+def recent_latencies(connection: Connection, limit: int = 200) -> list[float]:
+    """Seconds from arrival to the end of the job, for the last deliveries."""
+    query = select(jobs.c.run_at, jobs.c.created_at).where(jobs.c.state == State.DONE).order_by(jobs.c.run_at.desc())
+    return [(ended - arrived).total_seconds() for ended, arrived in connection.execute(query.limit(limit))]

@@ -1,0 +1,122 @@
+"""A tracker's labels, and the labels on each issue."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import Connection, Select, delete, select, update
+
+from bot.core.ownership import IssueLabel, LabelState
+from bot.store.database import put, upsert
+from bot.store.schema import issue_labels, issues, tracker_labels
+
+
+@dataclass(frozen=True, slots=True)
+class TrackerLabels:
+    names: frozenset[str]
+    deleted: frozenset[str]
+    created_by_bot: frozenset[str]
+    renamed: Mapping[str, str]  # A former name, in lower case, and the name today.
+
+    def spelling(self, name: str) -> str | None:
+        """The label that goes, or went, by this name in any letter case."""
+        if name in self.names:
+            return name
+        return next((known for known in self.names if known.lower() == name.lower()), self.renamed.get(name.lower()))
+
+
+def of_tracker(connection: Connection, repository_id: int) -> TrackerLabels:
+    rows = connection.execute(select(tracker_labels).where(tracker_labels.c.repository_id == repository_id)).all()
+    names = frozenset(row.name for row in rows if not row.deleted)
+    return TrackerLabels(
+        names=names,
+        deleted=frozenset(row.name for row in rows if row.deleted),
+        created_by_bot=frozenset(row.renamed_to or row.name for row in rows if row.created_by_bot),
+        renamed={row.name.lower(): row.renamed_to for row in rows if row.renamed_to in names},
+    )
+
+
+def note_created(connection: Connection, repository_id: int, names: Collection[str]) -> None:
+    put(
+        connection,
+        tracker_labels,
+        [{"repository_id": repository_id, "name": name, "created_by_bot": True} for name in names],
+    )
+
+
+def add_to_tracker(connection: Connection, repository_id: int, names: Collection[str]) -> None:
+    """Add labels that were never known here. Deleted ones stay deleted."""
+    if names:
+        rows = [{"repository_id": repository_id, "name": name} for name in names]
+        connection.execute(upsert(connection, tracker_labels).on_conflict_do_nothing(), rows)
+
+
+def note_deleted(connection: Connection, repository_id: int, name: str) -> None:
+    """Remember a label that came and went between two readings of the list."""
+    row = {"repository_id": repository_id, "name": name, "deleted": True}
+    connection.execute(upsert(connection, tracker_labels).on_conflict_do_nothing(), row)
+
+
+def replace_tracker(connection: Connection, repository_id: int, live: Mapping[int, str]) -> bool:
+    """Follow GitHub's list of ids and names. True if a label was renamed or deleted."""
+    of_repository = tracker_labels.c.repository_id == repository_id
+    rows = connection.execute(select(tracker_labels).where(of_repository, ~tracker_labels.c.deleted)).all()
+    by_folded_name = {name.lower(): name for name in live.values()}
+    lost = {row.name: live.get(row.github_id) or by_folded_name.get(row.name.lower()) for row in rows}
+    lost = {name: successor for name, successor in lost.items() if successor != name}
+    for name, successor in lost.items():
+        was_or_is = (tracker_labels.c.name == name) | (tracker_labels.c.renamed_to == name)
+        connection.execute(
+            update(tracker_labels).where(of_repository, was_or_is).values(deleted=True, renamed_to=successor)
+        )
+        _move_issue_labels(connection, repository_id, name, successor)
+    listed = {"repository_id": repository_id, "deleted": False, "renamed_to": None}
+    put(connection, tracker_labels, [{**listed, "name": name, "github_id": id_} for id_, name in live.items()])
+    return bool(lost)
+
+
+def _move_issue_labels(connection: Connection, repository_id: int, name: str, successor: str | None) -> None:
+    in_repository = issue_labels.c.issue_id.in_(_issue_ids(repository_id))
+    old = connection.execute(
+        delete(issue_labels).where(in_repository, issue_labels.c.name == name).returning(issue_labels)
+    )
+    rows = [{**row, "name": successor} for row in old.mappings()]
+    if successor:
+        put(connection, issue_labels, rows)
+
+
+def of_repository(connection: Connection, repository_id: int) -> defaultdict[int, dict[str, IssueLabel]]:
+    return of_issues(connection, _issue_ids(repository_id))
+
+
+def _issue_ids(repository_id: int) -> Select[int]:
+    return select(issues.c.id).where(issues.c.repository_id == repository_id)
+
+
+def of_issues(
+    connection: Connection, issue_ids: Iterable[int] | Select[int]
+) -> defaultdict[int, dict[str, IssueLabel]]:
+    found: defaultdict[int, dict[str, IssueLabel]] = defaultdict(dict)
+    query = select(issue_labels).where(issue_labels.c.issue_id.in_(issue_ids)).order_by(issue_labels.c.name)
+    for issue_id, name, state, *rest in connection.execute(query):
+        found[issue_id][name] = IssueLabel(LabelState(state), *rest)
+    return found
+
+
+def of_issue(connection: Connection, issue_id: int) -> dict[str, IssueLabel]:
+    return of_issues(connection, [issue_id])[issue_id]
+
+
+def put_on_issues(connection: Connection, changed: Mapping[int, Mapping[str, IssueLabel]]) -> None:
+    rows = [
+        {"issue_id": issue_id, "name": name, **asdict(label)}
+        for issue_id, labels in changed.items()
+        for name, label in labels.items()
+    ]
+    put(connection, issue_labels, rows)
+
+
+def mark_written(connection: Connection, issue_id: int, name: str, state: LabelState) -> None:
+    """Clear `pending`, unless another decision has come in since."""
+    this = (issue_labels.c.issue_id == issue_id, issue_labels.c.name == name, issue_labels.c.state == state)
+    connection.execute(update(issue_labels).where(*this).values(pending=False))
