@@ -1,0 +1,106 @@
+"""Reading a tracker's history from GitHub, a page at a time. It writes nothing there."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from bot.core.errors import UserError
+from bot.core.triage import read
+from bot.github.models import HistoryPage, PastIssue
+from bot.services import installations, tasks, trackers
+from bot.services.catching_up import OVERLAP
+from bot.services.context import NO_INSTALLATION, Context
+from bot.services.recording import Sighting, is_news, record_history
+from bot.services.snapshots import Snapshot
+from bot.services.tasks import AT_ONCE, Kind
+from bot.store import issues, jobs, repositories
+from bot.store.database import now
+from bot.store.repositories import Repository
+
+POINTS_KEPT_FOR_TRIAGE = 200
+MAX_REVISITS = 100
+
+
+async def connect(context: Context, name: str) -> Repository:
+    """The repository to read on request, which with a plain token need not be one that the bot serves."""
+    if context.app:
+        installation_id = await context.app.installation_for(name)
+        live = await context.app.repository(installation_id, name).details()
+        if served := await installations.locate(context, installation_id, live):
+            return served
+        raise UserError(f"{name} is archived or suspended, or its owner is not in ALLOWED_OWNERS.")
+    if context.access is None:
+        raise UserError("A backfill needs GITHUB_TOKEN, or the App's GITHUB_APP_ID and GITHUB_PRIVATE_KEY.")
+    live = await context.access.repository(NO_INSTALLATION, name).details()
+    return await context.database.write(repositories.register, live.full_name, live.id, private=live.private)
+
+
+def restart(connection: Connection, repository: Repository) -> Repository:
+    """After a finished backfill, set up another that reads only what has changed since."""
+    if not repository.backfill_done or repository.backfill_started_at is None:
+        return repository
+    since = repository.backfill_started_at - OVERLAP
+    return repositories.change(connection, repository.id, **repositories.NO_BACKFILL | {"backfill_since": since})
+
+
+async def backfill_page(context: Context, repository: Repository) -> timedelta | None:
+    """Store the next page with its cursor, so that a kill loses nothing. Returns the wait before the next one."""
+    if repository.backfill_done:
+        return None
+    started = now()
+    repository = await trackers.refresh(context, repository.id)
+    page = await context.client(repository).history_page(repository.backfill_cursor, repository.backfill_since)
+    login = await context.github.login()
+    known = await context.database.read(issues.numbered, repository.id, [past.issue.number for past in page.issues])
+    snapshots = [Snapshot(p.issue, p.comments, p.label_events, p.duplicate_of, login) for p in page.issues]
+    news = [s for s in snapshots if is_news(s.facts(repository.name), known.get(s.issue.number))]
+    sightings = await asyncio.to_thread(lambda: [_sighting(repository, snapshot) for snapshot in news])
+
+    def store(connection: Connection) -> None:
+        record_history(connection, repository, sightings)
+        _note_deleted_comments(connection, repository, page.issues, login)
+        _advance(connection, repository, page)
+        if repository.backfill_started_at is None:
+            repositories.change(connection, repository.id, backfill_started_at=started)
+
+    await context.database.write(store)
+    if not page.has_more:
+        return None
+    is_low = page.points_remaining is not None and page.points_remaining < POINTS_KEPT_FOR_TRIAGE
+    return max(AT_ONCE, page.reset_at - now()) if is_low and page.reset_at else AT_ONCE
+
+
+def _sighting(repository: Repository, snapshot: Snapshot) -> Sighting:
+    thread = snapshot.thread
+    reading = read(thread, repository.rules)
+    return Sighting(snapshot.facts(repository.name), thread, reading, snapshot.issue.labels, snapshot.label_changes)
+
+
+def _note_deleted_comments(
+    connection: Connection, repository: Repository, past: Sequence[PastIssue], login: str
+) -> None:
+    """A new database must not bring back a comment that a person deleted."""
+    numbers = [each.issue.number for each in past if login in each.deleted_comment_authors]
+    for issue in issues.numbered(connection, repository.id, numbers).values():
+        if not issue.watched:
+            issues.change(connection, issue.id, comment_deleted=True)
+
+
+def _advance(connection: Connection, repository: Repository, page: HistoryPage) -> None:
+    repositories.change(
+        connection,
+        repository.id,
+        backfill_cursor=page.cursor,
+        backfill_count=repository.backfill_count + len(page.issues),
+        backfill_total=page.total,
+        backfill_done=not page.has_more,
+    )
+    if page.has_more:
+        return
+    jobs.add(connection, tasks.background(Kind.TRAIN, repository), tasks.background(Kind.SURVEY, repository))
+    if repository.backfill_since is None and repository.is_served:
+        # Issues that arrived meanwhile were judged without the history.
+        early = issues.watched_failures(connection, repository.id, MAX_REVISITS)
+        jobs.add(connection, *(tasks.triage(repository, issue.number) for issue in early))

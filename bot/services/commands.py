@@ -1,0 +1,167 @@
+"""Obeying the `/triage` commands in a thread, in the order in which they were written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+from bot.core.commands import AUDIENCE_NAMES, USAGE, Audience, Command, Mistyped, Verb, parse_commands, render_help
+from bot.core.comment import render_evidence
+from bot.core.markers import EVIDENCE_MARKER, reply_marker
+from bot.core.triage import Verdict
+from bot.github.errors import Gone, Moved
+from bot.github.models import Comment
+from bot.services import decisions
+from bot.services.decisions import LABEL_STATES, RefusedError
+from bot.services.observing import observe
+from bot.services.reading import digest
+from bot.services.verifying import request_run
+from bot.services.visit import Visit
+from bot.store import actions, commands, issues
+from bot.store.actions import Deed
+from bot.store.commands import Order, Outcome
+from bot.store.issues import Issue
+
+RATE_WINDOW = timedelta(hours=1)
+COMMENTS_FOR_A_TRIAGER = 60
+COMMENTS_FOR_OTHERS = 10
+REPLIES_IN_A_THREAD = 10
+MAX_RECALLED = 50  # Each costs a role check, and anybody can fill an old thread with commands.
+LASTING = (Verb.OFF, Verb.ON, Verb.NOT_DUPLICATE, *LABEL_STATES)
+
+
+@dataclass(slots=True)
+class Answer:
+    """What is owed for one command comment, once the verdict is known."""
+
+    order: Order
+    lines: list[str] = field(default_factory=list)
+    obeyed: set[Verb] = field(default_factory=set)
+
+
+async def obey(visit: Visit, issue: Issue) -> list[Answer]:
+    """Store what the new commands decide. Nothing is written to GitHub yet."""
+    written = [(c, parsed) for c in visit.snapshot.people_comments if c.author and (parsed := parse_commands(c.body))]
+    known = await visit.database.read(commands.of_issue, issue.id) if written else {}
+    answers: list[Answer] = []
+    for position, (comment, parsed) in enumerate(written):
+        order = known.get((comment.id, digest(parsed)))
+        if not visit.repository.watches(comment.created_at):
+            if order is None and position >= len(written) - MAX_RECALLED:
+                await _recall(visit, issue, comment, parsed)
+            continue
+        if order is None or order.outcome is Outcome.RECALLED:
+            order = await _admit(visit, issue, comment, parsed)
+        if order.outcome is Outcome.ADMITTED:
+            answers.append(await _carry_out(visit, issue, order, parsed))
+        elif order.outcome is Outcome.ANSWERED and answers:
+            # An earlier command has arrived late, and the later one must still have the last word.
+            await _carry_out(visit, issue, order, [c for c in parsed if isinstance(c, Command) and c.verb in LASTING])
+    return answers
+
+
+async def answer(visit: Visit, issue: Issue, answers: Sequence[Answer], verdict: Verdict) -> None:
+    for owed in answers:
+        if not visit.is_shadow:
+            try:
+                await visit.client.react(owed.order.comment_id, "+1" if owed.obeyed else "confused")
+                await _reply(visit, issue, owed, verdict)
+            except Gone:
+                pass  # The command was deleted meanwhile.
+        await visit.database.write(commands.save, issue.id, replace(owed.order, outcome=Outcome.ANSWERED))
+
+
+async def refresh_evidence(visit: Visit, verdict: Verdict) -> None:
+    """Replies to `/triage explain` quote the thread, so text that leaves it must leave them."""
+    for reply in visit.snapshot.own_comments(EVIDENCE_MARKER):
+        body = "\n".join([reply.body.partition("\n")[0], render_evidence(verdict)])
+        if body != reply.body and not visit.is_shadow:
+            await visit.client.update_comment(reply.id, body)
+
+
+async def _reply(visit: Visit, issue: Issue, owed: Answer, verdict: Verdict) -> None:
+    marker = reply_marker(owed.order.comment_id)
+    explains = Verb.EXPLAIN in owed.obeyed
+    paragraphs = [*dict.fromkeys(owed.lines), *([render_evidence(verdict)] if explains else [])]
+    if not paragraphs:
+        return
+    body = marker + (EVIDENCE_MARKER if explains else "") + "\n" + "\n\n".join(paragraphs)
+    if earlier := visit.snapshot.own_comments(marker):
+        if earlier[0].body != body:
+            await visit.client.update_comment(earlier[0].id, body)
+    elif await visit.database.read(actions.count, Deed.REPLIED, RATE_WINDOW, issue_id=issue.id) < REPLIES_IN_A_THREAD:
+        await visit.client.create_comment(issue.number, body)
+        await visit.log(issue, Deed.REPLIED, f"to {owed.order.author}")
+
+
+async def _admit(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[Command | Mistyped]) -> Order:
+    author = str(comment.author)
+    recent = await visit.database.read(commands.admitted, author, RATE_WINDOW)
+    is_triager = recent < COMMENTS_FOR_A_TRIAGER and await visit.client.can_triage(author)
+    outcome = Outcome.ADMITTED if is_triager or recent < COMMENTS_FOR_OTHERS else Outcome.DROPPED
+    order = Order(comment.id, digest(parsed), author, is_triager, outcome)
+    await visit.database.write(commands.save, issue.id, order)
+    return order
+
+
+async def _recall(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[Command | Mistyped]) -> None:
+    """Honour an old command that this database has not seen, as far as that writes nothing."""
+    present = {name.lower() for name in visit.snapshot.issue.labels}
+    lasting = [
+        replace(c, labels=tuple(name for name in c.labels if (name.lower() in present) == (c.verb is Verb.LABEL)))
+        for c in parsed
+        if isinstance(c, Command) and c.verb in LASTING
+    ]
+    author = str(comment.author)
+    is_triager = bool(lasting) and await visit.client.can_triage(author)
+    order = Order(comment.id, digest(parsed), author, is_triager, Outcome.RECALLED)
+    await _carry_out(visit, issue, order, lasting)
+    await visit.database.write(commands.save, issue.id, order)
+
+
+async def _carry_out(visit: Visit, issue: Issue, order: Order, parsed: Sequence[Command | Mistyped]) -> Answer:
+    owed = Answer(order)
+    for command in parsed:
+        try:
+            if isinstance(command, Mistyped):
+                raise RefusedError(f"That is not a command. Did you mean `{USAGE[command.nearest].form}`?")
+            _check_role(command.verb, order, issue)
+            owed.lines += await _execute(visit, issue, order, command)
+            owed.obeyed.add(command.verb)
+        except RefusedError as refusal:
+            owed.lines.append(str(refusal))
+    return owed
+
+
+def _check_role(verb: Verb, order: Order, issue: Issue) -> None:
+    audience = USAGE[verb].audience
+    is_author = audience is Audience.AUTHOR and order.author == issue.author
+    if not (order.is_triager or is_author or audience is Audience.ANYONE):
+        raise RefusedError(f"The command `{USAGE[verb].form}` is for {AUDIENCE_NAMES[audience]}.")
+
+
+async def _execute(visit: Visit, issue: Issue, order: Order, command: Command) -> list[str]:
+    """Returns the lines of the reply, if the command has one."""
+    database = visit.database
+    if command.verb is Verb.HELP:
+        return [render_help()]
+    if command.verb in (Verb.TRIAGE, Verb.REDUCE):
+        if (await database.read(issues.get, issue.id)).off:
+            raise RefusedError("Triage is off for this issue. A triager can resume it with `/triage on`.")
+        if command.verb is Verb.REDUCE:
+            await database.write(request_run, visit.repository, issue, order.author)
+        if not visit.is_shadow:
+            await database.write(
+                issues.change, issue.id, watched=True, asked_in=order.comment_id, comment_deleted=False
+            )
+    elif command.verb is not Verb.EXPLAIN:
+        if command.verb is Verb.DUPLICATE and command.number and command.number != issue.number:
+            await _look_up(visit, command.number)
+        await database.write(decisions.decide, visit.repository, issue, command, order.author)
+    return []
+
+
+async def _look_up(visit: Visit, number: int) -> None:
+    try:
+        await observe(visit.context, visit.repository, number)
+    except (Gone, Moved) as error:
+        raise RefusedError(f"There is no issue `#{number}` here.") from error

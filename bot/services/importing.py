@@ -1,0 +1,93 @@
+"""Loading history from an export."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from bot.core.errors import UserError
+from bot.core.thread import Thread
+from bot.core.triage import read
+from bot.services import tasks
+from bot.services.exports import ExportedIssue
+from bot.services.recording import Sighting, record_history
+from bot.services.tasks import Kind
+from bot.store import jobs, repositories
+from bot.store.database import Database
+from bot.store.issues import Facts
+from bot.store.repositories import Repository
+
+BATCH = 500
+
+
+@dataclass(slots=True)
+class Imported:
+    stored: Counter[str] = field(default_factory=Counter)  # By repository.
+    kept: int = 0  # Issues for which the store already has GitHub's own, newer word.
+    refused: int = 0
+
+
+def import_issues(
+    database: Database,
+    exported: Iterable[ExportedIssue],
+    complain: Callable[[str], None],
+    *,
+    name: str | None = None,
+    public: bool = False,
+) -> Imported:
+    """Store each good issue, even if the export turns out to be cut short."""
+    result = Imported()
+    known: dict[str, Repository] = {}
+    batches: defaultdict[str, list[Sighting]] = defaultdict(list)
+
+    def flush(repository_name: str) -> None:
+        batch, repository = batches.pop(repository_name), known[repository_name]
+        with database.writing() as connection:
+            stored = record_history(connection, repository, batch)
+            jobs.add(connection, tasks.background(Kind.SURVEY, repository))
+        result.stored[repository.name] += stored
+        result.kept += len(batch) - stored
+
+    try:
+        for issue in exported:
+            repository_name = name or issue.repo
+            if repository_name is None:
+                raise UserError("The export does not name its repository. Pass --repo OWNER/NAME.")
+            if repository_name not in known:
+                known[repository_name] = _register(database, repository_name, public=public)
+            try:
+                sighting = _sighting(known[repository_name], issue)
+            except UserError as error:
+                result.refused += 1
+                complain(f"issue {issue.number}: {error}")
+                continue
+            batches[repository_name].append(sighting)
+            if len(batches[repository_name]) >= BATCH:
+                flush(repository_name)
+    finally:
+        for repository_name in list(batches):
+            flush(repository_name)
+    return result
+
+
+def _register(database: Database, name: str, *, public: bool) -> Repository:
+    with database.writing() as connection:
+        repository = repositories.register(connection, name)
+        if public and repository.github_id is None:  # Otherwise GitHub has said.
+            return repositories.change(connection, repository.id, private=False)
+        return repository
+
+
+def _sighting(repository: Repository, issue: ExportedIssue) -> Sighting:
+    thread = Thread(issue.title, issue.body, tuple(comment.body for comment in issue.comments))
+    facts = Facts(
+        number=issue.number,
+        title=issue.title,
+        author=None,
+        is_open=issue.is_open,
+        created_at=issue.created_at,
+        updated_at=None,
+        closed_at=issue.closed_at,
+        duplicate_of=issue.duplicate_of,
+        is_pull_request=False,
+    )
+    return Sighting(facts, thread, read(thread, repository.rules), issue.labels)

@@ -1,0 +1,39 @@
+"""Each repository's labeller, kept until its rules, labels or model change."""
+
+import threading
+
+from cachetools import LRUCache
+from sqlalchemy import Connection
+
+from bot.core.labels import Labeller
+from bot.core.labels.model import LabelModel
+from bot.core.rules import Rules
+from bot.store import labels, models
+from bot.store.labels import TrackerLabels
+from bot.store.repositories import Repository
+
+KEPT_REPOSITORIES = 32
+
+
+class Labellers:
+    def __init__(self) -> None:
+        self._kept: LRUCache[int, tuple[object, Labeller]] = LRUCache(KEPT_REPOSITORIES)
+        self._lock = threading.Lock()
+
+    def get(self, connection: Connection, repository: Repository) -> Labeller:
+        rules, tracker = repository.rules, labels.of_tracker(connection, repository.id)
+        training = models.last_training(connection, repository.id)
+        sources = (rules, tracker, training)
+        with self._lock:
+            kept = self._kept.get(repository.id)
+            if kept is None or kept[0] != sources:
+                weights = models.weights(connection, repository.id) if training else None
+                labeller = make_labeller(rules, tracker, LabelModel.from_bytes(weights) if weights else None)
+                kept = self._kept[repository.id] = (sources, labeller)
+            return kept[1]
+
+
+def make_labeller(rules: Rules, tracker: TrackerLabels, model: LabelModel | None = None) -> Labeller:
+    return Labeller(
+        rules, tracker.names, tracker.deleted, model, renamed=tracker.renamed, created_labels=tracker.created_by_bot
+    )

@@ -1,0 +1,75 @@
+"""Reading one issue from GitHub into the store."""
+
+import asyncio
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from bot.core.commands import Command, Verb, parse_commands
+from bot.core.failures import read_output
+from bot.core.thread import Thread
+from bot.services import tasks, trackers
+from bot.services.context import Context
+from bot.services.reading import read_verified, with_attachments
+from bot.services.recording import Sighting, record
+from bot.services.snapshots import Snapshot, posts, take_snapshot
+from bot.services.visit import Visit
+from bot.store import contents, issues, jobs
+from bot.store.issues import Issue
+from bot.store.repositories import Repository
+
+MAX_REVISITS = 20  # Of other issues, for one change to this one.
+
+
+async def observe(context: Context, repository: Repository, number: int) -> tuple[Visit, Issue]:
+    database = context.database
+    known = await database.read(issues.find, repository.id, number)
+    snapshot = await take_snapshot(context.client(repository), number, await context.github.login(), known)
+    repository = await trackers.refresh(context, repository.id, snapshot.issue.labels)
+
+    before = await database.read(contents.get, known.id) if known else None
+    thread = await asyncio.to_thread(_latest_failure, snapshot) if snapshot.issue.is_pull_request else snapshot.thread
+    retry = known is not None and (not known.watched or _last_request(snapshot) not in (None, known.asked_in))
+    thread = await with_attachments(thread, before.thread if before else None, context.fetcher, retry=retry)
+    reading, verification = await asyncio.to_thread(
+        read_verified, thread, repository.rules, before.verification if before else None
+    )
+    facts = snapshot.facts(repository.name)
+    sighting = Sighting(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes, verification)
+    return Visit(context, repository, snapshot), await database.write(_record, repository, sighting)
+
+
+def forget(connection: Connection, repository: Repository, number: int) -> None:
+    """The issue was deleted or transferred."""
+    if issue := issues.find(connection, repository.id, number):
+        _revisit_neighbours(connection, repository, issue)
+        issues.erase(connection, issue.id)
+
+
+def _record(connection: Connection, repository: Repository, sighting: Sighting) -> Issue:
+    number = sighting.facts.number
+    known = issues.find(connection, repository.id, number)
+    record(connection, repository, [sighting])
+    issue = issues.numbered(connection, repository.id, [number])[number]
+    # Later issues may have been judged before this one arrived, or before it changed.
+    if known is None or (known.signature, known.duplicate_of) != (issue.signature, issue.duplicate_of):
+        _revisit_neighbours(connection, repository, issue)
+    return issue
+
+
+def _revisit_neighbours(connection: Connection, repository: Repository, issue: Issue) -> None:
+    neighbours = issues.later_alike(connection, issue, MAX_REVISITS)
+    neighbours += issues.called_duplicates_of(connection, issue, MAX_REVISITS)
+    jobs.add(connection, *(tasks.triage(repository, other.number) for other in neighbours if other.is_open))
+
+
+def _last_request(snapshot: Snapshot) -> int | None:
+    requests = (c.id for c in reversed(snapshot.people_comments) if Command(Verb.TRIAGE) in parse_commands(c.body))
+    return next(requests, None)
+
+
+def _latest_failure(snapshot: Snapshot) -> Thread:
+    """On a pull request, the last post with a failure at the time that somebody asked."""
+    asked_in = _last_request(snapshot) or 0
+    earlier = [snapshot.issue.body, *posts(c for c in snapshot.people_comments if c.id <= asked_in)]
+    return replace(snapshot.thread, body=next(filter(read_output, reversed(earlier)), ""), comments=())

@@ -1,0 +1,77 @@
+"""An issue as GitHub has it now. Events come late, twice and out of order, so they only say where to look."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from bot.core.commands import without_commands
+from bot.core.duplicates import find_duplicate_link
+from bot.core.markers import TRIAGE_MARKER
+from bot.core.ownership import LabelChange
+from bot.core.thread import Thread
+from bot.github import RepositoryClient
+from bot.github.errors import Gone
+from bot.github.models import Comment, Issue, LabelEvent
+from bot.store import issues
+from bot.store.issues import Facts
+
+# LLVM's own bot repeats the whole issue to each label's subscribers, and never follows an edit.
+_SUBSCRIBER_NOTICE = re.compile(r"\s*@[\w-]+/(?:issue|pr)-subscribers-")
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    issue: Issue
+    comments: Sequence[Comment]
+    label_events: Sequence[LabelEvent]
+    duplicate_of: int | None
+    bot_login: str
+
+    @property
+    def people_comments(self) -> list[Comment]:
+        return [comment for comment in self.comments if comment.author != self.bot_login]
+
+    def own_comments(self, marker: str = TRIAGE_MARKER) -> list[Comment]:
+        return [c for c in self.comments if c.author == self.bot_login and marker in c.body.partition("\n")[0]]
+
+    @property
+    def thread(self) -> Thread:
+        return Thread(self.issue.title, self.issue.body, tuple(posts(self.people_comments)))
+
+    @property
+    def label_changes(self) -> list[LabelChange]:
+        return [LabelChange(event.name, event.added, event.actor == self.bot_login) for event in self.label_events]
+
+    def facts(self, repository: str) -> Facts:
+        issue = self.issue
+        said_in_comments = None if issue.is_open else find_duplicate_link(posts(self.people_comments), repository)
+        duplicate_of = self.duplicate_of or said_in_comments
+        return Facts(
+            number=issue.number,
+            title=issue.title,
+            author=issue.author,
+            is_open=issue.is_open,
+            created_at=issue.created_at,
+            updated_at=issue.updated_at,
+            closed_at=issue.closed_at,
+            duplicate_of=None if issue.is_open or duplicate_of == issue.number else duplicate_of,
+            is_pull_request=issue.is_pull_request,
+        )
+
+
+def posts(comments: Iterable[Comment]) -> list[str]:
+    """What the comments say about the issue itself."""
+    texts = (without_commands(comment.body) for comment in comments if not _SUBSCRIBER_NOTICE.match(comment.body))
+    return [text for text in texts if text.strip()]
+
+
+async def take_snapshot(client: RepositoryClient, number: int, bot_login: str, known: issues.Issue | None) -> Snapshot:
+    issue = await client.issue(number)
+    # On a second visit the count is not trusted: missing the bot's own comment would mean posting it twice.
+    comments = await client.comments(number) if issue.comment_count or known else []
+    try:
+        events = await client.label_events(number)
+    except Gone:
+        events = []  # The issue is there, so this server keeps no events. What the store knows must do.
+    duplicate_of = await client.duplicate_of(number) if issue.state_reason == "duplicate" else None
+    return Snapshot(issue, comments, events, duplicate_of, bot_login)

@@ -1,0 +1,71 @@
+"""The kinds of job, and the task that asks for each."""
+
+from datetime import timedelta
+from enum import StrEnum
+
+from pydantic import BaseModel
+
+from bot.github.webhook import Notice
+from bot.store.jobs import Priority, Task
+from bot.store.repositories import Repository
+
+AT_ONCE = timedelta()  # A job returns this to be run again, behind its peers.
+
+
+class Kind(StrEnum):
+    DELIVERY = "delivery"
+    TRIAGE = "triage"
+    CREATE_LABEL = "create-label"
+    CATCH_UP = "catch-up"
+    CATCH_UP_REPOSITORY = "catch-up-repository"
+    BACKFILL = "backfill"
+    TRAIN = "train"
+    SURVEY = "survey"
+    REREAD = "reread"
+    ERASE = "erase"
+    VERIFY = "verify"
+
+
+class Subject(BaseModel):
+    repository_id: int = 0
+    number: int = 0
+    label: str = ""
+
+
+class LaterError(Exception):
+    """Nothing is wrong, but the job must wait."""
+
+    def __init__(self, wait: timedelta, reason: str) -> None:
+        super().__init__(reason)
+        self.wait = wait
+
+
+def for_delivery(delivery_id: str, notice: Notice) -> Task:
+    group = str(notice.repository.id) if notice.repository else ""
+    if notice.number is not None:
+        lane = _issue_lane(group, notice.number)
+    else:
+        lane = f"repository {group}" if group else f"installation {notice.installation_id}"
+    return Task(delivery_id, Kind.DELIVERY, lane, group, notice.model_dump_json(exclude_defaults=True))
+
+
+def triage(repository: Repository, number: int) -> Task:
+    lane = _issue_lane(group_of(repository), number)
+    subject = Subject(repository_id=repository.id, number=number)
+    return Task(f"{Kind.TRIAGE} {lane}", Kind.TRIAGE, lane, group_of(repository), subject.model_dump_json())
+
+
+def background(kind: Kind, repository: Repository | None = None, *, number: int = 0, label: str = "") -> Task:
+    subject = Subject(repository_id=repository.id if repository else 0, number=number, label=label)
+    key = " ".join(str(part) for part in (kind, subject.repository_id, number, label) if part)
+    group = group_of(repository) if repository else ""
+    return Task(key, kind, key, group, subject.model_dump_json(), Priority.BACKGROUND)
+
+
+def group_of(repository: Repository) -> str:
+    """The name under which a repository's jobs queue: GitHub's id, which a delivery knows and a rename keeps."""
+    return str(repository.github_id or repository.name)
+
+
+def _issue_lane(group: str, number: int) -> str:
+    return f"issue {group}#{number}"

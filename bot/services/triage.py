@@ -1,0 +1,135 @@
+"""Triage one issue: read it from GitHub, obey its commands, judge it, and write what differs."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from bot.core.commands import Verb
+from bot.core.conduct import own_label_changes
+from bot.core.triage import Reading, Verdict
+from bot.github.errors import Forbidden, Gone, Moved
+from bot.services import commands, installations, publishing
+from bot.services.commands import Answer
+from bot.services.context import Context
+from bot.services.judging import Judge
+from bot.services.observing import forget, observe
+from bot.services.verifying import offer_run
+from bot.services.visit import Visit
+from bot.store import actions, contents, issues, labels
+from bot.store.actions import Deed
+from bot.store.contents import Judgement
+from bot.store.issues import Issue
+from bot.store.repositories import Repository
+
+
+@dataclass(frozen=True, slots=True)
+class Hints:
+    """What an event knows that a snapshot cannot show."""
+
+    moved_in: bool = False
+    own_comment_deleted: bool = False
+
+
+async def triage_issue(context: Context, repository: Repository, number: int, hints: Hints) -> None:
+    try:
+        visit, issue = await observe(context, repository, number)
+    except (Gone, Moved, Forbidden) as error:
+        current = await installations.confirm(context, repository)
+        if current.is_served and current.name != repository.name:
+            await triage_issue(context, current, number, hints)
+        elif current.is_served and isinstance(error, Forbidden):
+            raise
+        elif current.is_served:
+            await context.database.write(forget, current, number)
+        return
+    try:
+        await _act(visit, await context.database.write(_take_stock, visit, issue, hints))
+    except Forbidden:
+        if not visit.snapshot.issue.locked and (await installations.confirm(context, repository)).is_served:
+            raise
+        await visit.log(issue, Deed.BLOCKED, "the issue is locked, or its repository is read-only")
+
+
+async def _act(visit: Visit, issue: Issue) -> None:
+    answers = await commands.obey(visit, issue)
+    if issue.comment_id and not answers:
+        await publishing.check_edit_budget(visit, issue)
+    issue, verdict, evidence_changed = await _judge(visit, issue.id, answers)
+    await publishing.write_labels(visit, issue, verdict)
+    await publishing.write_duplicate(visit, issue)
+    posted_at = await publishing.write_comment(visit, issue, verdict, may_start=_is_active(visit, issue))
+    if evidence_changed:
+        await commands.refresh_evidence(visit, verdict)
+    await commands.answer(visit, issue, answers, verdict)
+
+    def finish(connection: Connection) -> None:
+        issues.change(connection, issue.id, handled_through=posted_at or visit.snapshot.issue.updated_at)
+        if _is_active(visit, issue):
+            offer_run(connection, visit.repository, issue, verdict.reading)
+
+    await visit.database.write(finish)
+
+
+def _take_stock(connection: Connection, visit: Visit, issue: Issue, hints: Hints) -> Issue:
+    """Note whether the issue is watched, and what has become of the bot's comment."""
+    own = visit.snapshot.own_comments()
+    is_new = visit.repository.is_live_for(issue.created_at) or (hints.moved_in and not visit.is_shadow)
+    standing = {
+        "watched": issue.watched or bool(own) or (is_new and not issue.is_pull_request),
+        "comment_id": own[0].id if own else None,
+        "comment_deleted": not own and (issue.comment_deleted or bool(issue.comment_id) or hints.own_comment_deleted),
+    }
+    is_same = all(getattr(issue, name) == value for name, value in standing.items())
+    return issue if is_same else issues.change(connection, issue.id, **standing)
+
+
+def _is_active(visit: Visit, issue: Issue) -> bool:
+    """Whether the bot may start something here, or in shadow mode note that it would have."""
+    is_followed = issue.watched or (visit.is_shadow and visit.repository.watches(issue.created_at))
+    return is_followed and not issue.off and (issue.is_open or issue.asked_in is not None)
+
+
+async def _judge(visit: Visit, issue_id: int, answers: Sequence[Answer]) -> tuple[Issue, Verdict, bool]:
+    def load(connection: Connection) -> tuple[Judge, Issue, contents.Contents | None]:
+        judge = Judge.load(connection, visit.context, visit.repository)
+        return judge, issues.get(connection, issue_id), contents.get(connection, issue_id)
+
+    judge, issue, stored = await visit.database.read(load)
+    if stored is None or stored.reading is None:
+        raise Gone("The issue was erased during its triage")
+    afresh = any(Verb.TRIAGE in answer.obeyed for answer in answers)
+    judgement = await asyncio.to_thread(judge.judge, issue, stored, stored.reading, afresh=afresh)
+    verdict = await visit.database.write(_plan, visit, judge, issue, stored.reading, stored.judgement, judgement)
+    return issue, verdict, stored.judgement is None or stored.judgement.gist != judgement.gist
+
+
+def _plan(
+    connection: Connection,
+    visit: Visit,
+    judge: Judge,
+    issue: Issue,
+    reading: Reading,
+    before: Judgement | None,
+    judgement: Judgement,
+) -> Verdict:
+    """Store the judgement, and mark the bot's own label changes as pending."""
+    verdict = judge.save(connection, issue, reading, judgement)
+    on_issue = labels.of_issue(connection, issue.id)
+    # In a workflow, other workflows' labels have the bot's login too: take back only what it could have chosen.
+    chosen = {label.name for label in (before.labels if before else ()) if label.apply}
+    if issue.off:
+        chosen |= {*filter(judge.labeller.is_component_label, on_issue), *(label.name for label in verdict.labels)}
+        changes = own_label_changes(on_issue, (), chosen)
+    elif _is_active(visit, issue) and not issue.is_pull_request:
+        changes = own_label_changes(on_issue, verdict.labels, chosen)
+    else:
+        changes = {}
+    if visit.is_shadow:
+        for name, label in changes.items():
+            deed = Deed.LABELLED if label.state.is_present else Deed.UNLABELLED
+            actions.add(connection, issue, deed, name, shadow=True)
+    else:
+        labels.put_on_issues(connection, {issue.id: changes})
+    return verdict

@@ -1,0 +1,20 @@
+"""The routes."""
+
+from collections.abc import Callable
+
+from aiohttp import web
+
+from bot.services.context import Context
+from bot.web.health import Health
+from bot.web.webhook import Intake, Webhook
+
+
+def create_server(context: Context, wake_worker: Callable[[], None]) -> web.Application:
+    secret = context.settings.github_webhook_secret
+    webhook = Webhook(secret.get_secret_value() if secret else None, Intake(context.database, wake_worker))
+    health = Health(context.database)
+    server = web.Application()
+    server.router.add_post("/webhook", health.timed(webhook.receive))
+    server.router.add_get("/healthz", health.healthz)
+    server.router.add_get("/metrics", health.metrics)
+    return server
