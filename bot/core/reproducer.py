@@ -35,9 +35,18 @@ class Run:
     has_assertions: bool = False
     versions: Mapping[str, Outcome] = field(default_factory=dict)  # By major version.
     different_failure: str | None = None  # How it failed instead.
+    unknown_because: str | None = None  # Why the run neither confirms the failure nor speaks against it.
     output: str = ""  # Symbolized.
     passes: tuple[int, int] | None = None  # Before and after minimising.
     lines: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Contrast:
+    """The flags by which the failing command differs from one that the reporter says works."""
+
+    fails_with: tuple[str, ...]
+    works_with: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +56,5 @@ class Reproducer:
     missing_files: tuple[str, ...] = ()  # Named by the command, but not in the thread.
     assembled: bool = False  # Put together from prose, not copied from a command line.
     run: Run | None = None
+    test: str | None = None  # The input, if it is a test in the project's tree: its path from the root.
+    contrast: Contrast | None = None

@@ -1,12 +1,13 @@
 """The one pipeline behind the webhook, commands, the Action, the CLI and the dashboard."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bot.core.components import find_components
 from bot.core.document import parse
 from bot.core.duplicates import Fingerprint, take_fingerprint
 from bot.core.failure import Failure
 from bot.core.failures import find_failures
+from bot.core.gaps import Gaps, find_gaps
 from bot.core.labels import LabelEvidence, gather_evidence
 from bot.core.profiles import choose_profile
 from bot.core.reproduce import find_reproducer
@@ -29,6 +30,7 @@ class Reading:
     components: tuple[Component, ...]
     evidence: LabelEvidence
     fingerprint: Fingerprint
+    gaps: Gaps = field(default_factory=Gaps)
 
     @property
     def failure(self) -> Failure | None:
@@ -58,4 +60,5 @@ def read(thread: Thread, rules: Rules) -> Reading:
         components=components,
         evidence=gather_evidence(document, failure, reproducer, components, profile),
         fingerprint=take_fingerprint(document, failures, reproducer),
+        gaps=find_gaps(document, failure, reproducer),
     )

@@ -1,0 +1,71 @@
+"""`crash-triage explain`: triage saved reports, with no server, store or credentials."""
+
+import re
+from dataclasses import replace
+
+import click
+
+from bot.cli.reports import print_verdict, printable, read_report
+from bot.core.errors import UserError
+from bot.core.labels import Labeller
+from bot.core.links import find_links
+from bot.core.rules import Rules
+from bot.core.thread import Thread
+from bot.core.triage import Verdict, read
+
+
+def _check_repository(_context: click.Context, _parameter: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not re.fullmatch(r"[\w.-]+/[\w.-]+", value):
+        raise click.BadParameter("expected OWNER/NAME, such as llvm/llvm-project.")
+    return value
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option(
+    "--repo",
+    metavar="OWNER/NAME",
+    callback=_check_repository,
+    help="The reports' tracker. Without it, the project is inferred from the text.",
+)
+@click.option("--json", "as_json_line", is_flag=True, help="Print one JSON object for each report.")
+@click.option("--fetch", is_flag=True, help="Also read Compiler Explorer links and attachments, over the network.")
+def explain(files: tuple[str, ...], repo: str | None, as_json_line: bool, fetch: bool) -> None:
+    """Triage saved reports, and print the comment that the bot would post.
+
+    Each FILE is Markdown or a plain log, and - is standard input. A first line "# text" is the title.
+    """
+    rules = Rules(repository=repo)
+    has_failed = False
+    for source in files:
+        try:
+            thread = read_report(source)
+            verdict = judge(with_attachments(thread) if fetch else thread, rules)
+        except UserError as error:
+            click.ClickException(printable(str(error))).show()
+            has_failed = True
+        else:
+            print_verdict(source, verdict, as_json_line=as_json_line)
+    if has_failed:
+        raise click.exceptions.Exit(1)
+
+
+def judge(thread: Thread, rules: Rules) -> Verdict:
+    """The verdict on a report with no tracker behind it."""
+    reading = read(thread, rules)
+    return Verdict(reading, Labeller(rules).rank(reading.evidence))
+
+
+def with_attachments(thread: Thread) -> Thread:
+    # Imported here: these take longer to load than all the rest of `explain`.
+    import asyncio
+
+    import aiohttp
+
+    from bot.fetch import Fetcher
+
+    async def fetch() -> Thread:
+        async with aiohttp.ClientSession(trust_env=True) as session:
+            return replace(thread, attachments=await Fetcher(session).fetch(find_links(thread)))
+
+    return asyncio.run(fetch())

@@ -1,0 +1,62 @@
+"""Reading saved reports, and printing their verdicts."""
+
+import json
+import re
+from collections.abc import Iterator
+
+import click
+
+from bot.core.comment import render_comment
+from bot.core.document import MAX_CHARACTERS
+from bot.core.errors import UserError
+from bot.core.output import as_json
+from bot.core.thread import Thread
+from bot.core.triage import Verdict
+
+STANDARD_INPUT = "-"
+
+_TITLE = re.compile(r"\s*+# ++([^\r\n]*+)")
+_TERMINAL_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def read_report(source: str) -> Thread:
+    """A file, or standard input for `-`. A first line `# text` is the title."""
+    try:
+        with click.open_file(source, encoding="utf-8-sig", errors="replace") as file:
+            text = file.read(MAX_CHARACTERS + 1)
+    except OSError as error:
+        raise UserError(f"Cannot read {source}: {error.strerror}.") from error
+    if len(text) > MAX_CHARACTERS:
+        raise UserError(
+            f"{source} is over the limit of {MAX_CHARACTERS:,} characters. Cut it down to the part around the failure."
+        )
+    if text.count("\0") > len(text) // 1000:
+        raise UserError(f"{source} is not UTF-8 text. Unpack it, or save it as UTF-8.")
+    title = _TITLE.match(text)
+    return Thread(title[1].strip(), text[title.end() :]) if title else Thread("", text)
+
+
+def print_verdict(source: str, verdict: Verdict, *, as_json_line: bool) -> None:
+    if as_json_line:
+        click.echo(json.dumps({"source": source, **as_json(verdict)}))
+    else:
+        click.secho(printable(f"==> {source} <=="), bold=True)
+        click.echo(printable("\n".join(_readable(verdict))) + "\n")
+
+
+def printable(text: str) -> str:
+    """Without the characters that a terminal would obey."""
+    return _TERMINAL_CONTROL.sub("", text)
+
+
+def _readable(verdict: Verdict) -> Iterator[str]:
+    comment = render_comment(verdict)
+    if comment is None:
+        yield "No failure found, so the bot would not comment."
+    else:
+        body, _, footer = comment.rpartition("<sub>")
+        yield body + footer.removesuffix("</sub>")
+    if verdict.reading.components:
+        yield ""
+    for component in verdict.reading.components[:2]:
+        yield f"Component {component.name}: {'; '.join(component.evidence[:2])}"

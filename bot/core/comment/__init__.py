@@ -1,0 +1,133 @@
+"""The bot's comments, as Markdown. Each depends on the verdict alone, since any change of text edits the comment."""
+
+from urllib.parse import unquote
+
+from bot.core.comment.markup import code, listing, prose
+from bot.core.comment.matches import match_lines
+from bot.core.comment.steps import reproduce_section
+from bot.core.comment.summary import describe, excerpt, headline
+from bot.core.gaps import Gaps
+from bot.core.triage import Reading, Verdict
+from bot.core.verdict import Label, Relation
+
+__all__ = ["code", "render_comment", "render_evidence", "render_no_failure"]
+
+_UNASKED_MATCHES = {Relation.LIKELY: 2, Relation.RECURRENCE: 2, Relation.RELATED: 2}
+_ASKED_MATCHES = dict.fromkeys(Relation, 10)
+_MOST_SHOWN = 3
+_MOST_ON_REQUEST = 5
+_MOST_AS_EVIDENCE = 10
+_HELP = "Wrong? `/triage help`"
+
+
+def render_comment(verdict: Verdict) -> str | None:
+    """The triage comment, or None for silence."""
+    reading = verdict.reading
+    if not (failure := reading.failure):
+        return None
+    return _paragraphs(
+        _lines(headline(reading, failure), excerpt(failure)),
+        _lines(*match_lines(verdict.matches, _UNASKED_MATCHES, _MOST_SHOWN)),
+        reading.reproducer and reproduce_section(reading.reproducer, reading.gaps),
+        _lines(_unread(reading.gaps), _request(reading)),
+        _footer(verdict.labels),
+    )
+
+
+def render_no_failure(verdict: Verdict) -> str:
+    """The answer to `/triage` on an issue that shows no failure."""
+    return _paragraphs(
+        "No crash, assertion or compiler failure was found in this issue.",
+        _unread(verdict.reading.gaps),
+        _lines(*match_lines(verdict.matches, _ASKED_MATCHES, _MOST_ON_REQUEST)) or "No similar issue was found either.",
+        _footer(verdict.labels),
+    )
+
+
+def render_evidence(verdict: Verdict) -> str:
+    """The answer to `/triage explain`: all that the verdict rests on."""
+    reading = verdict.reading
+    components = [
+        f"{code(component.name)} because {'; '.join(map(prose, component.evidence[:_MOST_SHOWN]))}"
+        for component in reading.components[:_MOST_ON_REQUEST]
+    ]
+    labels = [
+        f"{code(label.name)}, {label.confidence:.0%} sure, {_fate(label)}: {prose(label.reason)}"
+        for label in verdict.labels[:_MOST_ON_REQUEST]
+    ]
+    return _paragraphs(
+        *_failure_evidence(reading),
+        _section("Components", components),
+        _section("Labels", labels),
+        _section("Matches", match_lines(verdict.matches, _ASKED_MATCHES, _MOST_AS_EVIDENCE)),
+        _unread(reading.gaps),
+        f"<sub>Read with the {code(reading.profile)} profile. {_HELP}</sub>",
+    )
+
+
+def _failure_evidence(reading: Reading) -> list[str | None]:
+    if not (failure := reading.failure):
+        return ["No failure was found."]
+    facts = {
+        "Signature": failure.signature,
+        "Tool": failure.tool,
+        "Version": failure.version or failure.commit,
+        "Target": failure.target,
+        "Running pass": next(iter(failure.passes), None),
+        "Test": failure.test,
+    }
+    return [
+        _lines(headline(reading, failure), excerpt(failure, _MOST_AS_EVIDENCE)),
+        _lines(*(f"- {name}: {code(value)}" for name, value in facts.items() if value)),
+        _section("Other failures in the thread", [describe(other) for other in reading.failures[1:_MOST_ON_REQUEST]]),
+    ]
+
+
+def _fate(label: Label) -> str:
+    return "applied" if label.apply else "suggested" if label.suggest else "not used"
+
+
+def _unread(gaps: Gaps) -> str | None:
+    names = [code(unquote(name)) for name in gaps.unread_files[:_MOST_SHOWN]]
+    if more := len(gaps.unread_files) - len(names):
+        names.append(f"{more} more")
+    if len(names) > 1:
+        return f"The attachments {listing(names)} were not read."
+    return f"The attachment {names[0]} was not read." if names else None
+
+
+def _request(reading: Reading) -> str | None:
+    gaps = reading.gaps
+    missing = reading.reproducer.missing_files if reading.reproducer else ()
+    is_named = len(missing) == 1 and not missing[0].startswith("repro.")
+    wishes = {
+        f"the input ({code(missing[0])}, or a smaller one that still fails)"
+        if is_named
+        else "an input that fails": gaps.input,
+        "the version or commit": gaps.version,
+        "a stack trace with symbols (put `llvm-symbolizer` on the `PATH`)": gaps.symbols,
+    }
+    wanted = [wish for wish, is_missing in wishes.items() if is_missing]
+    return f"**Missing:** could you add {listing(wanted)}?" if wanted else None
+
+
+def _footer(labels: tuple[Label, ...]) -> str:
+    applied = [f"Labelled {code(label.name)} because {prose(label.reason)}." for label in labels if label.apply]
+    suggested = [
+        f"Perhaps {code(label.name)}, because {prose(label.reason)}."
+        for label in labels
+        if label.suggest and not label.apply
+    ]
+    return f"<sub>{' '.join((*applied[:_MOST_SHOWN], *suggested[:2], _HELP))}</sub>"
+
+
+def _section(title: str, items: list[str]) -> str | None:
+    return _lines(f"**{title}**", *(f"- {item}" for item in items)) if items else None
+
+
+def _lines(*lines: str | None) -> str:
+    return "\n".join(filter(None, lines))
+
+
+def _paragraphs(*paragraphs: str | None) -> str:
+    return "\n\n".join(filter(None, paragraphs))

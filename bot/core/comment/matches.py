@@ -1,0 +1,45 @@
+"""The lines that name other issues."""
+
+import re
+from collections.abc import Mapping
+
+from bot.core.comment.markup import code, prose
+from bot.core.verdict import Match, Relation
+
+# Never "Duplicate of #N": GitHub marks an issue as a duplicate on those words.
+_LEADS = {
+    Relation.LIKELY: "**Likely duplicate:**",
+    Relation.RECURRENCE: "**Seen before** in",
+    Relation.RELATED: "**Possibly related:**",
+    Relation.WEAK: "**Similar:**",
+}
+_MOST_REASONS = 3
+_REPOSITORY = re.compile(r"[\w-]{1,39}/[\w.-]{1,100}", re.ASCII)
+
+
+def match_lines(matches: tuple[Match, ...], most: Mapping[Relation, int], total: int) -> list[str]:
+    """The surest relations first, with at most so many of each and so many in all."""
+    shown = [match for relation, count in most.items() for match in _of(matches, relation)[:count]]
+    return [_line(match) for match in shown[:total]]
+
+
+def _of(matches: tuple[Match, ...], relation: Relation) -> list[Match]:
+    return [match for match in matches if match.relation is relation]
+
+
+def _line(match: Match) -> str:
+    state = "open" if match.is_open else "closed"
+    if match.relation is Relation.RECURRENCE:
+        state = "closed before this report, so it may have come back"
+    reasons = ", ".join(map(prose, match.reasons[:_MOST_REASONS]))
+    return f"{_LEADS[match.relation]} {_reference(match)} ({state})" + (f": {reasons}" if reasons else "")
+
+
+def _reference(match: Match) -> str:
+    if match.repository is None:
+        return f"#{match.number}"
+    name = code(f"{match.repository}#{match.number}")
+    if not _REPOSITORY.fullmatch(match.repository):
+        return name
+    # A link through this host leaves no backlink on the other project's issue.
+    return f"[{name}](https://redirect.github.com/{match.repository}/issues/{match.number})"

@@ -1,0 +1,135 @@
+"""The part of a comment that says how to reproduce the failure, and what running that showed."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from bot.core.comment.markup import code, defuse, fence, listing, prose, without_slash_commands
+from bot.core.gaps import Gaps
+from bot.core.reproduce import command_line, script
+from bot.core.reproducer import Contrast, Outcome, Reproducer, Run, Stage, Status
+
+_SHORT_INPUT_LINES = 25
+_SHORT_INPUT_SIZE = 1500
+_LARGEST_MINIMISED_INPUT = 8000
+_LONGEST_COMMAND = 1200
+_MOST_NAMES = 3
+
+
+def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str:
+    heading = " · ".join(("**Reproduce**", *_status(reproducer)))
+    safe = replace(reproducer, stages=tuple(map(_defused, reproducer.stages)), files={})
+    if len(command_line(safe)) > _LONGEST_COMMAND:
+        return "\n".join((heading, "The command is too long to repeat here.", *_findings(reproducer)))
+    files = _files_to_show(reproducer)
+    block = fence(script(replace(safe, files=files)), "sh")
+    return "\n".join((heading, block, *_notes_on_input(reproducer, bool(files), gaps), *_findings(reproducer)))
+
+
+def _defused(stage: Stage) -> Stage:
+    """Before quoting, so that no replacement can move a quote."""
+    environment = tuple((name, defuse(value)) for name, value in stage.environment)
+    return Stage(defuse(stage.tool), tuple(map(defuse, stage.arguments)), environment)
+
+
+def _is_minimised(reproducer: Reproducer) -> bool:
+    return bool(reproducer.run and reproducer.run.status is Status.CONFIRMED and reproducer.run.lines)
+
+
+def _files_to_show(reproducer: Reproducer) -> dict[str, str]:
+    """All or none. A long input is already in the thread, unless the bot made it."""
+    texts = reproducer.files.values()
+    size = sum(map(len, texts)) + sum(map(len, reproducer.files))
+    is_minimised = _is_minimised(reproducer)
+    if size > (_LARGEST_MINIMISED_INPUT if is_minimised else _SHORT_INPUT_SIZE):
+        return {}
+    if not is_minimised and sum(text.count("\n") for text in texts) > _SHORT_INPUT_LINES:
+        return {}
+    return {defuse(name): without_slash_commands(defuse(text)) for name, text in reproducer.files.items()}
+
+
+def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[str]:
+    if reproducer.test:
+        return ["Run it from the root of the checkout: the input is a test in the tree."]
+    if reproducer.files and not is_shown:
+        if _is_minimised(reproducer):
+            return [
+                f"Even minimised, the input is too long to show: save the reporter's as {_names(reproducer.files)}."
+            ]
+        return [f"Save the reporter's input as {_names(reproducer.files)} first."]
+    if reproducer.missing_files and gaps.unread_explorer_link:
+        return [
+            f"Save the source at the Compiler Explorer link, which was not read, as {_names(reproducer.missing_files)}."
+        ]
+    if reproducer.missing_files and not gaps.input:
+        return [f"It needs {_names(reproducer.missing_files)}, which was not found in the text."]
+    return []
+
+
+def _names(names: Collection[str]) -> str:
+    shown = [code(name) for name in list(names)[:_MOST_NAMES]]
+    return listing(shown + ([f"{len(names) - len(shown)} more"] if len(names) > len(shown) else []))
+
+
+def _status(reproducer: Reproducer) -> list[str]:
+    run = reproducer.run
+    origin = ["put together from the report's wording"] if reproducer.assembled else []
+    if not run or run.status is Status.NOT_RUN:
+        return [*origin, "not run"]
+    return list(filter(None, (*origin, _result(run), _savings(run), _versions(run))))
+
+
+def _result(run: Run) -> str:
+    version = _version(run.version)
+    if run.status is Status.CONFIRMED:
+        return f"confirmed on {version}"
+    if run.unknown_because:
+        return f"inconclusive on {version}: {prose(run.unknown_because)}"
+    return f"fails differently on {version}" if run.different_failure else f"not reproduced on {version}"
+
+
+def _version(version: str) -> str:
+    return (
+        version
+        if version.replace(".", "").isdecimal() and version.count(".") < 3 and len(version) < 12
+        else code(version)
+    )
+
+
+def _savings(run: Run) -> str:
+    counts = (("passes", run.passes), ("lines", run.lines))
+    return ", ".join(f"{pair[0]} {unit} → {pair[1]}" for unit, pair in counts if pair and pair[1] < pair[0])
+
+
+def _versions(run: Run) -> str:
+    if len(run.versions) < 2:
+        return ""
+    ordered = sorted(run.versions, key=lambda version: (len(version), version))
+    fails, passes = (
+        listing([_version(version) for version in ordered if run.versions[version] is outcome])
+        for outcome in (Outcome.FAILS, Outcome.PASSES)
+    )
+    if fails and passes:
+        return f"fails on {fails}, not on {passes}"
+    return f"fails on {fails}" if fails else passes and f"does not fail on {passes}"
+
+
+def _findings(reproducer: Reproducer) -> list[str]:
+    findings = [_contrast(reproducer.contrast)] if reproducer.contrast else []
+    run = reproducer.run
+    if not run or run.status is Status.NOT_RUN:
+        return findings
+    if run.different_failure:
+        findings.append(f"It failed with {code(run.different_failure)} instead.")
+    passed_here = run.status is Status.NOT_REPRODUCED and not (run.different_failure or run.unknown_because)
+    if (passed_here or Outcome.PASSES in run.versions.values()) and not run.has_assertions:
+        findings.append("A pass on a build without assertions does not mean that it is fixed.")
+    return findings
+
+
+def _contrast(contrast: Contrast) -> str:
+    fails, works = (
+        listing([code(flag) for flag in flags[:_MOST_NAMES]]) for flags in (contrast.fails_with, contrast.works_with)
+    )
+    if fails and works:
+        return f"The reporter says that it fails with {fails} and passes with {works}."
+    return f"The reporter says that it passes {f'without {fails}' if fails else f'with {works}'}."

@@ -1,0 +1,80 @@
+"""The top of a comment: what failed, and where."""
+
+import re
+
+from bot.core.comment.markup import code, fence, one_line, prose
+from bot.core.failure import Failure, Frame, Kind
+from bot.core.reproduce.tools import base_name
+from bot.core.triage import Reading
+
+_HEADINGS = {
+    Kind.ASSERTION: "Assertion failed",
+    Kind.UNREACHABLE: "Unreachable code reached",
+    Kind.FATAL_ERROR: "Fatal error",
+    Kind.CHECK_FAILED: "Check failed",
+    Kind.SIGNAL: "Crash",
+    Kind.SANITIZER: "Sanitizer error",
+    Kind.VERIFIER: "Verifier error",
+    Kind.LEGALIZATION: "Failed to legalize",
+    Kind.DIAGNOSTIC: "Compiler error",
+    Kind.TEST_FAILURE: "Test failed",
+    Kind.EXCEPTION: "Uncaught exception",
+}
+SHOWN_FRAMES = 3
+_LONGEST_MESSAGE = 220
+_LONGEST_NAME = 80
+_TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)<[^<>]*+>")
+_DEEPEST_TEMPLATE = 8
+
+
+def headline(reading: Reading, failure: Failure) -> str:
+    parts = [f"**{_HEADINGS[failure.kind]}**{_place(failure)}"]
+    if reading.components:
+        parts.append(f"component **{prose(reading.components[0].name)}**")
+    if failure.sightings > 1:
+        parts.append(f"one failure, seen {failure.sightings} times in this thread")
+    return " · ".join(parts)
+
+
+def excerpt(failure: Failure, frame_count: int = SHOWN_FRAMES) -> str | None:
+    """The message and the top frames, as a code block."""
+    lines = [one_line(failure.diagnostic, _LONGEST_MESSAGE)] if failure.diagnostic else []
+    if failure.message:
+        lines.append(f"{one_line(failure.message, _LONGEST_MESSAGE)}    {_site(failure.file, failure.line)}".rstrip())
+    frames = [frame for frame in failure.frames if frame.function][:frame_count]
+    # A lone frame with no site of its own is already in the headline.
+    if len(frames) > 1 or (frames and frames[0].file not in (None, failure.file)):
+        names = [_short_name(frame) for frame in frames]
+        width = max(map(len, names))
+        lines += (
+            f"  {name:<{width}}   {_site(frame.file, frame.line)}".rstrip()
+            for name, frame in zip(names, frames, strict=True)
+        )
+    return fence("\n".join(lines)) if lines else None
+
+
+def describe(failure: Failure) -> str:
+    """A failure in one line."""
+    return f"{_HEADINGS[failure.kind]}{_place(failure)}" + (f": {code(failure.message)}" if failure.message else "")
+
+
+def _place(failure: Failure) -> str:
+    if culprit := next((frame for frame in failure.frames[:SHOWN_FRAMES] if frame.function), None):
+        return f" in {code(_short_name(culprit))}"
+    if failure.op:
+        return f" {'' if failure.kind is Kind.LEGALIZATION else 'on '}{code(failure.op)}"
+    if failure.passes:
+        return f" in pass {code(failure.passes[0])}"
+    where = failure.test or failure.tool
+    return f" in {code(where)}" if where else ""
+
+
+def _short_name(frame: Frame) -> str:
+    name = (frame.function or "")[:2000]
+    for _ in range(_DEEPEST_TEMPLATE if "<" in name else 0):
+        name = _TEMPLATE_ARGUMENTS.sub("", name)
+    return one_line(name, _LONGEST_NAME)
+
+
+def _site(file: str | None, line: int | None) -> str:
+    return one_line(base_name(file) + (f":{line}" if line else ""), _LONGEST_NAME) if file else ""

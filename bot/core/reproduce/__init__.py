@@ -1,0 +1,81 @@
+"""The command that should show a report's failure, from the thread's text alone."""
+
+import re
+from dataclasses import replace
+
+from bot.core.document import Document
+from bot.core.failure import Failure
+from bot.core.reproduce.choice import choose, failing_tool
+from bot.core.reproduce.commands import Command, Origin, exported_variables, find_commands
+from bot.core.reproduce.inputs import pair_inputs, safe_name
+from bot.core.reproduce.prose import assemble, pipeline_stage, stated_contrast
+from bot.core.reproduce.shell import command_line, script
+from bot.core.reproduce.sources import Source, find_sources
+from bot.core.reproduce.tidy import is_driver_made, through_driver, tidy
+from bot.core.reproduce.tools import PYTHON_TOOL, find_tool, program_name
+from bot.core.reproduce.words import is_input
+from bot.core.reproducer import Reproducer, Stage
+
+__all__ = ["command_line", "find_reproducer", "script"]
+
+_SYSTEM_HEADER = re.compile(r"#[ \t]*+include[ \t]*+<")
+
+
+def find_reproducer(document: Document, failure: Failure | None) -> Reproducer | None:
+    """None if the thread names no tool or script. Without a failure, only a plainly given command counts."""
+    tool = failing_tool(failure)
+    tool = program_name(tool) if tool else None
+    commands = find_commands(document, tool)
+    choice = choose(document, commands, failure, tool)
+    if not choice and not failure:
+        return None
+    sources = find_sources(document, commands)
+    is_native = choice and find_tool(choice.command.stages[0].tool) is not PYTHON_TOOL
+    if not is_native and (stage := pipeline_stage(document, tool)):
+        return replace(_complete((stage,), sources, failure, len(document.text)), assembled=True)
+    if choice:
+        command = choice.command
+        reproducer = _complete(command.stages, sources, failure, command.start)
+        contrast = choice.contrast or stated_contrast(document, reproducer.stages[-1])
+        return replace(reproducer, assembled=_is_partial(command), contrast=contrast)
+    if failure and (stage := assemble(document, tool, sources)):
+        stage = replace(stage, environment=exported_variables(document.text, failure.position))
+        reproducer = _complete((stage,), sources, failure, failure.position)
+        if reproducer.files or stage.arguments:
+            is_script = find_tool(stage.tool) is PYTHON_TOOL
+            return replace(reproducer, assembled=not is_script, contrast=stated_contrast(document, stage))
+    return None
+
+
+def _is_partial(command: Command) -> bool:
+    return command.origin is Origin.SENTENCE
+
+
+def _complete(stages: tuple[Stage, ...], sources: list[Source], failure: Failure | None, position: int) -> Reproducer:
+    first, *later = (tidy(stage, failure, has_source=bool(sources)) for stage in stages)
+    pairing = pair_inputs(first, sources, failure, position)
+    first = pairing.stage
+    if (
+        is_driver_made(stages[0])
+        and "-cc1" in first.arguments
+        and any(map(_SYSTEM_HEADER.search, pairing.files.values()))
+    ):
+        first = through_driver(first)
+    own_input = pairing.test or next(iter((*pairing.files, *pairing.missing)), "")
+    return Reproducer(
+        stages=(first, *(_with_local_inputs(stage, own_input) for stage in later)),
+        files=pairing.files,
+        missing_files=tuple(pairing.missing),
+        test=pairing.test,
+    )
+
+
+def _with_local_inputs(stage: Stage, own_input: str) -> Stage:
+    """A later stage can name files too: FileCheck reads its patterns from the first stage's input."""
+
+    def local(word: str) -> str:
+        if word == "-" or not is_input(word):
+            return word
+        return own_input if word == "%s" or safe_name(word) == safe_name(own_input) else safe_name(word)
+
+    return replace(stage, arguments=tuple(map(local, stage.arguments)))

@@ -1,0 +1,182 @@
+"""Choosing the command that fails, among all that a thread holds."""
+
+import re
+from dataclasses import dataclass, replace
+
+from bot.core.document import Document
+from bot.core.failure import Failure, Kind
+from bot.core.reproduce import flags
+from bot.core.reproduce.commands import Command, Origin, printed_stage
+from bot.core.reproduce.remarks import says_fails, says_works
+from bot.core.reproduce.tools import FILECHECK, PYTHON_TOOL, base_name, find_tool, same_program, tool_for
+from bot.core.reproduce.words import is_input
+from bot.core.reproducer import Contrast, Stage
+
+# What speaks for a command. One that a person wrote beats the tool's own line, which is often from another run.
+_ORIGIN_POINTS = {Origin.TYPED: 3.0, Origin.PRINTED: 1.5, Origin.LINKED: 1.0, Origin.SENTENCE: 0.5}
+_FAILURE_FOLLOWS = 2.0
+_CALLED_FAILING = 1.0
+_HAS_INPUT = 0.5
+_AGREES_WITH_PRINTED = 3.0
+_ONLY_PART_OF_PRINTED = -6.0
+_BEFORE_FAILURE = 0.3
+_RUNS_A_SCRIPT = -3.0
+
+_MOST_COMMANDS = 40
+_MOST_CONTRASTED_FLAGS = 2
+_LONGEST_REMARK = 160
+_QUOTED_MESSAGE = 60
+_LOG_SIGN = re.compile(r"Stack dump|PLEASE submit|Segmentation fault|Aborted|internal compiler error")
+_NEUTRAL_FLAGS = frozenset({"S", "c", "disable-output"})
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    command: Command
+    contrast: Contrast | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    command: Command
+    remark: str  # What the reporter wrote just before and after it.
+    output: str  # The text up to the next command.
+
+    @property
+    def works(self) -> bool:
+        return self.command.origin is not Origin.PRINTED and says_works(self.remark)
+
+
+def failing_tool(failure: Failure | None) -> str | None:
+    if not failure:
+        return None
+    printed = printed_stage(failure.arguments) if failure.arguments else None
+    return printed.tool if printed else failure.tool
+
+
+def choose(document: Document, commands: list[Command], failure: Failure | None, tool: str | None) -> Choice | None:
+    candidates = _candidates(document, commands, failure.position if failure else 0)
+    failing = [each for each in candidates if not each.works or (failure and _shows(each.output, failure))]
+    if tool:
+        own = [each for each in failing if _index_of(tool, each.command) is not None]
+        failing = own or [each for each in failing if _may_launch(each.command.stages[-1].tool, tool)]
+    if not failing:
+        return None
+    printed = printed_stage(failure.arguments) if failure and failure.arguments else None
+    best = max(failing, key=lambda candidate: _score(candidate, failure, printed))
+    command = replace(best.command, stages=_up_to_failing_stage(best.command, failure, tool))
+    working = (each.command for each in candidates if each.works and each is not best)
+    return Choice(command, next(filter(None, (_contrast(command, other) for other in working)), None))
+
+
+def _candidates(document: Document, commands: list[Command], position: int) -> list[_Candidate]:
+    commands = sorted(commands, key=lambda command: abs(command.start - position))[:_MOST_COMMANDS]
+    commands.sort(key=lambda command: command.start)
+    typed_starts = [command.start for command in commands if command.origin is not Origin.PRINTED]
+    candidates = []
+    previous_end = 0
+    for command in commands:
+        output_end = next((start for start in typed_starts if start > command.start), len(document.text))
+        remark = _remark(document, command, previous_end, output_end)
+        candidates.append(_Candidate(command, remark, document.text[command.end : output_end]))
+        previous_end = command.end
+    return candidates
+
+
+def _remark(document: Document, command: Command, earliest: int, latest: int) -> str:
+    """The words after the command on its line; failing those, its label: the words before it, or the line above."""
+    text = document.text
+    after = text[command.end : min(command.end + _LONGEST_REMARK, latest)].partition("\n")[0]
+    if says_works(after) or says_fails(after):
+        return after
+    start = max(earliest, command.start - 3 * _LONGEST_REMARK, len(document.title))
+    *above, lead = text[start : command.start].split("\n")
+    if says_works(lead) or says_fails(lead):
+        return lead
+    # The rest of an earlier command's line is about that command.
+    label = next((line for line in reversed(above[1 if start == earliest else 0 :]) if line.strip()), "")
+    is_label = label.rstrip().endswith(":") or label.lstrip().startswith(("#", "//")) or len(label.split()) <= 2
+    return label[-_LONGEST_REMARK:] if is_label else ""
+
+
+def _index_of(tool: str, command: Command) -> int | None:
+    indices = [index for index, stage in enumerate(command.stages) if same_program(stage.tool, tool)]
+    return indices[-1] if indices else None
+
+
+def _may_launch(launcher: str, tool: str) -> bool:
+    """Whether a failure reported by this tool can come from running another."""
+    family = tool_for(launcher).family
+    is_driver = family in ("clang", "flang") and tool_for(tool).family == "lld"
+    return is_driver or family in ("python", "lit", "onnx-mlir") or find_tool(tool) in (None, FILECHECK)
+
+
+def _shows(output: str, failure: Failure) -> bool:
+    if failure.message and failure.kind is not Kind.SIGNAL:
+        return failure.message[:_QUOTED_MESSAGE] in output
+    return _LOG_SIGN.search(output) is not None
+
+
+def _score(candidate: _Candidate, failure: Failure | None, printed: Stage | None) -> tuple[float, int]:
+    command = candidate.command
+    points = _ORIGIN_POINTS[command.origin]
+    points += _HAS_INPUT * any(map(is_input, command.stages[0].arguments))
+    points += _RUNS_A_SCRIPT * (find_tool(command.stages[0].tool) is PYTHON_TOOL)
+    if not failure:
+        return points, -command.start
+    if command.origin is Origin.PRINTED:
+        points += _FAILURE_FOLLOWS * (printed is None or command.stages[0] == printed)
+    else:
+        points += _FAILURE_FOLLOWS * _shows(candidate.output, failure) + _CALLED_FAILING * says_fails(candidate.remark)
+        points += _BEFORE_FAILURE * (command.start < failure.position)
+        points += _agreement(command, printed) if printed else 0
+    if candidate.works:
+        points -= _FAILURE_FOLLOWS
+    return points, -abs(command.start - failure.position)
+
+
+def _agreement(command: Command, printed: Stage) -> float:
+    index = _index_of(printed.tool, command)
+    if index is None:
+        return 0
+    own, theirs = _settings(command.stages[index]), _settings(printed)
+    if theirs & {"cc1", "fc1"}:
+        return _AGREES_WITH_PRINTED * len(own & theirs) / (len(own) + 1)
+    if own < theirs and len(command.stages) == 1:
+        return _ONLY_PART_OF_PRINTED
+    return _AGREES_WITH_PRINTED * len(own & theirs) / len(own | theirs) if own | theirs else _AGREES_WITH_PRINTED
+
+
+def _meaningful_flags(stage: Stage) -> list[flags.Option]:
+    ignored = (flags.OUTPUT, flags.LOCAL, flags.EXPLORER, flags.EXPLORER_DEBUG_INFO)
+    return [
+        option
+        for option in flags.group_options(stage.arguments)
+        if flags.is_flag(option[0]) and not any(names.fullmatch(flags.flag_name(option)) for names in ignored)
+    ]
+
+
+def _settings(stage: Stage) -> set[str]:
+    """A stage's flags, spelled in one way."""
+    return {"=".join(option).lstrip("-") for option in _meaningful_flags(stage)} - _NEUTRAL_FLAGS
+
+
+def _up_to_failing_stage(command: Command, failure: Failure | None, tool: str | None) -> tuple[Stage, ...]:
+    if failure and failure.kind is Kind.TEST_FAILURE:
+        return command.stages
+    stages = tuple(stage for stage in command.stages if find_tool(stage.tool) is not FILECHECK)
+    index = _index_of(tool, command) if tool else None
+    return stages if index is None else stages[: index + 1]
+
+
+def _contrast(failing: Command, working: Command) -> Contrast | None:
+    """How two commands differ, if it is only by a flag or two."""
+    one, other = failing.stages[-1], working.stages[-1]
+    inputs = [{base_name(word) for word in stage.arguments if is_input(word)} for stage in (one, other)]
+    if one.tool != other.tool or (inputs[0] != inputs[1] and all(inputs)):
+        return None
+    ours, theirs = (dict.fromkeys(map(" ".join, _meaningful_flags(stage))) for stage in (one, other))
+    fails_with = tuple(flag for flag in ours if flag not in theirs)
+    works_with = tuple(flag for flag in theirs if flag not in ours)
+    is_close = 0 < max(len(fails_with), len(works_with)) <= _MOST_CONTRASTED_FLAGS
+    return Contrast(fails_with, works_with) if is_close else None

@@ -1,0 +1,117 @@
+"""Putting a command together where the thread only talks about one."""
+
+import re
+from collections.abc import Iterator
+
+from bot.core.document import Document
+from bot.core.reproduce.flags import TAKES_VALUE
+from bot.core.reproduce.languages import MLIR, PYTHON
+from bot.core.reproduce.remarks import says_works
+from bot.core.reproduce.sources import Source
+from bot.core.reproduce.tools import PROJECT_TOOLS, PYTHON_TOOL, find_tool, may_be_compiler, program_name, tool_for
+from bot.core.reproduce.words import is_input, read_typed
+from bot.core.reproducer import Contrast, Stage
+
+_FLAG = re.compile(r"""-(?<![^\s`("'\[]-)-?(?:O[0-3szg]\b|[A-Za-z][\w+-]{2}|[gSc](?![\w-])|[ZCx] ?\w)""")
+_NAME = re.compile(r"[A-Za-z][\w+.-]*+(?<!\.)")
+_CLAUSE_END = re.compile(r"[.;!?](?:\s|$)|\n|, (?:but|while|whereas|and)\b|\b(?:but|whereas|however)\b")
+_EXCLUDING = re.compile(
+    r"(?i)\b(?:without|except|remov\w+|omit\w*|drop\w*|disabl\w+|instead of|unless)\W{1,3}(?:the )?`?$"
+)
+_OPTIMISATION = re.compile(r"--?O[0-3szg]")
+_BUILD_FLAG = re.compile(r"-D(?:CMAKE|LLVM|MLIR)_|--(?:config|version|verbose|help)\b")
+_PIPELINE = re.compile(r'mlir_reproducer: \{\s*+pipeline: "([^"\n]++)"')
+_PROSE_SIZE = 6000
+_MOST_FLAGS = 12
+
+
+def pipeline_stage(document: Document, failing_tool: str | None) -> Stage | None:
+    """The pipeline that MLIR's crash reproducer recorded, for the project's own `opt` tool."""
+    pipeline = _PIPELINE.search(document.text)
+    if not pipeline:
+        return None
+    named = (name for name in (failing_tool or "", *_names(document)) if name.endswith("-opt") and find_tool(name))
+    tool = next(named, "triton-opt" if "triton" in document.text else "mlir-opt")
+    return Stage(tool, (f"--pass-pipeline={pipeline[1]}",))
+
+
+def assemble(document: Document, failing_tool: str | None, sources: list[Source]) -> Stage | None:
+    """The tool that the thread names, with the flags that it blames. None unless there are flags or an input."""
+    languages = {source.language for source in sources}
+    tool = _named_tool(document, failing_tool, sources)
+    if PYTHON in languages and (tool is None or languages.isdisjoint(tool_for(tool).reads) or tool == "python"):
+        return Stage("python")
+    if tool is None or find_tool(tool) is PYTHON_TOOL:
+        return None
+    flags = _blamed_flags(document)
+    has_input = not languages.isdisjoint(tool_for(tool).reads)
+    if tool_for(tool).reads[:1] == (MLIR,) and tool != failing_tool and not flags:
+        return None
+    if not has_input and not (flags and tool == failing_tool):
+        return None
+    stops_before_linking = ("-c",) if tool_for(tool).family in ("clang", "flang") else ()
+    return Stage(tool, flags if {"-c", "-S", "-fsyntax-only"}.intersection(flags) else (*stops_before_linking, *flags))
+
+
+def stated_contrast(document: Document, stage: Stage) -> Contrast | None:
+    """An optimisation level at which the reporter says that the command works."""
+    level = next(filter(_OPTIMISATION.fullmatch, stage.arguments), None)
+    if not level:
+        return None
+    for clause in _clauses(document):
+        others = tuple(dict.fromkeys(_OPTIMISATION.findall(clause)))
+        if others and level not in others and says_works(clause):
+            return Contrast((level,), others)
+    return None
+
+
+def _prose(document: Document) -> str:
+    return "\n".join(block.text[:_PROSE_SIZE] for block in document.blocks[:40] if not block.is_code)[:_PROSE_SIZE]
+
+
+def _clauses(document: Document) -> Iterator[str]:
+    return (clause for clause in _CLAUSE_END.split(_prose(document)) if "-" in clause)
+
+
+def _names(document: Document) -> Iterator[str]:
+    return (program_name(name.lower()) for name in _NAME.findall(_prose(document)))
+
+
+def _named_tool(document: Document, failing_tool: str | None, sources: list[Source]) -> str | None:
+    if failing_tool and find_tool(failing_tool):
+        return "python" if find_tool(failing_tool) is PYTHON_TOOL else failing_tool
+    if failing_tool:
+        # An unknown program may be the reporter's own, and not a compiler at all.
+        return failing_tool if may_be_compiler(failing_tool) and any(s.language is MLIR for s in sources) else None
+    languages = {source.language for source in sources}
+    names = list(dict.fromkeys(_names(document))) if languages else []
+    tools = [name for name in names if find_tool(name)] + [PROJECT_TOOLS[n] for n in names if n in PROJECT_TOOLS]
+    return next((tool for tool in tools if not languages.isdisjoint(tool_for(tool).reads)), None)
+
+
+def _blamed_flags(document: Document) -> tuple[str, ...]:
+    """The flags in the title and in the first sentence of the text that has any, leaving out those said to work."""
+    found: dict[str, tuple[str, ...]] = {}
+    for clause in _clauses(document):
+        if says_works(clause) or _BUILD_FLAG.search(clause):
+            continue
+        options = list(_options(clause))
+        for option in options:
+            found.setdefault("-O" if _OPTIMISATION.fullmatch(option[0]) else " ".join(option).lstrip("-"), option)
+        if options and clause not in document.title:
+            break
+    return tuple(word for option in list(found.values())[:_MOST_FLAGS] for word in option)
+
+
+def _options(clause: str) -> Iterator[tuple[str, ...]]:
+    position = 0
+    while flag := _FLAG.search(clause, position):
+        (words, *_), end = read_typed(clause, flag.start(), in_sentence=True)
+        position = max(end, flag.end())
+        if _EXCLUDING.search(clause[max(flag.start() - 30, 0) : flag.start()]):
+            continue
+        for before, word in zip(["", *words], words, strict=False):
+            if TAKES_VALUE.fullmatch(before):
+                yield before, word
+            elif word.startswith("-") and not is_input(word) and not TAKES_VALUE.fullmatch(word):
+                yield (word,)

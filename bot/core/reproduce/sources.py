@@ -1,0 +1,168 @@
+"""Finding the pieces of a thread that could be a compiler's input."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bot.core.document import Block, Document
+from bot.core.reproduce.commands import Command
+from bot.core.reproduce.languages import (
+    BINARY,
+    EXTENSION,
+    PYTHON,
+    TELLING_LINE,
+    Language,
+    language_of_file,
+    language_of_text,
+)
+from bot.core.reproduce.tools import base_name
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    text: str
+    language: Language
+    start: int  # In the document's text.
+    name: str | None = None  # What the thread calls it.
+    label: str | None = None  # On its fence.
+    caption: str = ""  # The line above it.
+
+
+_LOGIN = r"\[?[\w.-]{1,40}@[^\n$#%]{1,200}+[$#%]"
+_PROMPT = rf"(?:\([\w.-]{{1,40}}\) )?(?:{_LOGIN}|[~/][^\s$#%]{{0,200}}+ ?[$#%]|[$%>❯➜]) "  # noqa: RUF001
+_OUTPUT = (
+    r"PLEASE |Please report|Stack dump|\d{1,2}\.[ \t]++(?:Program|Running)|#?\d{1,3}:?[ \t]++(?:\S++ ++)??0x[0-9a-fA-F]{6}",
+    r"(?:fatal |LLVM )?(?:error|ERROR|warning|WARNING|note)(?:\[\w++\])?: |Assertion |UNREACHABLE |Traceback \(|Fatal ",
+    r"[^\s\"]{1,400}?:\d++[:\d ]{0,20}+ ?(?:fatal error|error|warning|note|runtime error)\b",
+    r"[\w.+-]{1,60}+: (?:\S{1,400}?:\d++:|error|warning|note)|(?:thread|task) '|stack backtrace|\w{0,60}Error: ",
+    r"Segmentation fault|Aborted|In file included|\*\*\* |\d{4}-\d\d-\d\d \d\d:|[FEWI]\d{4} \d\d:|\(gdb\)|\(lldb\)",
+)
+_BREAK = re.compile(rf"\n[ ]{{0,4}}+(?:(?P<shell>{_PROMPT}|(?=cat [\w<>./]))|{'|'.join(_OUTPUT)})")
+_SHOWS_FILE = re.compile(r"(?:cat|type|more) (?:-\w )?([^\s<>|;&]{1,400}+)[ \t]*+$")
+_HERE_DOCUMENT = re.compile(r"""<<-? ?["']?([A-Za-z_]\w{0,40}+)["']?[^\n]{0,400}+\n""")
+_ECHOED = re.compile(r"""(?:echo|printf) (?:-\w )?(?:'([^']{1,4000}+)'|"([^"]{1,4000}+)")[ \t]*+[|>]""")
+_FILE_NAME = re.compile(rf"(?<![\w.+-])[\w+-][\w.+-]{{0,100}}?\.{EXTENSION}(?![.]\w)")
+_NAMING_COMMENT = re.compile(r"[ \t]*+(?://|;|#|!|/\*)(?! ?(?:include|import|RUN))[^\n]{0,80}+(?:\n|$)")
+_UNFENCED_START = re.compile(
+    rf"{TELLING_LINE.pattern}|\n(?:struct|class|union|enum|static|extern|const|unsigned|char|long) "
+)
+_UNFENCED_LINE = re.compile(r"[ \t#@!%^]|//|/\*|;|target |source_filename|declare |attributes |template|import |from ")
+_CODE_ENDINGS = tuple(";{}(,\\")
+_PYTHON_STATEMENT = re.compile(r"[\w.\[\], ]{1,200}+[=(]|(?:def|class|with|for|if|try|except|else)\b|[)\]]")
+_INTERPRETER_PROMPT = re.compile(r"^(?:>>>|\.\.\.) ?(.*)", re.MULTILINE)
+_LONGEST_CAPTION = 200
+_MOST_SOURCES = 40
+
+
+def find_sources(document: Document, commands: list[Command]) -> list[Source]:
+    first_attachment = len(document.thread.comments) + 1
+    sources: list[Source] = []
+    for block in document.blocks:
+        if block.post >= first_attachment:
+            sources += _attached(block, document.thread.attachments[block.post - first_attachment].name)
+        elif len(sources) >= _MOST_SOURCES:
+            continue
+        elif block.is_code:
+            sources += _fenced(document, block, commands)
+        elif block.start or not document.title:
+            sources += _unfenced(document, block)
+    return sources
+
+
+def _attached(block: Block, name: str) -> Iterator[Source]:
+    language = language_of_file(name)
+    if language and language is not BINARY:
+        yield Source(block.text, language, block.start, base_name(name).removesuffix(".txt"), block.language)
+    elif name.endswith(".txt") and not _BREAK.search(f"\n{block.text}") and (language := language_of_text(block.text)):
+        yield Source(block.text, language, block.start)
+
+
+def _fenced(document: Document, block: Block, commands: list[Command]) -> Iterator[Source]:
+    """A block is a source up to its first line of a terminal session, in which `cat` and `echo` can show more."""
+    text = f"\n{block.text}\n"
+    if text.startswith("\n>>> "):
+        text = "\n".join(("", *_INTERPRETER_PROMPT.findall(text), ""))
+    command_lines = [
+        line_start
+        for command in commands[:_MOST_SOURCES]
+        if block.start <= command.start < block.end
+        and not _NAMING_COMMENT.match(text, 1 + (line_start := text.rfind("\n", 0, command.start - block.start + 1)))
+        and not text[line_start + 1 : command.start - block.start + 1].lstrip().startswith(("//", ";", "!", "# RUN"))
+    ]
+
+    def end_of_source(start: int) -> int:
+        found = _BREAK.search(text, start)
+        return min(found.start() if found else len(text), *(line for line in command_lines if line >= start), len(text))
+
+    end = end_of_source(0)
+    yield from _source(text[:end], block.start, block.language, _caption(document, block.start))
+    for offset, shown, command_line in _shown_files(text, end):
+        body = shown or text[offset : end_of_source(offset)]
+        yield from _source(body, block.start + offset, block.language, command_line)
+
+
+def _shown_files(text: str, position: int) -> Iterator[tuple[int, str | None, str]]:
+    """Each file that a session shows: where it starts, its text if that is delimited, and the line that names it."""
+    if not any(word in text for word in ("cat ", "<<", "echo ", "printf ")):
+        return
+    for _ in range(_MOST_SOURCES):
+        shown = _SHOWING_COMMAND.search(text, position)
+        if not shown:
+            return
+        line_start = text.rfind("\n", 0, shown.start()) + 1
+        position = text.index("\n", shown.start())
+        line = text[line_start:position][-_LONGEST_CAPTION:]
+        here = _HERE_DOCUMENT.search(text, line_start, position + 1)
+        if here and (end := text.find(f"\n{here[1]}\n", position)) >= 0:
+            yield position, text[position:end], line
+            position = end
+        elif echoed := _ECHOED.match(text, shown.start()):
+            yield shown.start(), (echoed[1] or echoed[2]).replace("\\n", "\n"), text[echoed.end() : position]
+        elif _SHOWS_FILE.search(line):
+            yield position, None, line
+
+
+_SHOWING_COMMAND = re.compile(r"""(?<![\w.-])(?:cat |echo |printf )|<<(?=-? ?["']?[A-Z]{3})""")
+
+
+def _unfenced(document: Document, block: Block) -> Iterator[Source]:
+    """Code pasted as prose: from a line that only code could have, for as long as the lines look like code."""
+    text = f"\n{block.text}\n"
+    position = 0
+    for _ in range(_MOST_SOURCES):
+        first = _UNFENCED_START.search(text, position)
+        if not first:
+            return
+        end = _end_of_code(text, first.start(), is_python=first.lastgroup == PYTHON.name)
+        code = text[first.start() : end]
+        if "{" in code or (first.lastgroup == PYTHON.name and "(" in code):
+            start = block.start + first.start()
+            yield from _source(code, start, None, _caption(document, start))
+        position = max(end, first.end())
+
+
+def _end_of_code(text: str, position: int, *, is_python: bool) -> int:
+    depth, end = 0, position
+    while (line_end := text.find("\n", position + 1)) >= 0 and not _BREAK.match(text, position):
+        line = text[position + 1 : line_end].rstrip()
+        is_code = _UNFENCED_LINE.match(line) or line.endswith(_CODE_ENDINGS) or text.startswith("\n{", line_end)
+        if line and depth <= 0 and not (is_code or (is_python and _PYTHON_STATEMENT.match(line))):
+            break
+        depth += line.count("{") - line.count("}")
+        position = line_end
+        if line and depth <= 0 and not line.startswith("##"):
+            end = line_end
+    return end
+
+
+def _caption(document: Document, start: int) -> str:
+    above = document.text[max(start - _LONGEST_CAPTION, len(document.title)) : start]
+    return above.rstrip().rpartition("\n")[2]
+
+
+def _source(text: str, start: int, label: str | None, caption: str) -> Iterator[Source]:
+    text = text.strip("\n").rstrip()
+    if text and (language := language_of_text(text, label)) and language is not BINARY:
+        comment = _NAMING_COMMENT.match(text)
+        names = _FILE_NAME.findall(comment[0] if comment else "") or _FILE_NAME.findall(caption)
+        yield Source(text, language, start, names[-1] if names else None, label, caption)

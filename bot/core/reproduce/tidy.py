@@ -1,0 +1,126 @@
+"""Taking the reporter's machine out of a command."""
+
+import re
+from dataclasses import replace
+
+from bot.core.failure import Failure, Kind
+from bot.core.redaction import redact
+from bot.core.reproduce import flags
+from bot.core.reproduce.flags import Option, flag_name, group_options, is_flag
+from bot.core.reproduce.tools import base_name
+from bot.core.reproduce.words import EXPLORER_INPUT, is_input
+from bot.core.reproducer import Stage
+
+_EXPLORER_FOLDER = re.compile(r"/opt/compiler-explorer/|/app/(?:example|output)\.")
+_FOLDERS = re.compile(r"""(?<![^\s=,:"'{(@])(?:[A-Za-z]:|~|\.\.|\$\{?\w{1,60}\}?)?[/\\](?:[^\s/\\=,"'})]*+[/\\])*+""")
+_IN_PRINTER = re.compile(r"[pP]rint|[dD]ump|AsmState|AliasInitializer|AsmWriter")
+_IN_DEBUG_INFO = re.compile(r"Dwarf|DWARF|Debug(?:Info|Loc|Value|Handler)|DIBuilder|CodeView|Dbg|\bDI[A-Z]")
+_IN_WARNINGS = re.compile(r"Warning|Diagnose|Sema::[cC]heck|Analy[sz]")
+_FRONTEND_FLAGS = frozenset({"-cc1", "-fc1"})
+_WRITTEN_BY_DRIVER = frozenset({"-main-file-name", "-resource-dir", "-mrelocation-model"})
+_KEPT_OUTPUTS = ("-", "/dev/null")
+_LONGEST_READABLE_LINE = 16  # Options.
+_MOST_FEATURES = 12
+
+
+def tidy(stage: Stage, failure: Failure | None, *, has_source: bool) -> Stage:
+    """Drop the flags that do not bear on the failure. Inputs keep their paths, for the caller to name."""
+    options = group_options(stage.arguments)
+    unwanted = [flags.LOCAL]
+    if _ran_on_explorer(stage):
+        unwanted += [flags.EXPLORER] if _is_in(failure, _IN_DEBUG_INFO) else [flags.EXPLORER, flags.EXPLORER_DEBUG_INFO]
+    if failure and not _may_be_in_printer(failure):
+        unwanted.append(flags.PRINTING)
+    if is_driver_made(stage):
+        unwanted.append(flags.FRONTEND_DEFAULTS)
+        options = _without_implied_features([each for each in options if each not in flags.FRONTEND_DEFAULT_VALUES])
+    options = _without(options, unwanted)
+    if len(options) > _LONGEST_READABLE_LINE:
+        options = _without(options, _build_settings(failure, has_source))
+    arguments = (word for option in _without_repeats(options) if _is_wanted(option) for word in _localize(option))
+    environment = tuple((name, _without_folders(value)) for name, value in stage.environment)
+    return Stage(stage.tool, tuple(arguments), environment)
+
+
+def is_driver_made(stage: Stage) -> bool:
+    """Whether this is the long frontend line that a driver expands a command to."""
+    return not _FRONTEND_FLAGS.isdisjoint(stage.arguments[:1]) and not _WRITTEN_BY_DRIVER.isdisjoint(stage.arguments)
+
+
+def through_driver(stage: Stage) -> Stage:
+    """Spell a `-cc1` line for the driver, which can find the system's headers."""
+    arguments: list[str] = []
+    for option in group_options(stage.arguments):
+        name = option[0].partition("=")[0]
+        if name in flags.DRIVER_SPELLINGS:
+            arguments += filter(None, (flags.DRIVER_SPELLINGS[name], *option[1:]))
+        elif not is_flag(name) or flags.SHARED_WITH_DRIVER.fullmatch(name):
+            arguments += option
+        else:
+            arguments += (part for word in option for part in ("-Xclang", word))
+    stops_early = {"-c", "-S", "-E", "-fsyntax-only"}.intersection(arguments)
+    return replace(stage, arguments=tuple(arguments) if stops_early else ("-c", *arguments))
+
+
+def _ran_on_explorer(stage: Stage) -> bool:
+    return EXPLORER_INPUT in stage.arguments or _EXPLORER_FOLDER.search(" ".join(stage.arguments)) is not None
+
+
+def _is_in(failure: Failure | None, code: re.Pattern[str]) -> bool:
+    if not failure:
+        return False
+    places = (failure.file, *(frame.function for frame in failure.frames))
+    return code.search(" ".join(filter(None, places))) is not None
+
+
+def _may_be_in_printer(failure: Failure) -> bool:
+    is_unplaced = not any(frame.function for frame in failure.frames[1:])
+    return _is_in(failure, _IN_PRINTER) or (is_unplaced and (failure.kind is Kind.SIGNAL or failure.generic))
+
+
+def _build_settings(failure: Failure | None, has_source: bool) -> list[re.Pattern[str]]:
+    # Without the source, the command will be run on a preprocessed copy, where macros no longer matter.
+    return ([] if _is_in(failure, _IN_WARNINGS) else [flags.WARNINGS]) + ([] if has_source else [flags.MACROS])
+
+
+def _without(options: list[Option], unwanted: list[re.Pattern[str]]) -> list[Option]:
+    for names in unwanted:
+        options = [option for option in options if not names.fullmatch(flag_name(option))]
+    return options
+
+
+def _without_implied_features(options: list[Option]) -> list[Option]:
+    """`-march=native` lists every feature of the processor, which on x86 its name already implies."""
+    features = [option for option in options if option[0] == "-target-feature"]
+    if len(features) <= _MOST_FEATURES:
+        return options
+    is_x86 = any(option[0] == "-triple" and option[-1].startswith("x86") for option in options)
+    has_processor = any(option[0] == "-target-cpu" for option in options)
+    implied = {option for option in features if (is_x86 and has_processor) or option[-1].startswith("-")}
+    return [option for option in options if option not in implied]
+
+
+def _without_repeats(options: list[Option]) -> list[Option]:
+    """A build repeats its `-f` and `-W` flags, and the last one counts. A repeated pass runs twice, so it stays."""
+    last = {option: index for index, option in enumerate(options)}
+    is_driver = any(option[0] in ("-c", "-cc1", "-fc1") for option in options)
+    return [each for index, each in enumerate(options) if not is_driver or last[each] == index or each[0] == "-Xclang"]
+
+
+def _is_wanted(option: Option) -> bool:
+    if flags.OUTPUT.fullmatch(flag_name(option)):
+        return option[-1].rpartition("=")[2] in _KEPT_OUTPUTS
+    is_unknown = option[0].startswith(("$", "%", "...", "\u2026", "[")) and not is_input(option[0])
+    return not is_unknown
+
+
+def _localize(option: Option) -> Option:
+    if option[-1].rpartition("=")[2] in _KEPT_OUTPUTS or is_input(option[0]):
+        return option
+    if not is_flag(option[0]):
+        return (redact(("@" if option[0].startswith("@") else "") + base_name(option[0].lstrip("@")) or "."),)
+    return tuple(map(_without_folders, option))
+
+
+def _without_folders(word: str) -> str:
+    return redact(_FOLDERS.sub("", word))

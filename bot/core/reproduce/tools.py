@@ -1,0 +1,113 @@
+"""The programs that a reproduce command may run."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from bot.core.reproduce.languages import (
+    ASSEMBLY,
+    BINARY,
+    BRACES,
+    C_FAMILY,
+    FORTRAN,
+    HLO,
+    LLVM_IR,
+    MIR,
+    MLIR,
+    PYTHON,
+    RUST,
+    TABLEGEN,
+    Language,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    family: str  # Equal for the names under which one program runs.
+    names: str  # A pattern for the whole name, without a version or `.exe`.
+    reads: tuple[Language, ...] = ()  # The usual one first. Empty if it takes no input that a thread could hold.
+    takes_pipe: bool = False  # Reads standard input when given no file.
+
+
+_C_SOURCES = (C_FAMILY, BRACES)
+CLANG = Tool(
+    "clang",
+    r"(?:[\w.-]+-|x|amd|arm)?clang(?:\+\+|-cl|-dxc)?|hipcc|em(?:cc|\+\+)|icp?x",
+    (*_C_SOURCES, LLVM_IR, ASSEMBLY),
+)
+PYTHON_TOOL = Tool("python", r"python[\d.]*|pytest", (PYTHON,))
+FILECHECK = Tool("FileCheck", r"FileCheck")
+TOOLS = (
+    CLANG,
+    PYTHON_TOOL,
+    FILECHECK,
+    Tool("clang-tool", r"clang-(?:tidy|format|query|repl|check|doc|scan-deps|include-cleaner)|clangd", _C_SOURCES),
+    Tool("flang", r"(?:amd)?flang(?:-new)?|bbc", (FORTRAN,)),
+    Tool("opt", r"opt", (LLVM_IR,), takes_pipe=True),
+    Tool("llc", r"llc", (LLVM_IR, MIR), takes_pipe=True),
+    Tool("ir-tool", r"lli|llvm-(?:as|dis|link|extract|reduce|spirv|split)", (LLVM_IR,), takes_pipe=True),
+    Tool("assembler", r"llvm-(?:mc|mca|ml)", (ASSEMBLY,), takes_pipe=True),
+    Tool("tblgen", r"\w+-tblgen", (TABLEGEN,)),
+    Tool("lit", r"llvm-lit"),
+    Tool("lld", r"(?:ld\.|ld64\.)?lld(?:-link)?|wasm-ld", (BINARY,)),
+    Tool("binary-tool", r"llvm-(?!project|config|toolchain|dev)[a-z-]+|dsymutil|perf2bolt", (BINARY,)),
+    Tool("rustc", r"rustc|rustdoc", (RUST, BRACES)),
+    Tool("onnx-mlir", r"onnx-mlir|zdlc", (BINARY, MLIR)),
+    Tool("xla", r"run_hlo_module|hlo-opt|hlo_runner_main|multihost_hlo_runner", (HLO, MLIR)),
+    Tool(
+        "mlir",
+        r"[a-z][\w-]*-(?:opt|translate)|iree-[a-z-]+|mlir-(?:[a-z]+-)?runner|mlir-reduce|circt-[a-z]+|firtool|arcilator"
+        r"|catalyst|tco",
+        (MLIR,),
+        takes_pipe=True,
+    ),
+)
+# A program that is not listed above, but that the failure's own output names.
+UNLISTED = Tool("unlisted", "", (MLIR, LLVM_IR, *_C_SOURCES))
+
+# What a project is called in a title, and the tool that is then meant.
+PROJECT_TOOLS = {"mlir": "mlir-opt", "flang": "flang", "clang": "clang"}
+
+# Anybody can write `Program arguments: rm ...`, so these never count as an unlisted compiler.
+_SYSTEM_PROGRAMS = re.compile(
+    r"(?:ba|da|z|k|c|tc|fi)?sh|pwsh|powershell|cmd|env|eval|exec|source|command|builtin|trap|alias|sudo|su|doas|xargs"
+    r"|nohup|nice|time(?:out)?|watch|busybox|find|rm(?:dir)?|unlink|shred|truncate|mv|cp|ln|dd|tee|cat|echo|touch|install"
+    r"|ch(?:mod|own|grp|root)|mkfs.*|mount|p?kill(?:all)?|reboot|shutdown|crontab|curl|wget|ssh|scp|s?ftp|rsync|nc|ncat"
+    r"|socat|git|gh|tar|g?(?:un)?zip|[gm]?awk|sed|vim?|nano|less|perl|ruby|node|php|lua|pip[\d.x]*|uvx?|np[mx]|apt.*|cargo"
+    r"|[cg]?make|ninja|bazel|docker|podman|gdb|lldb|valgrind"
+)
+_PROGRAM_NAME = re.compile(r"[A-Za-z][\w.+-]{1,59}", re.ASCII)
+_VERSION = re.compile(r"-\d{1,2}(?:\.\d{1,2}){0,2}$")
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2].rpartition("\\")[2]
+
+
+def program_name(path: str) -> str:
+    """The name to type on any machine: no folder, Bazel package, version or `.exe`."""
+    return _VERSION.sub("", base_name(path).rpartition(":")[2].removesuffix(".exe").removesuffix(".EXE"))
+
+
+@lru_cache(maxsize=1024)
+def find_tool(name: str) -> Tool | None:
+    if not _PROGRAM_NAME.fullmatch(name):
+        return None
+    return next((tool for tool in TOOLS if re.fullmatch(tool.names, name)), None)
+
+
+def tool_for(name: str) -> Tool:
+    return find_tool(name) or UNLISTED
+
+
+def may_be_compiler(name: str) -> bool:
+    return _PROGRAM_NAME.fullmatch(name) is not None and not _SYSTEM_PROGRAMS.fullmatch(name)
+
+
+def same_program(one: str, other: str) -> bool:
+    """Whether a failure in one can come from running the other: `clang++` and `clang`, but not two `*-opt` tools."""
+    tool = find_tool(one)
+    return one == other or (tool is find_tool(other) and tool is not None and tool.family in _RENAMED_FAMILIES)
+
+
+_RENAMED_FAMILIES = frozenset({"clang", "flang", "python", "lld", "onnx-mlir"})

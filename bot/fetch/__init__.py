@@ -1,0 +1,102 @@
+"""Fetching the sources and logs that a thread only links to."""
+
+import asyncio
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from itertools import chain
+
+import aiohttp
+from yarl import URL
+
+from bot.core.links import MAX_LINKS, short_link_id
+from bot.core.thread import Attachment
+from bot.fetch.archives import read_texts
+from bot.fetch.explorer import read_short_link
+from bot.fetch.limits import Limits, RefusedError
+
+__all__ = ["EXPLORER_ORIGINS", "FILE_ORIGINS", "Fetcher", "Limits"]
+
+EXPLORER_ORIGINS = ("https://godbolt.org", "https://*.godbolt.org", "https://compiler-explorer.com")
+# GitHub redirects an attachment to its storage hosts.
+FILE_ORIGINS = (
+    "https://github.com",
+    "https://objects.githubusercontent.com",
+    "https://user-images.githubusercontent.com",
+)
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Fetcher:
+    """Contacts only the given origins: `scheme://host[:port]`, where `*` matches any part of a host's name.
+
+    The session must carry no credentials.
+    """
+
+    session: aiohttp.ClientSession
+    explorer_origins: tuple[str, ...] = EXPLORER_ORIGINS
+    file_origins: tuple[str, ...] = FILE_ORIGINS
+    limits: Limits = field(default_factory=Limits)
+
+    async def fetch(self, urls: Iterable[str]) -> tuple[Attachment, ...]:
+        """What could be read, in the order of the links. A link that fails is logged and left out."""
+        found = await asyncio.gather(*map(self._try, list(urls)[:MAX_LINKS]))
+        return tuple(self._within_budget(chain.from_iterable(found)))
+
+    def _within_budget(self, attachments: Iterable[Attachment]) -> Iterator[Attachment]:
+        room = self.limits.text_bytes
+        for attachment in attachments:
+            if len(attachment.text) <= room:
+                room -= len(attachment.text)
+                yield attachment
+
+    async def _try(self, url: str) -> list[Attachment]:
+        try:
+            async with asyncio.timeout(self.limits.seconds):
+                return await self._read(url)
+        except (RefusedError, aiohttp.ClientError, TimeoutError, ValueError) as error:
+            logger.warning("Did not read %r: %s", url, str(error) or "it took too long")
+            return []
+
+    async def _read(self, url: str) -> list[Attachment]:
+        address = URL(url)
+        if link_id := short_link_id(url):
+            answer = await self._download(address.with_path(f"/api/shortlinkinfo/{link_id}"), self.explorer_origins)
+            return read_short_link(url, answer)[: self.limits.members]
+        data = await self._download(address, self.file_origins)
+        texts = await asyncio.to_thread(read_texts, address.name, data, self.limits)
+        return [Attachment(url, name, text) for name, text in texts]
+
+    async def _download(self, address: URL, origins: tuple[str, ...]) -> bytes:
+        for _ in range(self.limits.redirects + 1):
+            if not _is_allowed(address, origins):
+                raise RefusedError(f"{address.host!r} is not on the list of hosts")
+            async with self.session.get(address, allow_redirects=False, raise_for_status=False) as response:
+                if response.status not in _REDIRECTS:
+                    return await self._body(response)
+                address = address.join(URL(response.headers.get("Location", "")))
+        raise RefusedError("it redirects too often")
+
+    async def _body(self, response: aiohttp.ClientResponse) -> bytes:
+        if response.status != 200:
+            raise RefusedError(f"the server answered {response.status}")
+        if response.content_type == "text/html":
+            raise RefusedError("the server answered with a web page")
+        body = bytearray()
+        async for chunk in response.content.iter_any():
+            body += chunk
+            if len(body) > self.limits.download_bytes:
+                raise RefusedError(f"it is larger than {self.limits.download_bytes:,} bytes")
+        return bytes(body)
+
+
+def _is_allowed(address: URL, origins: tuple[str, ...]) -> bool:
+    has_credentials = address.user is not None or address.password is not None
+    return (
+        address.absolute and not has_credentials and any(fnmatchcase(str(address.origin()), each) for each in origins)
+    )
