@@ -75,6 +75,7 @@ class LabelEvent(Model):
 class RepositoryLabel(Model):
     id: int
     name: str
+    description: Text = ""
     archived: Present = Field(False, validation_alias="archived_at")
 
 
