@@ -1,0 +1,70 @@
+"""Whether a crash is the compiler's, or that of a program which the reporter built with it."""
+
+from bot.core.document import Document
+from bot.core.failure import Failure, Kind
+from bot.core.patterns import Pattern, any_of
+
+_NAMESPACES = (
+    "llvm|clang|mlir|lld|lldb|lldb_private|polly|Fortran|fir|circt|onnx_mlir|tensorflow|tflite|tsl|xla|tvm|swift"
+)
+_SOURCE_ROOTS = "llvm|clang|clang-tools-extra|mlir|flang|lld|lldb|bolt|polly|tensorflow|keras|tf_keras|xla|jax|jaxlib|triton|iree|torch_mlir|tvm|torch/_inductor"
+_TOOL = (
+    r"(?:clang(?:d|\+\+|-[a-z]+)?|flang(?:-new)?|llc|opt|lld|ld\.lld|lldb|llvm-[a-z]+|[\w-]+-(?:opt|translate|compile|mlir|tblgen)"
+    r"|rustc|rustdoc|firtool|zdlc)(?:-[\d.]+)?(?:\.exe)?"
+)
+_COMPILERS_CODE = Pattern(
+    "(?m)"
+    + any_of(
+        [
+            rf"^(?:{_NAMESPACES}|rustc\w*|middle|syntax|trans|typeck)::",
+            rf"^(?:{_SOURCE_ROOTS})/",
+            r"lib/(?:Dialect|Conversion|Transforms)/|\b(?:lib(?:rustc|syntax)\w*|rustc\w*|src/comp)/",
+            rf"^(?:{_TOOL}|lib(?:LLVM|clang|MLIR|rustc|tensorflow|triton|IREE).*|_pywrap.*)$",
+        ]
+    )
+)
+_OWN_PROGRAM = Pattern(r"(?m)^(?:a\.out|a\.exe|output\.s|main|(?:example|test|main|repro|a|t)\.(?:c|cc|cpp))$|\.rs$")
+_FRAMEWORK = Pattern(r"\b(?:import|from) (?:tensorflow|triton|jax|torch_mlir|iree|tvm)\b|\btf\.(?:raw_ops|\w+\.\w+)")
+_NAMED_TOOL = Pattern(rf"(?:^|[\s/\\`]){_TOOL}(?:[\s`]|$)")
+_OWN_RUN = Pattern(
+    r"(?:^|[$%>#;&] *|Program terminated.*)\./[\w.-]+(?:\s|$)|\b(?:a\.out|lli|qemu-\w+|Program returned)\b"
+)
+_CRASHING_TOOL = Pattern(rf"(?:^|[\s/\\`\[]){_TOOL}[`\]]? (?:\w+ )?(?i:crash|seg ?fault|segmentation|abort)|\bICE\b")
+_NEARBY = 3000
+_LINES_TO_COMMAND = 12
+
+
+def is_compilers(failure: Failure, document: Document) -> bool:
+    """Judge a failure of a kind that any program can have. When in doubt about a signal, it is not the compiler's."""
+    names = [failure.tool, failure.file]
+    names += (name for frame in failure.frames for name in (frame.function, frame.file, frame.module))
+    evidence = "\n".join(filter(None, names))
+    if _COMPILERS_CODE.occurs_in(evidence):
+        return True
+    nearby = document.text[max(failure.position - _NEARBY, 0) : failure.position + _NEARBY]
+    if failure.file and failure.file.endswith((".rs", ".rc")):
+        return "internal compiler error" in nearby
+    if failure.kind is Kind.ASSERTION:
+        return not _OWN_PROGRAM.occurs_in(evidence) and not _is_asserted_in_thread(failure, document)
+    if failure.kind is Kind.SANITIZER or (failure.kind is Kind.EXCEPTION and failure.frames):
+        return False
+    if _FRAMEWORK.occurs_in(document.text[: 2 * _NEARBY]):
+        return True
+    return _last_command_is_compiler(document, failure.position) and not _OWN_PROGRAM.occurs_in(evidence)
+
+
+def _is_asserted_in_thread(failure: Failure, document: Document) -> bool:
+    """With no sign of the compiler, an `assert` in the reporter's own source explains the failure."""
+    return bool(failure.file) and f"assert({failure.message})" in document.text
+
+
+def _last_command_is_compiler(document: Document, position: int) -> bool:
+    lines = document.text[max(position - _NEARBY, 0) : position + _NEARBY].split("\n")
+    here = document.text.count("\n", max(position - _NEARBY, 0), position)
+    for line in reversed(lines[max(here - _LINES_TO_COMMAND, 0) : here + 1]):
+        own_run = _OWN_RUN.search(line)
+        if own_run and not _NAMED_TOOL.occurs_in(own_run[0]):
+            return False
+        if _NAMED_TOOL.occurs_in(line) and (" -" in line or ".mlir" in line or ".rs" in line or ".ll" in line):
+            return True
+    return _CRASHING_TOOL.occurs_in(document.title)

@@ -1,0 +1,55 @@
+"""Which build failed: its version, its commit and its target."""
+
+import re
+from typing import NamedTuple
+
+_NUMBER = r"(\d{1,2}\.\d{1,2}(?:\.\d{1,2})?(?:git|-?rc\d|-nightly|-beta|-dev)?)(?![\d])"
+_HASH = r"([0-9a-f]{7,40})\b"
+_TRIPLE = r"([a-z][\w.]{1,20}+(?:-[\w.]{0,30}+){0,3})"
+_LABEL_END = r"[:*`=\s]{1,8}+"
+
+# Each starts with a literal and repeats within a bound. In each list, what a tool prints comes before what people write.
+_VERSIONS = (
+    rf"lang(?:-new)? version {_NUMBER}",
+    rf"LLVM version:? {_NUMBER}",
+    rf"rustc {_NUMBER}",
+    rf"Tensor[Ff]low [Vv]ersion{_LABEL_END}(?:[Tt][Ff] ?|v)?{_NUMBER}",
+    rf"mlir version {_NUMBER}",
+    rf"LLVM {_NUMBER}",
+    rf"MLIR {_NUMBER}",
+    r"llvm-(\d\d)/bin/",
+    r"libLLVM(?:-|\.so\.)(\d\d)\b",
+    rf"lang[ -]{_NUMBER}",
+    r"LLVM (\d\d)\b",
+)
+_COMMITS = (
+    rf"llvm-project(?:\.git)?/? {_HASH}",
+    rf"rustc \d[\w.-]{{1,24}}+ \({_HASH}",
+    rf"ommit(?:-hash| hash| id| ID)?{_LABEL_END}{_HASH}",
+    rf"git version{_LABEL_END}{_HASH}",
+    rf"evision{_LABEL_END}{_HASH}",
+)
+_TARGETS = (
+    rf"triple[= ]{_TRIPLE}(?<=[\w-]{{3}})(?= -|\n| \S{{1,80}}\.|`)",
+    rf"-target[= ]{_TRIPLE}",
+    rf"Target: {_TRIPLE}",
+    rf"target triple = \"{_TRIPLE}",
+)
+# A log names its build near its ends.
+_REACH = 100_000
+
+
+class Build(NamedTuple):
+    version: str | None
+    commit: str | None
+    target: str | None
+
+
+def read_build(text: str) -> Build:
+    if len(text) > 2 * _REACH:
+        text = f"{text[:_REACH]}\n{text[-_REACH:]}"
+    return Build(_first(_VERSIONS, text), _first(_COMMITS, text), _first(_TARGETS, text))
+
+
+def _first(patterns: tuple[str, ...], text: str) -> str | None:
+    return next((found[1] for pattern in patterns if (found := re.search(pattern, text))), None)

@@ -1,0 +1,119 @@
+"""From one view of a failure to its `Failure`."""
+
+import re
+from dataclasses import replace
+
+from bot.core.document import Document
+from bot.core.failure import Failure, Frame, Kind
+from bot.core.failures.pretty_stack import read_pretty_stack
+from bot.core.failures.shapes.lit import failed_test
+from bot.core.failures.sighting import Rank, Sighting
+from bot.core.failures.views import View
+from bot.core.frames.culprit import MAX_FRAMES, Stack, select_frames
+from bot.core.frames.names import plain_name
+from bot.core.frames.paths import source_path, without_home
+from bot.core.frames.roles import Role, role_of
+from bot.core.patterns import Pattern
+from bot.core.signature import is_generic, is_generic_file, sign
+
+_LONGEST_MESSAGE = 600
+_LONGEST_PRETTY_STACK = 200_000
+_FARTHEST_TEST_HEADING = 20_000
+_INLINING_DEPTH = 4
+_TOOL_SUFFIX = re.compile(r"(?:-\d[\d.]{0,8})?(?:\.exe)?$")
+_TENSORFLOW_OP = re.compile(r"raw_ops\.(\w{1,80})")
+# What is printed just above an assertion, and says more than it does.
+_TELLING_LINE = Pattern(r"^(?:While deleting: |Use still stuck around|[A-Z][^:]*[a-z]!$)|error: ")
+_VERIFYING_CALL = Pattern(r"\bverify\w*\(")
+
+
+def describe(view: View, document: Document, noise_frames: tuple[str, ...]) -> Failure:
+    sighting = view.sighting
+    file = source_path(sighting.file) if sighting.file else None
+    stack = _read_stack(view, noise_frames)
+    pretty = read_pretty_stack(document.text[view.start : _pretty_stack_end(view, document)])
+    tool = sighting.tool if sighting.kind is Kind.ASSERTION else None
+    tool = tool or pretty.tool or sighting.tool
+    failure = Failure(
+        kind=sighting.kind,
+        message=_presentable("Stack overflow" if stack.cycle else sighting.message),
+        signature="",
+        file=file,
+        line=sighting.line,
+        tool=_presentable(_TOOL_SUFFIX.sub("", tool[:_LONGEST_MESSAGE])) if tool else None,
+        frames=_with_site(stack.frames, sighting, file, noise_frames),
+        template_arguments=_presentable(sighting.template_arguments),
+        diagnostic=_presentable(sighting.diagnostic or _line_above(view)),
+        op=sighting.op or _tensorflow_op(sighting, document),
+        arguments=pretty.arguments,
+        passes=pretty.passes or sighting.passes,
+        context=pretty.context,
+        test=_enclosing_test(view, document),
+        position=view.start,
+    )
+    failure = replace(failure, generic=is_generic(failure, sighting.function))
+    return replace(failure, signature=sign(failure, sighting.identity, stack.cycle))
+
+
+def _read_stack(view: View, noise_frames: tuple[str, ...]) -> Stack:
+    if not view.trace:
+        return Stack()
+    stack = select_frames(view.trace.frames(reverse=view.sighting.rank is Rank.EXCEPTION), noise_frames)
+    return stack if view.sighting.kind in (Kind.SIGNAL, Kind.SANITIZER) else Stack(stack.frames)
+
+
+def _pretty_stack_end(view: View, document: Document) -> int:
+    if view.trace and view.trace.start > view.start:
+        end = view.trace.start
+    else:
+        end = document.block_at(view.end).end if view.sighting.rank <= Rank.TRACE else view.start
+    return min(end, view.start + _LONGEST_PRETTY_STACK)
+
+
+def _with_site(
+    frames: tuple[Frame, ...], sighting: Sighting, file: str | None, noise_frames: tuple[str, ...]
+) -> tuple[Frame, ...]:
+    """Put the function that an assertion names on top, where inlining or stripping has left it out of the trace."""
+    if not sighting.function:
+        return frames
+    site = Frame(sighting.function, file, sighting.line)
+    if not frames:
+        return (site,)
+    name = plain_name(sighting.function).rpartition("::")[2]
+    for depth, frame in enumerate(frames[:_INLINING_DEPTH]):
+        if frame.function and plain_name(frame.function).rpartition("::")[2] == name:
+            return (frame if frame.line else replace(frame, file=file, line=sighting.line), *frames[depth + 1 :])
+    is_helper = role_of(sighting.function, noise_frames) is not Role.SUSPECT or is_generic_file(file)
+    return frames if is_helper else (site, *frames[: MAX_FRAMES - 1])
+
+
+def _line_above(view: View) -> str | None:
+    if not view.line or view.sighting.kind is not Kind.ASSERTION or view.line.start == 0:
+        return None
+    is_verifying = _VERIFYING_CALL.occurs_in(view.sighting.message or "")
+    above = view.line.above(2)
+    deleting = [line for line in above if line.startswith("While deleting: ")]
+    for line in deleting or above[:1]:
+        if _TELLING_LINE.occurs_in(line) or (is_verifying and view.line.block.is_code and line[0].isupper()):
+            return line.rpartition("error: ")[2]
+    return None
+
+
+def _tensorflow_op(sighting: Sighting, document: Document) -> str | None:
+    """TensorFlow's checks are in shared code and come with no trace, so only the op that was called tells them apart."""
+    found = _TENSORFLOW_OP.search(document.text) if sighting.rank is not Rank.DIAGNOSTIC else None
+    return f"tf.raw_ops.{found[1]}" if found else None
+
+
+def _enclosing_test(view: View, document: Document) -> str | None:
+    text = document.text
+    mark = text.rfind(" :: ", max(view.start - _FARTHEST_TEST_HEADING, 0), view.end)
+    if mark < 0:
+        return None
+    return failed_test(
+        text[max(mark - _LONGEST_MESSAGE, 0) : mark].rpartition("\n")[2] + text[mark : mark + _LONGEST_MESSAGE]
+    )
+
+
+def _presentable(text: str | None) -> str | None:
+    return without_home(text[:_LONGEST_MESSAGE]).strip() or None if text else None

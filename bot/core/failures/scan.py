@@ -1,0 +1,57 @@
+"""Offering each line that holds an anchor to the family that declared it."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from bot.core.document import Document
+from bot.core.failures import shapes
+from bot.core.failures.sighting import REACH, Line, Shape, Sighting
+from bot.core.plugins import declared_in
+
+# In a flood of lines with one anchor, this many are read from each end.
+_MOST_LINES = 500
+
+
+class Seen(NamedTuple):
+    """A sighting, and where it was."""
+
+    line: Line
+    sighting: Sighting
+
+
+@cache
+def known_shapes() -> tuple[Shape, ...]:
+    return declared_in(shapes, "SHAPES")
+
+
+def scan(document: Document) -> list[Seen]:
+    """Every sighting, in the order of the text. Of several on one line, the most telling is kept."""
+    found = [
+        Seen(line, sighting)
+        for shape in known_shapes()
+        for anchor in shape.anchors
+        if anchor in document.text
+        for line in lines_with(anchor, document)
+        if (sighting := shape.read(line))
+    ]
+    found.sort(key=lambda seen: (seen.line.start, seen.sighting.is_envelope, seen.sighting.rank))
+    first_on_line: dict[int, Seen] = {}
+    for seen in found:
+        first_on_line.setdefault(seen.line.start, seen)
+    return list(first_on_line.values())
+
+
+def lines_with(anchor: str, document: Document) -> Iterator[Line]:
+    text = document.text
+    positions = []
+    position = text.find(anchor)
+    while position >= 0:
+        positions.append(position)
+        position = text.find(anchor, text.index("\n", position))
+    del positions[_MOST_LINES:-_MOST_LINES]
+    for position in positions:
+        earliest = max(position - REACH, 0)
+        start = max(text.rfind("\n", earliest, position) + 1, earliest)
+        end = text.find("\n", position, position + REACH)
+        yield Line(text[start : end if end >= 0 else position + REACH], start, position - start, document)

@@ -1,0 +1,36 @@
+"""`report_fatal_error`, which tools print as `LLVM ERROR: TEXT` and clang as `error in backend: TEXT`."""
+
+from bot.core.failure import Kind
+from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
+from bot.core.patterns import Pattern
+
+_NODE = r"(?:0x[0-9a-fA-F]+|t\d+): (?P<types>\S+) = (?P<opcode><<.*?>>|[\w:]+)"
+_SELECTION = Pattern(rf"^Cannot select: {_NODE}")
+_NODE_IDS = Pattern(r" (?:0x[0-9a-fA-F]{6,}|t\d+)\b(?::\d*)?,?")
+# The type legalizer names the node that it gave up on in the line above, in builds with assertions.
+_LEGALIZER_NOTE = Pattern(rf"(?P<action>[A-Z]\w+(?: Op)?) #\d+: {_NODE}")
+# GlobalISel prints the whole instruction and the user's function.
+_INSTRUCTION = Pattern(r"^(unable to \w+ instruction|cannot select): .*?\b(G_[A-Z_]+)")
+# These only close a failure that was described above them.
+_CLOSING_WORDS = Pattern(r"^(?:aborting|Broken (?:module|function) found|Found \d+ machine code error|Broken module)")
+
+
+def _read(line: Line) -> Sighting | None:
+    message = unquoted(line.onward.partition(":")[2])
+    if not message:
+        return None
+    identity = diagnostic = None
+    if node := _SELECTION.match(message):
+        identity = f"Cannot select {node['types']} {node['opcode']}"
+        message = _NODE_IDS.sub("", message)
+    elif instruction := _INSTRUCTION.match(message):
+        identity = f"{instruction[1]} {instruction[2]}"
+    elif note := _LEGALIZER_NOTE.search("".join(line.above(1))):
+        diagnostic = f"{note['action']}: {note['types']} = {note['opcode']}"
+        identity = f"{message} {note['opcode']}"
+    is_closing = _CLOSING_WORDS.occurs_in(message)
+    kind = Kind.VERIFIER if is_closing and not message.startswith("aborting") else Kind.FATAL_ERROR
+    return Sighting(kind, Rank.FATAL_ERROR, message, diagnostic=diagnostic, identity=identity, is_envelope=is_closing)
+
+
+SHAPES = (Shape(("LLVM ERROR:", "error in backend:"), _read),)

@@ -1,0 +1,41 @@
+"""The last line of a Python traceback."""
+
+from bot.core.failure import Kind
+from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
+from bot.core.patterns import Pattern
+
+_RAISED = Pattern(r"^\s*((?:\w+\.)*)([A-Z]\w*(?:Error|Exception)): *(.*)")
+# A broken installation or an interrupted run, and no failure of the compiler.
+_SET_UP_ERRORS = frozenset(
+    {"ImportError", "ModuleNotFoundError", "FileNotFoundError", "PermissionError", "NameError", "SyntaxError"}
+)
+# Only a compiler's Python package raises these.
+_COMPILER_ERRORS = Pattern(
+    r"^(?:tensorflow|iree|torch_mlir|triton|jaxlib|jax|mlir|tvm)\.|PassManager::run failed"
+    r"|\b(?:CompilerTool|TorchMlirCompiler|Converter|MLIR|Compilation|XlaRuntime|InvalidArgument|Unimplemented)Error: "
+)
+# These say that a native tool failed. What it printed says why.
+_ENVELOPES = Pattern(
+    r"\b(?:CompilerTool|TorchMlirCompiler|Converter|MLIR|CalledProcess)Error: |PassManager::run failed"
+)
+_FUNCTION_NODE = Pattern(r"\{\{function_node [^}]*\}\} *")
+_OP = Pattern(r"\[Op:(\w+)\]|\{\{node (\w+)\}\}")
+
+
+def _read(line: Line) -> Sighting | None:
+    raised = _RAISED.match(line.text)
+    if not raised or raised[2] in _SET_UP_ERRORS:
+        return None
+    text = _FUNCTION_NODE.sub("", unquoted(raised[3])) or "".join(line.below(1)).strip()
+    op = _OP.search(text)
+    return Sighting(
+        Kind.EXCEPTION,
+        Rank.EXCEPTION,
+        f"{raised[2]}: {text}".removesuffix(": "),
+        op=op and (op[1] or op[2]),
+        is_envelope=_ENVELOPES.occurs_in(line.text),
+        is_anyones=not _COMPILER_ERRORS.occurs_in(line.text.lstrip()),
+    )
+
+
+SHAPES = (Shape(("Error:", "Exception:"), _read),)

@@ -1,0 +1,77 @@
+"""Signals, as shells, drivers, debuggers and crash reporters name them, and the banners of LLVM's crash handler."""
+
+from bot.core.failure import Kind
+from bot.core.failures.sighting import Line, Rank, Shape, Sighting
+from bot.core.patterns import Pattern
+
+_SEGMENTATION_FAULT = "Segmentation fault"
+_ABORTED = "Aborted"
+_ILLEGAL_INSTRUCTION = "Illegal instruction"
+_BUS_ERROR = "Bus error"
+_ARITHMETIC = "Floating point exception"
+_TRAP = "Trace/breakpoint trap"
+_STACK_OVERFLOW = "Stack overflow"
+
+# One name for each signal, whatever the system calls it.
+_NAMES = {
+    _SEGMENTATION_FAULT: ("egmentation fault", "SIGSEGV", "EXC_BAD_ACCESS", "0xC0000005", "access violation"),
+    _ABORTED: ("Aborted", "Abort trap", "SIGABRT", "IOT instruction", "0x80000003"),
+    _ILLEGAL_INSTRUCTION: ("llegal instruction", "SIGILL", "illegal hardware instruction", "0xC000001D"),
+    _BUS_ERROR: ("Bus error", "SIGBUS"),
+    _ARITHMETIC: ("Floating point exception", "SIGFPE", "0xC0000094"),
+    _TRAP: ("Trace/breakpoint trap", "SIGTRAP"),
+    _STACK_OVERFLOW: ("0xC00000FD",),
+}
+_BY_NUMBER = {4: _ILLEGAL_INSTRUCTION, 5: _TRAP, 6: _ABORTED, 7: _BUS_ERROR, 8: _ARITHMETIC, 11: _SEGMENTATION_FAULT}
+_SHELL_BIAS = 128
+_EXIT_CODE = Pattern(r"(?:exit code|returned:|due to signal) -?(\d{1,3})\b")
+_DRIVER = Pattern(r"([\w.+-]+): error: ")
+# The line is a program's report of the signal, and not a sentence about one.
+_REPORTED = Pattern(
+    r"^\W*(?:[Ss]egmentation fault|Aborted|Abort trap|Illegal instruction|Bus error|Floating point exception|Trace/b\w+ trap)"
+    r"(?:: \d+)?\W*$|\(core dumped\)|^(?:zsh: |fish: |\[\d+\]\+? +\d+ )|: line \d+: +\d+ |(?:received|terminated with) signal:? SIG"
+    r"|stop reason = |Exception (?:Type|Code): |Fatal Python error: |Windows fatal exception: |died with <Signals|\(signal: \d+, SIG"
+)
+
+
+def _signal_in(text: str) -> str | None:
+    if code := _EXIT_CODE.search(text):
+        return _BY_NUMBER.get(int(code[1]) % _SHELL_BIAS)
+    return next((name for name, spellings in _NAMES.items() if any(spelling in text for spelling in spellings)), None)
+
+
+def _read_signal(line: Line) -> Sighting | None:
+    if not _REPORTED.occurs_in(line.text):
+        return None
+    return Sighting(Kind.SIGNAL, Rank.SIGNAL, _signal_in(line.text), is_envelope=True, is_anyones=True)
+
+
+def _read_driver(line: Line) -> Sighting | None:
+    signal = _signal_in(line.onward)
+    if not signal and ("due to signal" not in line.onward and "frontend command" not in line.text):
+        return None
+    if not signal and line.onward.startswith("command failed with exit code 1 "):
+        return None
+    driver = _DRIVER.search(line.before)
+    return Sighting(Kind.SIGNAL, Rank.SIGNAL, signal, tool=driver and driver[1], is_envelope=True)
+
+
+def _read_banner(line: Line) -> Sighting | None:
+    return None if line.before.strip(' `"') else Sighting(Kind.SIGNAL, Rank.TRACE, None, is_envelope=True)
+
+
+SHAPES = (
+    Shape(tuple(spelling for spellings in _NAMES.values() for spelling in spellings), _read_signal),
+    Shape(
+        (
+            "command failed with exit code",
+            "command failed due to signal",
+            "unable to execute command: ",
+            "Compiler returned: 13",
+        ),
+        _read_driver,
+    ),
+    Shape(
+        ("PLEASE submit a bug report", "Stack dump:", "Stack dump without", "PLEASE ATTACH THE FOLLOWING"), _read_banner
+    ),
+)

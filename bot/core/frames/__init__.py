@@ -1,0 +1,1 @@
+"""Stack traces: finding them, reading their frames, and telling the culprit from the noise."""

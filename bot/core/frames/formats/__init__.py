@@ -1,0 +1,52 @@
+"""One module for each family of trace formats. Each lists its `FORMATS`, and is found by being here."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class RawFrame(NamedTuple):
+    """A frame with its names as they were printed."""
+
+    function: str | None
+    file: str | None = None
+    line: int | None = None
+    module: str | None = None
+    offset: int | None = None
+
+
+class Format(NamedTuple):
+    # Matches the newline before a frame and then the frame, with its index, if it has one, in the group `number`.
+    # It is run over whole logs, so it must not backtrack: repeat possessively, or within a small bound.
+    pattern: str
+    read: Callable[[re.Match[str]], RawFrame]
+    # Only a compiler's own crash handler prints this format; any program can be run under a debugger.
+    is_compilers: bool = False
+    is_python: bool = False
+
+
+HEX = "[0-9a-fA-F]{1,16}+"
+INDENT = r"\n[ \t]{0,16}+"
+REST = r"(?P<rest>[^\n]*+)"
+
+_LOCATION = re.compile(r"(?P<file>[^\n]{1,400}?):(?P<line>\d{1,7})(?::\d{1,7})?")
+_MODULE_OFFSET = re.compile(rf"\+0x({HEX})\)")
+
+
+def split_location(text: str) -> tuple[str | None, int | None]:
+    """Read `FILE:LINE[:COLUMN]`. Line 0 means that the build has no line table."""
+    found = _LOCATION.fullmatch(text)
+    return (found["file"], int(found["line"]) or None) if found else (None, None)
+
+
+def split_place(text: str) -> tuple[str, RawFrame]:
+    """Divide `SYMBOL (MODULE+0xOFFSET)` or `SYMBOL FILE:LINE:COLUMN` into the symbol and a nameless frame."""
+    text = text.partition(" (BuildId:")[0].rstrip()
+    plus = text.rfind("+0x")
+    if plus >= 0 and (offset := _MODULE_OFFSET.match(text, plus)):
+        symbol, _, module = f" {text[:plus]}".replace(" (x86)", "").rpartition(" (")
+        return symbol, RawFrame(None, module=module, offset=int(offset[1], 16))
+    drive = text.find(":\\")
+    symbol, _, place = text.rpartition(" ") if drive < 1 else (text[: drive - 1], "", text[drive - 1 :])
+    file, line = split_location(place)
+    return (symbol, RawFrame(None, file, line)) if file else (text, RawFrame(None))

@@ -1,0 +1,13 @@
+"""Traces from Abseil and glog: `@ 0xADDRESS [FRAME SIZE] NAME()`."""
+
+import re
+
+from bot.core.frames.formats import HEX, INDENT, REST, Format, RawFrame
+from bot.core.frames.names import function_name
+
+
+def _read(match: re.Match[str]) -> RawFrame:
+    return RawFrame(function_name(match["rest"].replace("(unknown)", "")))
+
+
+FORMATS = (Format(rf"{INDENT}@ ++0x{HEX} ++(?:\d++ ++)?{REST}", _read),)

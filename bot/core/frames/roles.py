@@ -1,0 +1,59 @@
+"""What part a frame plays in a crash, by the lists in `noise.toml` and a repository's own."""
+
+import tomllib
+from enum import Enum
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+import re2
+
+from bot.core.frames.names import plain_name
+from bot.core.patterns import Pattern, any_of
+
+
+class Role(Enum):
+    """Each but the last is a list in `noise.toml`, which explains it."""
+
+    HANDLER = "handler"
+    ENTRY = "entry"
+    HELPER = "helper"
+    SHARED = "shared"
+    SUSPECT = "suspect"
+
+
+_LISTED_ROLES = tuple(Role)[:-1]
+
+
+@cache
+def _noise() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("noise.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _listed_names() -> Any:
+    names = re2.Set.FullMatchSet()
+    for role in _LISTED_ROLES:
+        names.Add(any_of(_noise()[role.value]))
+    names.Compile()
+    return names
+
+
+@lru_cache(maxsize=64)
+def _own_noise(noise_frames: tuple[str, ...]) -> tuple[Pattern, ...]:
+    return tuple(map(Pattern, noise_frames))
+
+
+def role_of(function: str, noise_frames: tuple[str, ...] = ()) -> Role:
+    if listed := _listed_names().Match(plain_name(function)):
+        role = _LISTED_ROLES[min(listed)]
+        if role is not Role.SHARED:
+            return role
+    if noise_frames and any(pattern.occurs_in(function) for pattern in _own_noise(noise_frames)):
+        return Role.HELPER
+    return Role.SHARED if listed else Role.SUSPECT
+
+
+@lru_cache(maxsize=256)
+def is_system_module(module: str) -> bool:
+    return re2.fullmatch(any_of(_noise()["modules"]["system"]), module) is not None
