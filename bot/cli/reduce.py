@@ -1,0 +1,122 @@
+"""`crash-triage reduce`: run, confirm and minimise one report's reproducer with the installed compilers."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import click
+from rich import progress as display
+from rich.console import Console
+
+from bot.cli.explain import judge
+from bot.cli.reports import print_verdict, printable, read_report
+from bot.core.errors import UserError
+from bot.core.reduce.case import obstacle
+from bot.core.reproduce import command_line
+from bot.core.reproducer import Reproducer
+from bot.core.rules import Rules
+from bot.core.triage import Reading
+from bot.sandbox import SandboxError
+from bot.services.verify import DEFAULT_BUDGET, Progress, Verifier, open_verifier
+
+SCRIPT_NAME = "reproduce.sh"
+LONGEST_BUDGET = 86_400
+
+
+@click.command()
+@click.argument("file")
+@click.option("--json", "as_json_line", is_flag=True, help="Print one JSON object.")
+@click.option(
+    "--budget",
+    type=click.FloatRange(1, LONGEST_BUDGET),
+    default=DEFAULT_BUDGET,
+    show_default=True,
+    metavar="SECONDS",
+    help="Settle for the best result found in this time.",
+)
+@click.option(
+    "--write",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help=f"Write the input and {SCRIPT_NAME} to this folder. No file is overwritten.",
+)
+@click.option(
+    "--toolchain",
+    "toolchains",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    metavar="DIR",
+    help="A build of your own, to try beside the installed releases. May be repeated.",
+)
+@click.option("--no-sandbox", is_flag=True, help="Run the compilers with your own rights. Only for input you trust.")
+def reduce(
+    file: str, as_json_line: bool, budget: float, folder: Path | None, toolchains: tuple[Path, ...], no_sandbox: bool
+) -> None:
+    """Run a report's reproducer, confirm its failure, minimise it, and try it on each installed release.
+
+    FILE is Markdown or a plain log, and - is standard input. Ctrl-C stops early, with the best result so far.
+    """
+    verdict = judge(read_report(file), Rules())
+    try:
+        verifier = open_verifier(toolchains, sandboxed=not no_sandbox)
+    except SandboxError as error:
+        raise UserError(f"{error} If you trust the report, --no-sandbox runs it without one.") from error
+    reproducer = _verified(verifier, verdict.reading, budget)
+    verdict = replace(verdict, reading=replace(verdict.reading, reproducer=reproducer))
+    print_verdict(file, verdict, as_json_line=as_json_line)
+    if folder and reproducer:
+        _write(reproducer, folder)
+
+
+def _verified(verifier: Verifier, reading: Reading, budget: float) -> Reproducer | None:
+    failure, reproducer = reading.failure, reading.reproducer
+    if failure is None:
+        reason = "the report shows no failure to confirm"
+    elif reproducer is None:
+        reason = "the report names no command"
+    else:
+        with _progress_display() as progress, _stop_on_interrupt() as stop:
+            reproducer = verifier.verify(failure, reproducer, budget=budget, progress=progress, stop=stop)
+        if reproducer.run:
+            return reproducer
+        missing = f"no working {reproducer.stages[0].tool} is installed; --toolchain adds a build of your own"
+        reason = "interrupted" if stop.is_set() else obstacle(reproducer) or missing
+    click.echo(printable(f"Not run: {reason}."), err=True)
+    return reproducer
+
+
+@contextmanager
+def _progress_display() -> Iterator[Callable[[Progress], None]]:
+    console = Console(stderr=True)
+    columns = (display.SpinnerColumn(), display.TextColumn("{task.description}"), display.TimeElapsedColumn())
+    with display.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting")
+        yield lambda now: bar.update(task, description=f"{now.step} · {now.size:,} characters · {now.calls} runs")
+
+
+@contextmanager
+def _stop_on_interrupt() -> Iterator[threading.Event]:
+    stop = threading.Event()
+    previous = signal.signal(signal.SIGINT, lambda *_: stop.set())
+    try:
+        yield stop
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _write(reproducer: Reproducer, folder: Path) -> None:
+    files = {**reproducer.files, SCRIPT_NAME: f"#!/bin/sh\n{command_line(reproducer)}\n"}
+    paths = {folder / Path(name).name: text for name, text in files.items()}
+    try:
+        if taken := [path.name for path in paths if path.exists()]:
+            raise UserError(printable(f"{folder} already holds {', '.join(taken)}. Choose another folder."))
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, text in paths.items():
+            path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise UserError(f"Cannot write to {folder}: {error.strerror}.") from error
+    click.echo(printable(f"Wrote {', '.join(path.name for path in paths)} to {folder}."), err=True)

@@ -1,0 +1,75 @@
+"""Whether a run shows the reported failure, though it comes from another build."""
+
+from collections.abc import Sequence
+
+from bot.core.failure import Failure, Frame, Kind
+from bot.core.signature import normalize_message
+
+TOP_FRAMES = 3
+COMPILED_OUT = (Kind.ASSERTION, Kind.UNREACHABLE)  # Absent from a release build, which runs on and may crash.
+# What memory errors look like when they do not end in a plain signal.
+CORRUPTION = ("out of memory", "bad_alloc", "bad_array_new_length", "length_error", "unable to grow")
+
+
+def is_same_failure(reported: Failure, observed: Failure, *, has_assertions: bool) -> bool:
+    """`has_assertions` is about the build that showed `observed`."""
+    if _is_bare_crash(observed):
+        could_be = _is_bare_crash(reported) or (reported.kind in COMPILED_OUT and not has_assertions)
+        return could_be and not _stacks_differ(reported, observed)
+    if _is_bare_crash(reported):
+        return observed.kind in COMPILED_OUT and not _stacks_differ(reported, observed)
+    if reported.op and observed.op and reported.op != observed.op:
+        return False
+    if _says_the_same(reported, observed):
+        return not (reported.generic and _stacks_differ(reported, observed))
+    return _was_reworded(reported, observed)
+
+
+def gist(failure: Failure) -> str:
+    return normalize_message(failure.message or "")
+
+
+def _is_bare_crash(failure: Failure) -> bool:
+    is_corruption = failure.kind not in COMPILED_OUT and any(sign in (failure.message or "") for sign in CORRUPTION)
+    return failure.kind in (Kind.SIGNAL, Kind.SANITIZER) or is_corruption
+
+
+def _says_the_same(reported: Failure, observed: Failure) -> bool:
+    """A pasted message may be cut short."""
+    if not gist(reported):
+        return reported.kind is observed.kind and not _stacks_differ(reported, observed)
+    return gist(observed).startswith(gist(reported))
+
+
+def _was_reworded(reported: Failure, observed: Failure) -> bool:
+    return reported.kind is observed.kind is Kind.LEGALIZATION and reported.op is not None and bool(observed.op)
+
+
+def _stacks_differ(first: Failure, second: Failure) -> bool:
+    """True only on evidence: most builds name few of their frames, and inline different ones."""
+    if first.passes and second.passes and not _letters(first.passes) & _letters(second.passes):
+        return not set(_names(first.frames[:TOP_FRAMES])) & set(_names(second.frames))
+    if _offsets(first.frames) & _offsets(second.frames):  # The very same build, so nameless frames compare too.
+        top, other_top = (set(map(_place, failure.frames[:TOP_FRAMES])) for failure in (first, second))
+        return not top & other_top
+    names, other_names = _names(first.frames), _names(second.frames)
+    if len(names) < TOP_FRAMES or not _names(second.frames[:TOP_FRAMES]):
+        return False
+    return names[0] not in other_names and other_names[0] not in names
+
+
+def _names(frames: Sequence[Frame]) -> list[str]:
+    return [frame.function for frame in frames if frame.function]
+
+
+def _offsets(frames: Sequence[Frame]) -> set[int]:
+    return {frame.offset for frame in frames if frame.offset and not frame.function}
+
+
+def _place(frame: Frame) -> str | int | None:
+    return frame.function or frame.offset
+
+
+def _letters(passes: Sequence[str]) -> set[str]:
+    """One release prints `InstCombinePass` where another prints `instcombine`."""
+    return {"".join(filter(str.isalpha, name.lower())).removesuffix("pass") for name in passes}

@@ -1,0 +1,76 @@
+"""What one build prints when it fails, for telling quickly and strictly whether a candidate fails the same way."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from bot.core.failure import Failure, Kind
+from bot.core.failures import read_output
+from bot.core.reduce.sameness import TOP_FRAMES, gist
+from bot.core.signature import normalize_message
+
+MAX_OUTPUT_CHARACTERS = 200_000
+OVERFLOW_FRAMES = 200  # LLVM prints at most 256.
+RECURRING = 5
+# Without the symbolizer, which would take most of a run's time, LLVM prints `4  module 0xADDRESS [name + 12]`.
+RAW_FRAME = re.compile(r"^\d++ ++(\S++) ++0x[0-9a-f]{13}([0-9a-f]{3})(?: ([^\n]++))?$", re.MULTILINE)
+SYSTEM_MODULES = ("libc.", "libc-", "libpthread", "libstdc++", "libgcc", "linux-vdso")
+PHRASE = re.compile(r"[A-Za-z_][A-Za-z_ ]++")
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Site:
+    """A frame: its function, or else the end of its address, which address randomisation leaves alone."""
+
+    function: str = ""
+    address: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Symptom:
+    sites: tuple[Site, ...]
+    message: tuple[str, str | None] | None  # Its gist and its op; None for a bare signal.
+    phrase: str  # Words of the message that no candidate changes.
+
+    @classmethod
+    def of(cls, failure: Failure, output: str) -> "Symptom":
+        if failure.kind is Kind.SIGNAL:
+            return cls(_sites(output), None, "")
+        message = gist(failure)
+        phrases = [phrase for phrase in PHRASE.findall(failure.message or "") if normalize_message(phrase) in message]
+        longest = max((phrase for phrase in phrases if phrase in output), key=len, default="")
+        return cls(_sites(output), (message, failure.op), longest)
+
+    def shows_in(self, output: str) -> bool:
+        if self.phrase not in output or _sites(output) != self.sites:
+            return False
+        return self.message is None or any(
+            (gist(failure), failure.op) == self.message for failure in read_output(bounded(output))
+        )
+
+    @property
+    def signs(self) -> list[str]:
+        """Texts that the output must hold, for a test that can only search for them."""
+        return [sign for sign in (self.phrase, *(site.function or site.address for site in self.sites)) if sign]
+
+
+def bounded(output: str, limit: int = MAX_OUTPUT_CHARACTERS) -> str:
+    """The start, which has the first diagnostics, and the end, which has the crash."""
+    if len(output) <= limit:
+        return output
+    head, tail = output[: limit // 4], output[-limit * 3 // 4 :]
+    return head.rpartition("\n")[0] + "\n...\n" + tail.partition("\n")[2]
+
+
+def _sites(output: str) -> tuple[Site, ...]:
+    frames = RAW_FRAME.findall(output)
+    # The signal handler's frames come first, and end with one in libc.
+    start = next((index for index, (module, _, _) in enumerate(frames) if module.startswith(SYSTEM_MODULES)), 0)
+    sites = [
+        Site(function=name.rpartition(" + ")[0]) if name else Site(address=address)
+        for module, address, name in frames[start:]
+        if not module.startswith(SYSTEM_MODULES)
+    ]
+    if len(sites) >= OVERFLOW_FRAMES:  # The stack runs out anywhere, but the cycle is the same.
+        return tuple(sorted(site for site, count in Counter(sites).items() if count >= RECURRING))
+    return tuple(sites[:TOP_FRAMES])

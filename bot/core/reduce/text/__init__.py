@@ -1,0 +1,1 @@
+"""Reducing source text of any language by its tokens and brackets."""

@@ -1,0 +1,78 @@
+"""Simpler types and constants in MLIR. A type is changed everywhere at once, or its users would disagree."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise, permutations
+
+from bot.core.reduce.drafts import Draft
+from bot.core.reduce.text.tokens import TOKEN, Edit, all_groups, cut_element, edited, list_elements
+
+DIMENSION = re.compile(r"(?:\d++|\?|\[\d++\])x")
+SHAPE = re.compile(rf"(?<=<)(?:{DIMENSION.pattern})++")
+EXTENT = re.compile(r"(?<![\w.%#^])\d{2,}+(?![.\d])|(?<=x)\d{2,}+(?=x)")
+FLOAT = re.compile(r"\d++\.\d++(?:e[+-]\d++)?")
+SHAPED_TYPES = ("tensor", "memref", "vector")
+PLAIN_TYPES = ("f32", "i32")
+MAX_TYPES_SWAPPED = 8
+MAX_RANK = 8
+
+
+def smaller_shapes(text: str) -> Iterator[Draft[str]]:
+    shapes = [(found.start(), found.end(), DIMENSION.findall(found[0])) for found in SHAPE.finditer(text)]
+    for new in ("", "1x", "2x"):
+        yield edited(text, [(start, end, new) for start, end, _ in shapes])
+    yield from _lower_ranks(text, shapes)
+    for shape in dict.fromkeys(tuple(dimensions) for _, _, dimensions in shapes if len(dimensions) <= MAX_RANK):
+        for kept in ((), *(shape[:index] + shape[index + 1 :] for index in range(len(shape)))):
+            yield edited(text, [(start, end, "".join(kept)) for start, end, found in shapes if tuple(found) == shape])
+
+
+def _lower_ranks(text: str, shapes: list[tuple[int, int, list[str]]]) -> Iterator[Draft[str]]:
+    """Drop the same position from all shapes and lists of one length, such as indices and loop bounds."""
+    cuts: defaultdict[tuple[int, int], defaultdict[str, list[Edit]]] = defaultdict(lambda: defaultdict(list))
+    for start, end, dimensions in shapes:
+        for index in range(len(dimensions) if len(dimensions) <= MAX_RANK else 0):
+            shorter = "".join(dimensions[:index] + dimensions[index + 1 :])
+            cuts[len(dimensions), index]["shape"].append((start, end, shorter))
+    for group in all_groups(text)[1:]:
+        elements = list_elements(group)
+        is_signature = any(item.token == ":" for item in group.children or ())
+        for index in range(len(elements) if len(elements) <= MAX_RANK and not is_signature else 0):
+            cuts[len(elements), index][group.token].append(cut_element(elements, index))
+    for by_kind in cuts.values():
+        for kinds in (["shape", "[", "("], ["shape", "["], ["shape"], ["("], ["["], ["shape", "[", "<"]):
+            yield edited(text, [edit for kind in kinds for edit in by_kind[kind]])
+
+
+def smaller_numbers(text: str) -> Iterator[Draft[str]]:
+    for pattern, simplest in ((EXTENT, ("1", "2", "8")), (FLOAT, ("0.0", "1.0"))):
+        spans = defaultdict(list)
+        for found in pattern.finditer(text):
+            spans[found[0]].append(found.span())
+        for chosen in ([span for same in spans.values() for span in same], *spans.values()):
+            yield from (edited(text, [(*span, new) for span in chosen]) for new in simplest)
+
+
+def splats(text: str) -> Iterator[Draft[str]]:
+    """Give all elements of a constant one of its values."""
+    for group in all_groups(text):
+        for word, values in pairwise(group.children or ()):
+            if word.token == "dense" and values.children:
+                numbers = [token for token in TOKEN.findall(text, values.start, values.end) if token[0].isdigit()]
+                for new in ("0", "0.0", "1", "1.0", *numbers[:1], *numbers[-1:]):
+                    yield edited(text, [(values.start, values.end, f"<{new}>")])
+
+
+def fewer_types(text: str) -> Iterator[Draft[str]]:
+    """Replace a type by a shorter one that is already there, or by a scalar."""
+    types = dict.fromkeys(
+        text[word.start : parameters.end]
+        for group in all_groups(text)
+        for word, parameters in pairwise(group.children or ())
+        if parameters.token == "<" and (word.token in SHAPED_TYPES or "!" in word.token)
+    )
+    for old, new in permutations([*list(types)[:MAX_TYPES_SWAPPED], "index", *PLAIN_TYPES], 2):
+        if len(new) < len(old):
+            yield partial(text.replace, old, new)

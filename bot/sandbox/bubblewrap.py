@@ -1,0 +1,125 @@
+"""The sandbox: no privileges, no network, no environment, and no files but the compilers'."""
+
+import math
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from bot.core.errors import UserError
+from bot.sandbox.process import MIB, SEARCH_PATH, Execution, Job, Limits, spool, supervise
+
+NOBODY = 65534
+WORKING_FOLDER = "/tmp"
+OPEN_FILES = 256
+# Not all of /usr: container images keep their application in /usr/local or /usr/src.
+SYSTEM_PATHS = (
+    *("/bin", "/lib", "/lib64", "/etc/ld.so.cache"),
+    *("/usr/bin", "/usr/include", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share/cvise"),
+)
+ISOLATION = (
+    *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
+    *("--die-with-parent", "--new-session", "--clearenv", "--hostname", "sandbox"),
+)
+PACKAGES = {"bwrap": "bubblewrap", "prlimit": "util-linux", "setpriv": "util-linux"}
+# What bubblewrap says when it cannot start, and the cure.
+REMEDIES = {
+    "Unknown option": "Install bubblewrap 0.8 or later.",
+    "mount proc": "In a container, /proc must not be masked: with Docker, add `--security-opt systempaths=unconfined`.",
+}
+NAMESPACE_REMEDY = (
+    "It needs unprivileged user namespaces. On Ubuntu, set `sysctl kernel.apparmor_restrict_unprivileged_userns=0`; "
+    "with Docker, add `--security-opt seccomp=unconfined --security-opt apparmor=unconfined`."
+)
+
+
+class SandboxError(UserError):
+    """The sandbox does not work on this machine."""
+
+
+class Sandbox:
+    def run(self, job: Job, stop: threading.Event | None = None) -> Execution:
+        with ExitStack() as stack:
+            copies: list[str] = []
+            descriptors = []
+            for mode, files in (("0644", job.files), ("0755", job.scripts)):
+                for name, text in files.items():
+                    descriptor = stack.enter_context(spool(text.encode(errors="replace"))).fileno()
+                    descriptors.append(descriptor)
+                    copies += ["--perms", mode, "--file", str(descriptor), f"{WORKING_FOLDER}/{name}"]
+            command = [
+                *_without_root(),
+                *(_locate("bwrap"), *ISOLATION, *_variables(job), *_file_system(job), *copies),
+                *("--remount-ro", "/", "--chdir", WORKING_FOLDER),
+                *(_locate("prlimit"), *_resource_limits(job.limits), "--", *job.arguments),
+            ]
+            # Empty even for bubblewrap itself, whose environment shows inside as /proc/1/environ.
+            return supervise(command, job, stop, environment={}, folder="/", descriptors=descriptors)
+
+    def self_test(self) -> None:
+        """Raise a SandboxError, with the cause and its cure, unless the sandbox starts and isolates."""
+        started = self.run(Job(["readlink", "/proc/self/ns/net"]))
+        if started.code != 0:
+            said = started.stderr.strip() or f"exit code {started.code}"
+            remedy = next((cure for sign, cure in REMEDIES.items() if sign in said), NAMESPACE_REMEDY)
+            raise SandboxError(f"The sandbox does not start ({said}). {remedy}")
+        with tempfile.NamedTemporaryFile() as outside:
+            seen = self.run(Job(["test", "-e", outside.name])).code == 0
+        if seen or started.stdout.decode().strip() == str(Path("/proc/self/ns/net").readlink()):
+            raise SandboxError(f"{_locate('bwrap')} does not hide this machine's files and network. Reinstall it.")
+
+    def check_mounts(self, mounts: Sequence[Path]) -> None:
+        """Raise a SandboxError unless the sandbox can show these."""
+        execution = self.run(Job(["true"], mounts=mounts))
+        if execution.code != 0:
+            raise SandboxError(
+                f"The sandbox cannot see a toolchain ({execution.stderr.strip()}). "
+                "Let every user read it and enter the folders above it."
+            )
+
+
+def _locate(program: str) -> str:
+    if path := shutil.which(program, path=SEARCH_PATH):
+        return path
+    raise SandboxError(f"The sandbox needs Linux and `{program}`. Install the package {PACKAGES[program]}.")
+
+
+def _without_root() -> list[str]:
+    """The kernel does not hold root to a limit on processes."""
+    if os.geteuid() != 0:
+        return []
+    return [_locate("setpriv"), f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+
+
+def _variables(job: Job) -> Iterator[str]:
+    # Each of malloc's arenas reserves address space, and a large machine would get hundreds.
+    for name, value in {"PATH": SEARCH_PATH, "MALLOC_ARENA_MAX": "8", **job.environment}.items():
+        yield from ("--setenv", name, value)
+
+
+def _file_system(job: Job) -> Iterator[str]:
+    for path in map(Path, SYSTEM_PATHS):
+        if path.is_symlink():
+            yield from ("--symlink", str(path.readlink()), str(path))
+        else:
+            yield from ("--ro-bind-try", str(path), str(path))
+    yield from ("--proc", "/proc", "--dev", "/dev")
+    yield from ("--size", str(MIB), "--tmpfs", "/dev/shm", "--remount-ro", "/dev")  # For C-Vise's semaphores.
+    yield from ("--size", str(job.limits.disk), "--tmpfs", WORKING_FOLDER)
+    for path in job.mounts:
+        yield from ("--ro-bind", str(path), str(path))
+
+
+def _resource_limits(limits: Limits) -> list[str]:
+    cores = os.cpu_count() or 1  # MLIR starts a thread for each.
+    return [
+        f"--as={limits.memory}",
+        f"--cpu={math.ceil(limits.seconds + 1) * cores}",
+        f"--nproc={limits.processes + cores}",
+        f"--fsize={limits.output}",
+        f"--nofile={OPEN_FILES}",
+        "--core=0",
+    ]

@@ -1,0 +1,25 @@
+"""Running without a sandbox, for someone who trusts the input and says so on the command line."""
+
+import tempfile
+import threading
+from pathlib import Path
+
+from bot.sandbox.process import SEARCH_PATH, Execution, Job, supervise
+
+CANNOT_EXECUTE = 126
+
+
+class Unconfined:
+    """Gives a job a folder of its own, an empty environment and its time limit, but no other protection."""
+
+    def run(self, job: Job, stop: threading.Event | None = None) -> Execution:
+        with tempfile.TemporaryDirectory(prefix="crash-triage-") as folder:
+            for name, text in {**job.files, **job.scripts}.items():
+                Path(folder, name).write_bytes(text.encode(errors="replace"))
+            for name in job.scripts:
+                Path(folder, name).chmod(0o755)
+            environment = {"PATH": SEARCH_PATH, "TMPDIR": folder, **job.environment}
+            try:
+                return supervise(job.arguments, job, stop, environment=environment, folder=folder)
+            except OSError as error:
+                return Execution(CANNOT_EXECUTE, b"", str(error), cut_short=False)

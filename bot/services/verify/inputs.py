@@ -1,0 +1,98 @@
+"""Minimising the input, with a plan for each language."""
+
+from contextlib import suppress
+from pathlib import PurePath
+
+from bot.core.reduce import batch, mlir
+from bot.core.reduce.mlir import generic
+from bot.core.reduce.text import deletions, forms, names, shapes
+from bot.core.reduce.tools import Language
+from bot.services.verify import reducers
+from bot.services.verify.search import Search
+from bot.services.verify.validity import reader
+
+MLIR_TEXT = (
+    shapes.splats,
+    shapes.smaller_shapes,
+    shapes.fewer_types,
+    names.ir_names,
+    shapes.smaller_numbers,
+    deletions.lines,
+    deletions.repeated_words,
+    deletions.brackets,
+    deletions.runs,
+)
+LLVM_TEXT = (deletions.lines, names.ir_names, deletions.repeated_words, deletions.brackets, deletions.runs)
+C_TEXT = (deletions.statements, deletions.repeated_words, deletions.brackets, deletions.runs)
+GENERIC_FORM = ("--mlir-print-op-generic", "--mlir-print-local-scope")
+REPRINTING_RUNS = 8
+MAX_MLIR_ROUNDS = 3
+
+
+def minimise_input(search: Search) -> None:
+    search.trials.report("Minimising the input")
+    case = search.best
+    is_ir = PurePath(case.name).suffix in (".ll", ".mir") or case.first.named("import-llvm")
+    language = Language.LLVM if is_ir else case.first.family.language
+    {Language.MLIR: _minimise_mlir, Language.LLVM: _minimise_llvm, Language.CLANG: _minimise_c}[language](search)
+    if len(search.best.text) > len(case.text):
+        search.move_to(case)
+
+
+def _minimise_mlir(search: Search) -> None:
+    if batch.SEPARATOR in search.best.text:
+        search.try_inputs(*search.best.text.split(batch.SEPARATOR))
+    search.batching = search.oracle.can_batch(search.best)
+    for round_ in range(MAX_MLIR_ROUNDS):
+        before = search.best
+        _shrink_structure(search)
+        if search.best.text.count("\n") >= before.text.count("\n") and len(search.best.text) >= len(before.text):
+            search.move_to(before)
+            if round_:
+                return
+        search.shrink_input([deletions.comments])
+        search.exhaust(MLIR_TEXT)
+
+
+def _shrink_structure(search: Search) -> None:
+    with search.trials.reserving(REPRINTING_RUNS * search.oracle.original.seconds), suppress(generic.NotGenericError):
+        printed = _printed(search, *GENERIC_FORM)
+        if not (printed and search.try_inputs(generic.render(generic.parse(printed)))):
+            return
+        search.exhaust(mlir.REDUCTIONS)
+    custom = filter(None, (_printed(search), _printed(search, "--mlir-print-local-scope")))
+    readable = sorted((form for text in custom for form in (forms.without_module(text), text)), key=len)
+    if not search.try_inputs(*readable):
+        search.try_inputs(_printed(search, *GENERIC_FORM))
+
+
+def _printed(search: Search, *flags: str) -> str | None:
+    build = search.oracle.build
+    return search.trials.output_of(build, search.best.running(reader(build, search.best.first).adding(*flags)))
+
+
+def _minimise_llvm(search: Search) -> None:
+    if search.best.name.endswith(".mir"):
+        search.exhaust([deletions.lines])
+        return
+    search.try_inputs(forms.without_llvm_comments(search.best.text))
+    _move_triple_to_command(search)
+    search.shrink_input([deletions.outer_lines])
+    reducers.run_llvm_reduce(search)
+    search.exhaust(LLVM_TEXT)
+
+
+def _move_triple_to_command(search: Search) -> None:
+    """Otherwise it would be deleted wherever this machine's own target fails too."""
+    case = search.best
+    if case.first.tool in ("llc", "opt") and (found := forms.TARGET_TRIPLE.search(case.text)):
+        targeted = case.running(case.first.adding(f"-mtriple={found[1]}"), *case.commands[1:])
+        search.try_first([targeted.reading(case.text.replace(found[0], "")), targeted])
+
+
+def _minimise_c(search: Search) -> None:
+    search.shrink_input([deletions.comments])
+    search.exhaust([deletions.statements])
+    search.shrink_input([*C_TEXT, names.c_names])
+    reducers.run_cvise(search)
+    search.exhaust([*C_TEXT, names.c_names])

@@ -1,0 +1,83 @@
+"""Deciding whether a candidate is still valid and still fails in the same way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+from bot.core.reduce import batch
+from bot.core.reduce.case import Case
+from bot.core.reduce.symptom import Symptom
+from bot.core.reduce.tools import Language
+from bot.services.verify.builds import Build
+from bot.services.verify.trials import Trial, Trials
+from bot.services.verify.validity import SOURCE_ERROR, Witness
+
+# A candidate that takes this much longer than the original has most likely hung.
+SLOWDOWN = 5
+SHORTEST_PATIENCE_SECONDS = 2.0
+
+
+@dataclass
+class Oracle:
+    trials: Trials
+    build: Build
+    symptom: Symptom
+    original: Trial
+    witness: Witness | None
+    _answers: dict[bytes, bool] = field(default_factory=dict)
+
+    @property
+    def patience(self) -> float:
+        return max(SLOWDOWN * self.original.seconds, SHORTEST_PATIENCE_SECONDS)
+
+    def forbids_errors(self, case: Case) -> bool:
+        """Clang goes on after an error, and a crash on invalid code is a lesser bug."""
+        return case.first.family.language is Language.CLANG and not SOURCE_ERROR.search(self.original.output)
+
+    def is_rejected(self, case: Case) -> bool:
+        return self._answers.get(_key(case)) is False
+
+    def accepts(self, case: Case) -> bool:
+        key = _key(case)
+        if key not in self._answers:
+            self._answers[key] = self._fails(case) and self._is_valid(case)
+        return self._answers[key]
+
+    def can_batch(self, case: Case) -> bool:
+        """Only if the failure shows as plainly in a batch as it does alone."""
+        if case.first.family.language is not Language.MLIR or len(case.commands) > 1 or batch.SEPARATOR in case.text:
+            return False
+        outputs = self._run_batch([case.reading("?"), case])
+        return len(outputs) == 2 and self.symptom.shows_in(outputs[1])
+
+    def first_accepted(self, cases: Sequence[Case]) -> Case | None:
+        """Several cases must differ only in their input, and `can_batch` must hold."""
+        while len(cases) > 1 and self.trials.seconds_left:
+            outputs = self._run_batch(cases)
+            for case, output in zip(cases, outputs, strict=False):
+                if self.symptom.shows_in(output) and self.accepts(case):
+                    return case
+                self._answers[_key(case)] = False
+            cases = cases[len(outputs) :]
+        return next((case for case in cases[:1] if self.accepts(case)), None)
+
+    def _run_batch(self, cases: Sequence[Case]) -> list[str]:
+        joined = cases[0].running(cases[0].first.adding(batch.FLAG)).reading(batch.join([case.text for case in cases]))
+        return batch.split(self.trials.run(self.build, joined, seconds=self.patience).execution.stderr)
+
+    def _fails(self, case: Case) -> bool:
+        trial = self.trials.run(self.build, case, seconds=self.patience)
+        if trial.execution.cut_short or trial.execution.code != self.original.execution.code:
+            return False
+        if self.forbids_errors(case) and SOURCE_ERROR.search(trial.output):
+            return False
+        return self.symptom.shows_in(trial.output)
+
+    def _is_valid(self, case: Case) -> bool:
+        witness = self.witness
+        return not witness or self.trials.run(witness.build, witness.check(case), seconds=self.patience).succeeded
+
+
+def _key(case: Case) -> bytes:
+    """A digest, as a large input's candidates would fill the memory."""
+    return blake2b(f"{case.commands}{case.name}{list(case.others)}{case.text}".encode(errors="replace")).digest()
