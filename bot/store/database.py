@@ -69,6 +69,12 @@ class Database:
         self._engine.dispose()
 
 
+def sqlite_file(url: str) -> Path | None:
+    """Where a SQLite URL points. Unlike opening the database, this creates nothing."""
+    parsed = _parse_url(url)
+    return Path(str(parsed.database)) if parsed.get_backend_name() == "sqlite" else None
+
+
 def now() -> datetime:
     return datetime.now(UTC)
 

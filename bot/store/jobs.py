@@ -216,6 +216,12 @@ def failures(connection: Connection, repository: str, limit: int = 50) -> list[F
     return [FailedJob(*row) for row in connection.execute(query.order_by(jobs.c.run_at.desc()).limit(limit))]
 
 
+def setbacks(connection: Connection, *states: State) -> list[FailedJob]:
+    """Every repository's jobs in these states whose last try went wrong."""
+    query = select(*(jobs.c[name] for name in FailedJob.__slots__)).where(jobs.c.state.in_(states))
+    return [FailedJob(*row) for row in connection.execute(query.where(jobs.c.error.is_not(None)).order_by(jobs.c.id))]
+
+
 def retry(connection: Connection, repository: str | None = None, job_id: int | None = None) -> int:
     """Queue failed jobs again: all, a repository's, or one of a repository's."""
     statement = update(jobs).where(jobs.c.state == State.FAILED if repository is None else _failed_in(repository))

@@ -1,22 +1,49 @@
 """Bringing a database to this release's format."""
 
+from enum import Enum, auto
 from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
+from sqlalchemy import Connection
 
 from bot.core.errors import UserError
 from bot.store.database import Database
 
 
+class Format(Enum):
+    BLANK = auto()
+    OLDER = auto()
+    CURRENT = auto()
+    NEWER = auto()
+
+
 def migrate(database: Database) -> None:
     """Safe to call from several processes at once: they take turns."""
+    with database.writing() as connection:
+        upgrade(connection)
+
+
+def upgrade(connection: Connection) -> None:
+    config = _config()
+    config.attributes["connection"] = connection
+    try:
+        command.upgrade(config, "head")
+    except CommandError as error:
+        raise UserError(f"The database was written by a newer crash-triage; upgrade this one. ({error})") from error
+
+
+def format_of(connection: Connection) -> Format:
+    found = MigrationContext.configure(connection).get_current_revision()
+    latest, *earlier = (script.revision for script in ScriptDirectory.from_config(_config()).walk_revisions())
+    known = {None: Format.BLANK, latest: Format.CURRENT} | dict.fromkeys(earlier, Format.OLDER)
+    return known.get(found, Format.NEWER)
+
+
+def _config() -> Config:
     config = Config()
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-    with database.writing() as connection:
-        config.attributes["connection"] = connection
-        try:
-            command.upgrade(config, "head")
-        except CommandError as error:
-            raise UserError(f"The database was written by a newer crash-triage; upgrade this one. ({error})") from error
+    return config
