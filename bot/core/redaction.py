@@ -20,9 +20,8 @@ _HOST = (
     rf"|(?:{_LABEL}{_SUFFIX}|localhost)(?::\d{{2,5}}|(?=/[a-z][\w-])))"
 )
 _ACCOUNT = rf"(?<![\w.+-])[\w.+-]{{1,64}}+@(?:(?:{_LABEL}){{1,8}}[a-z]{{2,12}}\b|[\w.-]{{1,64}}+(?=:[~/]))"
+_GITHUB_TOKEN = r"gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{20,}+"
 _TOKENS = (
-    r"gh[pousr]_[A-Za-z0-9]{20,}+",
-    r"github_pat_\w{20,}+",
     r"glpat-[\w-]{16,}+",
     r"hf_[A-Za-z0-9]{30,}+",
     r"sk-[\w-]{24,}+",
@@ -38,7 +37,7 @@ _PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=]*+"
 _REPLACEMENTS = {"url": "URL", "home": "~", "account": "USER", "host": "HOST", "token": "TOKEN"}
 _PRIVATE = re.compile(
     rf"(?P<url>{_URL})|(?P<home>{_HOME})|(?P<account>{_ACCOUNT})|(?P<host>{_ADDRESS}|{_HOST})"
-    rf"|(?P<token>(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})|{_PRIVATE_KEY})"
+    rf"|(?P<token>(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})|{_GITHUB_TOKEN}|{_PRIVATE_KEY})"
     rf"""|(?P<setting>{_SECRET_SETTING})[^\s"'`;,)]{{6,}}+"""
 )
 _MAY_BE_PRIVATE = re.compile(r"[/\\@]|\.\w++\.|:\d|[\w-]{20}|xox|eyJ|Bearer|KEY|" + _SECRET_SETTING)

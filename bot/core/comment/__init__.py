@@ -28,7 +28,7 @@ def render_comment(verdict: Verdict) -> str | None:
     return _paragraphs(
         _lines(headline(reading, failure), excerpt(failure)),
         _lines(*match_lines(verdict.matches, _UNASKED_MATCHES, _MOST_SHOWN)),
-        reading.reproducer and reproduce_section(reading.reproducer, reading.gaps),
+        reproduce_section(reading.reproducer, reading.gaps) if reading.reproducer else None,
         _lines(_unread(reading.gaps), _request(reading)),
         _footer(verdict.labels),
     )

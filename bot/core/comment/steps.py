@@ -44,7 +44,9 @@ def _files_to_show(reproducer: Reproducer) -> dict[str, str]:
         return {}
     if not is_minimised and sum(text.count("\n") for text in texts) > _SHORT_INPUT_LINES:
         return {}
-    return {defuse(name): without_slash_commands(defuse(text)) for name, text in reproducer.files.items()}
+    safe = {defuse(name): without_slash_commands(defuse(text)) for name, text in reproducer.files.items()}
+    # An altered copy may no longer fail.
+    return safe if is_minimised or safe == reproducer.files else {}
 
 
 def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[str]:

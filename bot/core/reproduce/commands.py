@@ -32,9 +32,8 @@ class Command:
 
 
 _FRAMES = r"(?:\n[ \t]*+(?:#?\d++:?[ \t]++(?:[^\s]++ ++)??0x|@ ++0x)[^\n]*+)++"
-_FIRST_ARGUMENT = (
-    rf"""[ \t]*+(?:\\[ \t]*+\n|["']?(?:--?[A-Za-z#]|-- |- |%s|<source>|(?:< ?)?\S{{1,400}}?\.{EXTENSION}))"""
-)
+_INPUT = rf"%s|<source>|(?:< ?)?\S{{1,400}}?\.{EXTENSION}"
+_FIRST_ARGUMENT = rf"""[ \t]*+(?:\\[ \t]*+\n|["']?(?:--?[A-Za-z#]|-- |- |{_INPUT}))"""
 _PRINTED = r"(?<=Program )arguments:(?P<printed>[^\n]*+)"
 _LANDMARK = re.compile(rf"{_FRAMES}| (?:{_PRINTED}|(?P<arguments>)(?={_FIRST_ARGUMENT}))")
 _LONGEST_LEAD = 600

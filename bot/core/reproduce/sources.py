@@ -31,7 +31,8 @@ class Source:
 _LOGIN = r"\[?[\w.-]{1,40}@[^\n$#%]{1,200}+[$#%]"
 _PROMPT = rf"(?:\([\w.-]{{1,40}}\) )?(?:{_LOGIN}|[~/][^\s$#%]{{0,200}}+ ?[$#%]|[$%>❯➜]) "  # noqa: RUF001
 _OUTPUT = (
-    r"PLEASE |Please report|Stack dump|\d{1,2}\.[ \t]++(?:Program|Running)|#?\d{1,3}:?[ \t]++(?:\S++ ++)??0x[0-9a-fA-F]{6}",
+    r"PLEASE |Please report|Stack dump|\d{1,2}\.[ \t]++(?:Program|Running)",
+    r"#?\d{1,3}:?[ \t]++(?:\S++ ++)??0x[0-9a-fA-F]{6}",
     r"(?:fatal |LLVM )?(?:error|ERROR|warning|WARNING|note)(?:\[\w++\])?: |Assertion |UNREACHABLE |Traceback \(|Fatal ",
     r"[^\s\"]{1,400}?:\d++[:\d ]{0,20}+ ?(?:fatal error|error|warning|note|runtime error)\b",
     r"[\w.+-]{1,60}+: (?:\S{1,400}?:\d++:|error|warning|note)|(?:thread|task) '|stack backtrace|\w{0,60}Error: ",

@@ -1,0 +1,86 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from bot.cli import main
+from bot.core.document import MAX_CHARACTERS
+
+REPORT = """# Folding a shuffle asserts
+On 19.1.7:
+```
+func.func @f() { return }
+```
+```
+$ mlir-opt --canonicalize a.mlir
+mlir-opt: /s/mlir/lib/Dialect/Vector/IR/VectorOps.cpp:18: void foldShuffle(): Assertion `mask < 4' failed.
+```
+"""
+
+
+def explain(*arguments, stdin=None):
+    return CliRunner().invoke(main, ["explain", *map(str, arguments)], input=stdin, color=True)
+
+
+def test_json_has_the_documented_shape():
+    answer = json.loads(explain("-", "--json", "--repo", "llvm/llvm-project", stdin=REPORT).stdout)
+    assert answer["source"] == "-"
+    assert (answer["failure"]["kind"], answer["failure"]["message"]) == ("assertion", "mask < 4")
+    assert answer["labels"][0]["name"] == "mlir:vector"
+    assert answer["duplicates"] == []
+    assert answer["reproduce"]["command"] == "mlir-opt --canonicalize a.mlir"
+    assert answer["reproduce"]["files"] == {"a.mlir": "func.func @f() { return }\n"}
+    assert (answer["reproduce"]["status"], answer["reproduce"]["versions"]) == ("not_run", {})
+    assert "mask < 4" in answer["comment"]
+
+
+@pytest.mark.parametrize(
+    "saved", [REPORT.replace("\n", "\r\n"), REPORT.replace("\n", "\r"), f"\ufeff{REPORT}", f"\n{REPORT}"]
+)
+def test_a_file_as_people_save_it_reads_the_same(saved):
+    assert explain("-", "--json", stdin=saved.encode()).stdout == explain("-", "--json", stdin=REPORT).stdout
+
+
+def test_no_escape_in_a_report_reaches_the_terminal():
+    output = explain("-", stdin=REPORT.replace("mask", "mask\x1b]0;title\x07\x9b2J\x1bc")).stdout
+    assert "Assertion failed" in output
+    assert not {"\x1b", "\x07", "\x9b"} & set(output.partition("\n")[2])
+
+
+def test_silence_is_explained():
+    assert "No failure found" in explain("-", stdin="# Add a flag\nIt would be nice.").stdout
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(None, "No such file"), (REPORT.encode("utf-16"), "not UTF-8"), (b"x" * (MAX_CHARACTERS + 1), "over the limit")],
+    ids=["missing", "utf-16", "huge"],
+)
+def test_one_bad_file_does_not_stop_the_others(tmp_path, content, cause):
+    bad, good = tmp_path / "bad.md", tmp_path / "good.md"
+    good.write_text(REPORT)
+    if content:
+        bad.write_bytes(content)
+    result = explain(bad, good, "--json")
+    assert result.exit_code == 1
+    assert cause in result.stderr
+    assert "bad.md" in result.stderr
+    assert json.loads(result.stdout)["source"] == str(good)
+
+
+def test_a_malformed_repository_is_refused():
+    assert "OWNER/NAME" in explain("-", "--repo", "llvm", stdin=REPORT).stderr
+
+
+def test_fetch_with_no_link_changes_nothing():
+    assert explain("-", "--fetch", stdin=REPORT).stdout == explain("-", stdin=REPORT).stdout
+
+
+def test_loads_none_of_the_servers_libraries():
+    command = [sys.executable, "-X", "importtime", "-m", "bot", "explain", "-"]
+    run = subprocess.run(command, input=REPORT, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "bot.core.triage" in imported
+    assert not imported & {"aiohttp", "numpy", "pydantic", "rich", "sklearn", "sqlalchemy", "tantivy"}

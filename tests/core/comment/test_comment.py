@@ -1,0 +1,147 @@
+from dataclasses import replace
+
+import pytest
+
+from bot.core.comment import render_comment, render_evidence, render_no_failure
+from bot.core.gaps import Gaps
+from bot.core.reproducer import Contrast, Outcome, Run, Status
+from bot.core.verdict import Component, Label, Match, Relation
+from tests.core.comment.verdicts import FAILURE, REPRODUCER, verdict
+
+VECTOR = Component("vector", ("the top frame is in `lib/Dialect/Vector`",))
+APPLIED = Label("mlir:vector", 0.97, True, VECTOR.evidence[0])
+LONG_INPUT = {"a.mlir": "// filler\n" * 60}
+FAILS, PASSES = Outcome.FAILS, Outcome.PASSES
+
+
+def match(number, relation, **changes):
+    return replace(Match(number, 0.5, relation, ("same top frame",), is_open=True), **changes)
+
+
+def comment_on(**changes):
+    return render_comment(verdict(reproducer=replace(REPRODUCER, **changes)))
+
+
+def test_a_whole_comment():
+    run = Run(Status.CONFIRMED, "19.1.7", True, {"22": PASSES, "9": FAILS, "19": FAILS}, passes=(5, 1), lines=(212, 4))
+    subject = verdict(
+        reproducer=replace(REPRODUCER, run=run),
+        components=(VECTOR,),
+        labels=(
+            APPLIED,
+            Label("mlir:scf", 0.4, False, "the pass is `x`", suggest=True),
+            Label("clang", 0.1, False, "no"),
+        ),
+        matches=(match(57, Relation.RECURRENCE, is_open=False), match(101, Relation.LIKELY), match(3, Relation.WEAK)),
+    )
+    assert render_comment(subject).splitlines() == [
+        "**Assertion failed** in `foldShuffle` · component **vector**",
+        "```text",
+        "idx < size()    SmallVector.h:294",
+        "  foldShuffle          VectorOps.cpp:18",
+        "  mlir::Folder::fold   Folder.cpp",
+        "```",
+        "",
+        "**Likely duplicate:** #101 (open): same top frame",
+        "**Seen before** in #57 (closed before this report, so it may have come back): same top frame",
+        "",
+        "**Reproduce** · confirmed on 19.1.7 · 5 passes → 1, 212 lines → 4 · fails on 9 and 19, not on 22",
+        "```sh",
+        "cat > a.mlir <<'EOF'",
+        "module {}",
+        "EOF",
+        "mlir-opt a.mlir --canonicalize",
+        "```",
+        "",
+        "<sub>Labelled `mlir:vector` because the top frame is in `lib/Dialect/Vector`. "
+        "Perhaps `mlir:scf`, because the pass is `x`. Wrong? `/triage help`</sub>",
+    ]
+
+
+def test_no_failure_is_silence():
+    assert render_comment(verdict(None, REPRODUCER, matches=(match(1, Relation.LIKELY),))) is None
+
+
+@pytest.mark.parametrize(
+    ("run", "says", "does_not_say"),
+    [
+        (None, "**Reproduce** · not run", "confirmed"),
+        (Run(Status.NOT_REPRODUCED, "19.1.7"), "without assertions does not mean that it is fixed", "confirmed"),
+        (Run(Status.NOT_REPRODUCED, "19.1.7", has_assertions=True), "not reproduced on 19.1.7", "fixed"),
+        (Run(Status.NOT_REPRODUCED, "19.1.7", different_failure="SIGFPE"), "failed with `SIGFPE` instead", "fixed"),
+        (
+            Run(Status.NOT_REPRODUCED, "19.1.7", unknown_because="it hung"),
+            "inconclusive on 19.1.7: it hung",
+            "not repro",
+        ),
+        (Run(Status.CONFIRMED, "19.1.7", passes=(1, 1), lines=(9, 2)), "· 9 lines → 2", "passes"),
+    ],
+)
+def test_says_only_what_a_run_showed(run, says, does_not_say):
+    assert says in comment_on(run=run)
+    assert does_not_say not in comment_on(run=run)
+
+
+def test_a_long_input_is_repeated_only_if_the_bot_made_it():
+    assert "filler" not in comment_on(files=LONG_INPUT)
+    assert "Save the reporter's input as `a.mlir`" in comment_on(files=LONG_INPUT)
+    assert "filler" in comment_on(files=LONG_INPUT, run=Run(Status.CONFIRMED, "19.1.7", lines=(500, 60)))
+
+
+@pytest.mark.parametrize(
+    ("changes", "says"),
+    [
+        ({"assembled": True}, "put together from the report's wording"),
+        ({"contrast": Contrast(("-O3",), ("-O1",))}, "fails with `-O3` and passes with `-O1`"),
+        ({"contrast": Contrast(("-g",), ())}, "passes without `-g`"),
+        ({"files": {}, "test": "mlir/test/a.mlir"}, "a test in the tree"),
+    ],
+)
+def test_notes_on_the_command(changes, says):
+    assert says in comment_on(**changes)
+
+
+@pytest.mark.parametrize(
+    ("gaps", "says"),
+    [
+        (Gaps(input=True), "could you add the input (`a.mlir`, or a smaller one that still fails)?"),
+        (Gaps(version=True), "could you add the version or commit?"),
+        (Gaps(version=True, symbols=True), "the version or commit and a stack trace with symbols"),
+        (Gaps(unread_files=("my%20crash.zip",)), "The attachment `my crash.zip` was not read."),
+        (Gaps(unread_explorer_link=True), "Compiler Explorer link, which was not read"),
+    ],
+)
+def test_asks_once_for_what_is_missing(gaps, says):
+    comment = render_comment(verdict(reproducer=replace(REPRODUCER, files={}, missing_files=("a.mlir",)), gaps=gaps))
+    assert says in comment
+    assert comment.count("could you") == int(gaps.input or gaps.version)
+
+
+def test_a_failure_seen_several_times_is_one_failure():
+    assert "one failure, seen 3 times" in render_comment(verdict(replace(FAILURE, sightings=3)))
+
+
+def test_an_upstream_match_leaves_no_backlink():
+    comment = render_comment(verdict(matches=(match(5, Relation.LIKELY, repository="llvm/llvm-project"),)))
+    assert "[`llvm/llvm-project#5`](https://redirect.github.com/llvm/llvm-project/issues/5)" in comment
+
+
+def test_shows_few_matches_and_ignores_their_scores():
+    matches = tuple(match(number, relation) for number, relation in enumerate([*Relation] * 5))
+    comment = render_comment(verdict(matches=matches))
+    assert comment.count("same top frame") == 3
+    assert comment == render_comment(verdict(matches=tuple(replace(each, score=0.51) for each in matches)))
+
+
+def test_on_request_with_no_failure_it_shows_even_weak_matches():
+    assert "**Similar:** #3 (open)" in render_no_failure(verdict(None, matches=(match(3, Relation.WEAK),)))
+    assert "No similar issue" in render_no_failure(verdict(None))
+
+
+def test_the_evidence_names_everything_that_was_weighed():
+    other = replace(FAILURE, message="second")
+    evidence = render_evidence(
+        verdict(components=(VECTOR,), labels=(APPLIED,), matches=(match(3, Relation.WEAK),), others=(other,))
+    )
+    for part in ("Signature: `signature`", "`vector` because the top", "97% sure, applied", "#3", "`second`"):
+        assert part in evidence

@@ -1,0 +1,34 @@
+"""Verdicts for the comment's tests."""
+
+from dataclasses import replace
+
+from bot.core.failure import Failure, Frame, Kind
+from bot.core.gaps import Gaps
+from bot.core.reproducer import Reproducer, Stage
+from bot.core.rules import Rules
+from bot.core.thread import Thread
+from bot.core.triage import Verdict, read
+
+FAILURE = Failure(
+    Kind.ASSERTION,
+    "idx < size()",
+    "signature",
+    file="llvm/include/llvm/ADT/SmallVector.h",
+    line=294,
+    frames=(
+        Frame("foldShuffle", "mlir/lib/Dialect/Vector/IR/VectorOps.cpp", 18),
+        Frame("mlir::Folder<mlir::Op<int>>::fold", "Folder.cpp"),
+    ),
+)
+REPRODUCER = Reproducer((Stage("mlir-opt", ("a.mlir", "--canonicalize")),), {"a.mlir": "module {}\n"})
+
+
+def verdict(failure=FAILURE, reproducer=None, components=(), labels=(), matches=(), gaps=None, others=()):
+    reading = replace(
+        read(Thread("", ""), Rules()),
+        failures=(failure, *others) if failure else (),
+        reproducer=reproducer,
+        components=components,
+        gaps=gaps or Gaps(),
+    )
+    return Verdict(reading, labels, matches)
