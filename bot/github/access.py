@@ -1,6 +1,7 @@
 """Reaching repositories, as an App or with a plain token."""
 
-import functools
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Protocol
 
 import aiohttp
@@ -12,12 +13,25 @@ from bot.github.etags import AnswerCache
 from bot.github.limits import Limits, Throttle
 from bot.github.repository import RepositoryClient
 
+KEPT_CLIENTS = 4096
+
 
 class Access(Protocol):
     async def login(self) -> str:
         """The author of what is written through this access."""
 
     def repository(self, installation_id: int, full_name: str) -> RepositoryClient: ...
+
+
+class Clients:
+    """Kept between jobs for what they have learnt: tokens, rate limits, and the size of page that GitHub can serve."""
+
+    def __init__(self, connect: Callable[[int], Connection]) -> None:
+        self.connection = lru_cache(KEPT_CLIENTS)(connect)
+        self.repository = lru_cache(KEPT_CLIENTS)(self._new_client)
+
+    def _new_client(self, installation_id: int, full_name: str) -> RepositoryClient:
+        return RepositoryClient(self.connection(installation_id), full_name)
 
 
 class TokenAccess:
@@ -36,11 +50,11 @@ class TokenAccess:
         def connect(installation_id: int) -> Connection:
             return Connection(session, endpoints, FixedToken(token), Limits(throttle, installation_id), cache.view())
 
-        self._connection = functools.cache(connect)
+        self._clients = Clients(connect)
         self._login = login
 
     async def login(self) -> str:
         return self._login
 
     def repository(self, installation_id: int, full_name: str) -> RepositoryClient:
-        return RepositoryClient(self._connection(installation_id), full_name)
+        return self._clients.repository(installation_id, full_name)

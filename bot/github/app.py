@@ -4,8 +4,8 @@ from datetime import datetime
 from functools import partial
 
 import aiohttp
-from cachetools import LRUCache
 
+from bot.github.access import Clients
 from bot.github.connection import Connection, parse
 from bot.github.credentials import INSTALLATION_TOKEN_REUSE, RenewedToken, app_jwt
 from bot.github.endpoints import Endpoints
@@ -14,8 +14,6 @@ from bot.github.etags import AnswerCache
 from bot.github.limits import Limits, Throttle
 from bot.github.models import AppDetails, Delivery, Installation, Model, Repository
 from bot.github.repository import RepositoryClient, repository_url
-
-KEPT_INSTALLATIONS = 4096
 
 
 class _Grant(Model):
@@ -35,7 +33,7 @@ class GitHubApp:
         self._as_app = self._connect(app_jwt(app_id, private_key))
         self._throttle = throttle
         self._answers = AnswerCache()
-        self._connections: LRUCache[int, Connection] = LRUCache(KEPT_INSTALLATIONS)
+        self._clients = Clients(self._connect_installation)
         self._login: str | None = None
 
     async def login(self) -> str:
@@ -53,7 +51,8 @@ class GitHubApp:
         return await self._as_app.read(Installation, f"/app/installations/{id}")
 
     async def installation_repositories(self, id: int) -> list[Repository]:
-        return await self._as_installation(id).read_all(Repository, "/installation/repositories", within="repositories")
+        connection = self._clients.connection(id)
+        return await connection.read_all(Repository, "/installation/repositories", within="repositories")
 
     async def installation_for(self, full_name: str) -> int:
         try:
@@ -78,13 +77,11 @@ class GitHubApp:
         await self._as_app.write("POST", f"/app/hook/deliveries/{id}/attempts")
 
     def repository(self, installation_id: int, full_name: str) -> RepositoryClient:
-        return RepositoryClient(self._as_installation(installation_id), full_name)
+        return self._clients.repository(installation_id, full_name)
 
-    def _as_installation(self, id: int) -> Connection:
-        if id not in self._connections:
-            token = RenewedToken(partial(self._new_token, id), INSTALLATION_TOKEN_REUSE)
-            self._connections[id] = self._connect(token, Limits(self._throttle, id), self._answers.view())
-        return self._connections[id]
+    def _connect_installation(self, id: int) -> Connection:
+        token = RenewedToken(partial(self._new_token, id), INSTALLATION_TOKEN_REUSE)
+        return self._connect(token, Limits(self._throttle, id), self._answers.view())
 
     async def _new_token(self, installation_id: int) -> str:
         try:

@@ -14,7 +14,7 @@ from yarl import URL
 
 from bot.github.credentials import Credentials
 from bot.github.endpoints import Endpoints
-from bot.github.errors import GitHubError, RateLimited, Unavailable
+from bot.github.errors import GitHubError, Gone, Moved, RateLimited, Unavailable
 from bot.github.etags import PAGE_SIZE, CacheView
 from bot.github.limits import Limits
 from bot.github.replies import Reply
@@ -72,8 +72,11 @@ class Connection(GitHubAPI):
 
     async def query(self, query: str, variables: Mapping[str, object], *, repeatable: bool = True) -> Any:
         """The whole GraphQL answer, `errors` included."""
-        request = {"query": query, "variables": variables}
-        answer, _ = await self._call("POST", self._endpoints.graphql_url, request, repeatable=repeatable)
+        url, request = self._endpoints.graphql_url, {"query": query, "variables": variables}
+        try:
+            answer, _ = await self._call("POST", url, request, repeatable=repeatable)
+        except (Gone, Moved) as error:  # About the address, so it must not pass for news of the issue.
+            raise GitHubError(f"There is no GraphQL API at {url}", error.status) from error
         return answer
 
     async def _call(
@@ -109,8 +112,8 @@ class Connection(GitHubAPI):
         reply = await self._send_signed(method, url, headers, body)
         await self._limits.note_quota(resource, reply.headers)
         if reply.is_rate_limit:
-            raise self._limits.reached(resource, reply.headers)
-        self._limits.passed()
+            raise self._limits.reached(resource, method, reply.headers)
+        self._limits.passed(method)
         if not reply.succeeded:
             raise reply.error(f"{method} {URL(url).path}")
         return reply.status, reply.headers, reply.body

@@ -40,10 +40,6 @@ class Uninstalled(Forbidden):
 class Rejected(GitHubError):
     """GitHub refuses the content of the request, so sending it again cannot help."""
 
-    def __init__(self, message: str, status: int = 422, codes: tuple[str, ...] = ()) -> None:
-        super().__init__(message, status)
-        self.codes = codes
-
 
 class RateLimited(GitHubError):
     """Nothing was done. Try again in `retry_after` seconds."""

@@ -4,18 +4,28 @@ from datetime import datetime
 
 from bot.github.connection import Connection, ModelT, parse
 from bot.github.errors import Forbidden, GitHubError, Gone, Unavailable
-from bot.github.history_nodes import ISSUE_QUERY, LINK_FIELDS, PAGE_QUERY, IssueAnswer, IssueNode, PageAnswer
-from bot.github.models import HistoryPage, timestamp
+from bot.github.history_nodes import (
+    DUPLICATE_OF_SELECTION,
+    ISSUE_QUERY,
+    LINK_FIELDS,
+    PAGE_QUERY,
+    IssueAnswer,
+    IssueNode,
+    PageAnswer,
+)
+from bot.github.models import HistoryPage, PastIssue, timestamp
 from bot.github.replies import Complaint, Problem
 
 LARGEST_PAGE = 100
 SHRINK_FACTOR = 3
 REGROWTH = 5  # Issues added after each good page. Slow, because GitHub takes extra points for a time-out.
+UNDEFINED_FIELD = "undefinedField"
 ERRORS_BY_TYPE: dict[str, type[GitHubError]] = {
     "NOT_FOUND": Gone,
     "FORBIDDEN": Forbidden,
     "INSUFFICIENT_SCOPES": Forbidden,
     "INVALID_CURSOR_ARGUMENTS": GitHubError,
+    UNDEFINED_FIELD: GitHubError,
 }
 
 
@@ -43,9 +53,9 @@ class History:
             reset_at=answer.reset_at,
         )
 
-    async def duplicate_of(self, number: int) -> int | None:
+    async def issue(self, number: int) -> PastIssue:
         answer = await self._ask(IssueAnswer, ISSUE_QUERY, number=number)
-        return (await self._completed(answer.issue)).original()
+        return (await self._completed(answer.issue)).to_past_issue()
 
     async def _largest_page(self, cursor: str | None, since: datetime | None) -> PageAnswer:
         """A page that fails is probably too heavy, so it is asked for again smaller, not as it was."""
@@ -87,11 +97,19 @@ class History:
 
     async def _ask(self, model: type[ModelT], query: str, *, repeatable: bool = True, **variables: object) -> ModelT:
         answer = await self._connection.query(query, {**self._repository, **variables}, repeatable=repeatable)
-        for problem in parse(Complaint, answer).problems:
-            if not _is_unreadable_link(problem):
-                # Time-outs and resource limits come with many types or none, beside data with holes in it.
-                raise ERRORS_BY_TYPE.get(problem.type, Unavailable)(f"GitHub could not answer a query: {problem}")
-        return parse(model, answer)
+        problems = [problem for problem in parse(Complaint, answer).problems if not _is_unreadable_link(problem)]
+        if not problems:
+            return parse(model, answer)
+        if DUPLICATE_OF_SELECTION in query and any(map(_lacks_duplicate_of, problems)):
+            return await self._ask(model, query.replace(DUPLICATE_OF_SELECTION, ""), repeatable=repeatable, **variables)
+        # Time-outs and resource limits come with many types or none, beside data with holes in it.
+        error = ERRORS_BY_TYPE.get(problems[0].type or problems[0].code, Unavailable)
+        raise error(f"GitHub could not answer a query: {problems[0]}")
+
+
+def _lacks_duplicate_of(problem: Problem) -> bool:
+    """An Enterprise Server's schema lags behind. Without this field, the timeline's marks still give links."""
+    return problem.code == UNDEFINED_FIELD and "duplicateOf" in problem.path
 
 
 def _is_unreadable_link(problem: Problem) -> bool:

@@ -32,7 +32,7 @@ fragment Whole on Issue {
       ... on UnlabeledEvent { createdAt actor { ...Who } label { name } }
       ... on MarkedAsDuplicateEvent { canonical { ...Link } duplicate { ...Link } }
       ... on UnmarkedAsDuplicateEvent { canonical { ...Link } duplicate { ...Link } }
-      ... on CommentDeletedEvent { deletedCommentAuthor { ...Who } }
+      ... on CommentDeletedEvent { actor { ...Who } deletedCommentAuthor { ...Who } }
     }
   }
 }
@@ -61,6 +61,7 @@ query OneIssue(
 }"""
     + _ISSUE_FRAGMENT
 )
+DUPLICATE_OF_SELECTION = "duplicateOf { ...Link }"
 # Fields that can point into a repository that the token may not read.
 LINK_FIELDS = frozenset({"duplicateOf", "canonical", "duplicate"})
 
@@ -147,22 +148,26 @@ class IssueNode(Link):
     updated_at: datetime
     closed_at: datetime | None
     author: Actor | None
-    duplicate_of: Link | None
+    duplicate_of: Link | None = None
     labels: Page[LabelNode]  # An issue holds at most 100, so one page is all of them.
     comments: Page[CommentNode]
     timeline_items: Page[EventNode | None]
 
     def to_past_issue(self) -> PastIssue:
-        deleted_authors = (_rest_login(event.deleted_comment_author) for event in self._events())
         return PastIssue(
             issue=self._to_issue(),
             comments=[comment.to_comment() for comment in self.comments.nodes],
             label_events=self._label_events(),
-            duplicate_of=self.original(),
-            deleted_comment_authors=tuple(filter(None, deleted_authors)),
+            duplicate_of=self._original(),
+            deleted_comment_authors=self._deleted_comment_authors(),
         )
 
-    def original(self) -> int | None:
+    def _deleted_comment_authors(self) -> tuple[str, ...]:
+        """Whose comments somebody else deleted."""
+        authors = (each.deleted_comment_author for each in self._events() if each.deleted_comment_author != each.actor)
+        return tuple(filter(None, map(_rest_login, authors)))
+
+    def _original(self) -> int | None:
         link = self.duplicate_of or self._standing_mark()
         return link.number if link and link.repository_id == self.repository_id else None
 

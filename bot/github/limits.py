@@ -33,7 +33,7 @@ class Limits:
         self._throttle = throttle
         self._installation_id = installation_id
         self._closed_until: dict[str, float] = {}
-        self._unstated_wait = UNSTATED_WAIT
+        self._unstated_waits: dict[str, float] = {}  # By method: reads pass while writes are limited.
 
     async def admit(self, resource: str, *, writes: bool) -> None:
         """Hold every request back for as long as GitHub said: it bans clients that keep knocking."""
@@ -49,14 +49,14 @@ class Limits:
             reset_at = quota.reset_datetime.timestamp()
             await self._throttle.note_quota(self._installation_id, resource, quota.remaining, quota.limit, reset_at)
 
-    def passed(self) -> None:
-        self._unstated_wait = UNSTATED_WAIT
+    def passed(self, method: str) -> None:
+        self._unstated_waits.pop(method, None)
 
-    def reached(self, resource: str, headers: Mapping[str, str]) -> RateLimited:
+    def reached(self, resource: str, method: str, headers: Mapping[str, str]) -> RateLimited:
         wait = _stated_wait(headers)
         if wait is None:
-            wait = self._unstated_wait
-            self._unstated_wait = min(2 * wait, LONGEST_UNSTATED_WAIT)
+            wait = self._unstated_waits.get(method, UNSTATED_WAIT)
+            self._unstated_waits[method] = min(2 * wait, LONGEST_UNSTATED_WAIT)
         else:
             self._closed_until[resource] = time.monotonic() + wait
         return RateLimited(wait)

@@ -9,7 +9,7 @@ from pydantic import Field
 from bot.github.connection import Connection, parse
 from bot.github.credentials import FixedToken
 from bot.github.endpoints import Endpoints
-from bot.github.errors import Gone, Rejected
+from bot.github.errors import GitHubError, Gone, Rejected, Unavailable
 from bot.github.models import Login, Model
 
 PERMISSIONS = {
@@ -66,6 +66,8 @@ async def convert(session: aiohttp.ClientSession, endpoints: Endpoints, code: st
         answer = await anonymous.write("POST", f"/app-manifests/{quote(code, safe='')}/conversions", repeatable=False)
     except (Gone, Rejected) as error:
         raise Gone("The set-up code is wrong, used, or over an hour old: start again", error.status) from None
+    except GitHubError as error:  # Its message holds the code, which is worth the App's key until it is used.
+        raise Unavailable("GitHub did not hand over the App's credentials: try again", error.status) from None
     return parse(Registration, answer)
 
 

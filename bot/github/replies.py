@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from bot.github.errors import Forbidden, GitHubError, Gone, Moved, Rejected, Unauthorized, Unavailable
 
@@ -16,15 +16,16 @@ ERRORS_BY_STATUS: dict[int, type[GitHubError]] = {
     HTTPStatus.NOT_FOUND: Gone,
     HTTPStatus.REQUEST_TIMEOUT: Unavailable,
     HTTPStatus.GONE: Gone,
+    HTTPStatus.UNPROCESSABLE_ENTITY: Rejected,
     HTTPStatus.UNAVAILABLE_FOR_LEGAL_REASONS: Forbidden,
 }
 
 
 class Problem(BaseModel):
-    """One entry of `errors`, from REST (code, field) or GraphQL (type, path)."""
+    """One entry of `errors`, from REST or GraphQL."""
 
     message: str = ""
-    code: str = ""
+    code: str = Field("", validation_alias=AliasChoices("code", AliasPath("extensions", "code")))
     field: str = ""
     type: str = ""
     path: tuple[str | int, ...] = ()
@@ -74,14 +75,11 @@ class Reply:
         )
 
     def error(self, request: str) -> GitHubError:
-        complaint = self._complaint()
-        message = f"GitHub answered {self.status} to {request}: {complaint}".removesuffix(": ")
+        message = f"GitHub answered {self.status} to {request}: {self._complaint()}".removesuffix(": ")
         if self.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             return Unavailable(message, self.status)
         if HTTPStatus.MULTIPLE_CHOICES <= self.status < HTTPStatus.BAD_REQUEST:
             return Moved(message, self.status, self.headers.get("location", ""))
-        if self.status == HTTPStatus.UNPROCESSABLE_ENTITY:
-            return Rejected(message, codes=tuple(problem.code for problem in complaint.problems))
         return ERRORS_BY_STATUS.get(self.status, GitHubError)(message, self.status)
 
     def _complaint(self) -> Complaint:

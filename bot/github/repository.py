@@ -40,6 +40,10 @@ class _IssueEvent(Model):
     created_at: datetime
 
 
+class _Reaction(Model):
+    user: Login = None
+
+
 class _Role(Model):
     permission: str = ""  # Says "read" for a triager, so it cannot decide alone.
     role_name: str | None = None  # May be a custom role, whose base shows only in the other two.
@@ -112,8 +116,8 @@ class RepositoryClient:
         label = {"name": name, "description": description[:MAX_LABEL_DESCRIPTION_LENGTH]}
         try:
             await self._connection.write("POST", f"{self._url}/labels", label)
-        except Rejected as rejection:
-            if "already_exists" not in rejection.codes:
+        except Rejected:
+            if not any(existing.name.lower() == name.lower() for existing in await self.labels()):
                 raise
 
     async def create_comment(self, number: int, body: str) -> Comment:
@@ -131,6 +135,10 @@ class RepositoryClient:
     async def react(self, comment_id: int, content: Reaction) -> None:
         url = f"{self._url}/issues/comments/{comment_id}/reactions"
         await self._connection.write("POST", url, {"content": content})
+
+    async def reactors(self, comment_id: int) -> set[str]:
+        reactions = await self._connection.read_all(_Reaction, f"{self._url}/issues/comments/{comment_id}/reactions")
+        return {reaction.user for reaction in reactions if reaction.user}
 
     async def close_as_duplicate(self, number: int, original_id: int) -> None:
         """Takes the original's `id`, not its number. GitHub ignores this for an issue that is already closed."""
@@ -158,7 +166,11 @@ class RepositoryClient:
 
     async def duplicate_of(self, number: int) -> int | None:
         """The issue in this repository that GitHub holds to be the original."""
-        return await self._history.duplicate_of(number)
+        return (await self._history.issue(number)).duplicate_of
+
+    async def deleted_comment_authors(self, number: int) -> tuple[str, ...]:
+        """Those whose comments on the issue somebody else deleted."""
+        return (await self._history.issue(number)).deleted_comment_authors
 
     async def history_page(self, cursor: str | None, since: datetime | None = None) -> HistoryPage:
         """The next issues in order of creation, each whole. With `since`, only those updated from then on."""
