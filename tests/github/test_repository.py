@@ -59,6 +59,7 @@ async def test_a_comments_life(github, client, issue):
     await client.react(created.id, "+1")
     await client.react(created.id, "+1")
     assert [(each.body, each.reactions) for each in issue.comments] == [("Second", [(github.bot_login, "+1")])]
+    assert await client.reactors(created.id) == {github.bot_login}
     await client.delete_comment(created.id)
     await client.delete_comment(created.id)
     assert issue.comments == []
@@ -118,6 +119,7 @@ async def test_creating_labels(client, repo):
     await client.create_label("Crash", "Exists in another case")
     await client.create_label("tosa", "long " * 50)
     assert repo.label_names == ["crash", "mlir:vector", "tosa"]
+    assert (await client.labels())[-1].description == "long " * 20
     with pytest.raises(Rejected, match="name invalid"):
         await client.create_label("x" * 51, "")
 

@@ -40,9 +40,7 @@ class Comment:
     def delete(self, *, by=MAINTAINER):
         self.issue.comments.remove(self)
         del self.issue.repository.comments[self.id]
-        self.issue.touch()
-        if by != self.author:  # Deleting one's own comment leaves no trace.
-            self.issue.record("comment_deleted", by, comment_author=self.author)
+        self.issue.record("comment_deleted", by, comment_author=self.author)
         self.emit("deleted", by)
 
     def emit(self, action, by, **fields):
@@ -114,7 +112,7 @@ class Issue:
 
     def close_as_duplicate(self, original, *, by=MAINTAINER):
         self.duplicate_of = original
-        self.mark_duplicate(original, by=by)
+        original.record("marked_as_duplicate", by, canonical=original, duplicate=self)
         self.close("duplicate", by=by)
 
     def mark_duplicate(self, original, *, by=MAINTAINER):

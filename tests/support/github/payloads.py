@@ -77,7 +77,7 @@ def label(repo, label):
         "color": "ededed",
         "default": False,
         "archived_at": timestamp(label.archived_at),
-        "archived_by": None,
+        "archived_by": label.archived_at and user(repo.world, repo.owner),
     }
 
 
@@ -126,6 +126,11 @@ def comment(comment):
         "author_association": "NONE",
         **_times(comment),
     }
+
+
+def reaction(world, reaction):
+    login, content = reaction
+    return {"content": content, "user": user(world, login)}
 
 
 def event(repo, event):

@@ -50,10 +50,15 @@ def _writable(request, issue, role="triage"):
     return issue
 
 
-def _writable_comment(request, role="write"):
+def _comment(request):
     comment = readable_repository(request, "issues").comments.get(int(request.match_info["comment_id"]))
     if comment is None:
         raise not_found()
+    return comment
+
+
+def _writable_comment(request, role="write"):
+    comment = _comment(request)
     _writable(request, comment.issue, role)
     return comment
 
@@ -173,5 +178,10 @@ async def react(request):
     is_new = (login, content) not in comment.reactions
     if is_new:
         comment.reactions.append((login, content))
-    reaction = {"id": comment.id, "content": content, "user": payloads.user(comment.issue.world, login)}
-    return web.json_response(reaction, status=201 if is_new else 200)
+    return web.json_response(payloads.reaction(comment.issue.world, (login, content)), status=201 if is_new else 200)
+
+
+@route("GET", f"{COMMENT}/reactions")
+async def list_reactions(request):
+    comment = _comment(request)
+    return paged(request, comment.reactions, partial(payloads.reaction, comment.issue.world))

@@ -125,18 +125,20 @@ class GitHub(World):
             body, status = (faults.GRAPHQL_LIMIT, 200) if is_graphql else (faults.PRIMARY_LIMIT, 403)
             return web.json_response(body, status=status, headers=quota.headers())
         quota.remaining -= 1
-        response = _conditional(request, await _handled(request, handler))
+        response = _conditional(request, await self._handled(request, handler))
         if response.status == 304:
             quota.remaining += 1
         response.headers.update(quota.headers())
         return response
 
-
-async def _handled(request, handler):
-    try:
-        return not_found().response if request.match_info.http_exception else await handler(request)
-    except RefusalError as refusal:
-        return refusal.response
+    async def _handled(self, request, handler):
+        try:
+            return not_found().response if request.match_info.http_exception else await handler(request)
+        except RefusalError as refusal:
+            return refusal.response
+        except Exception as error:  # The bot would take the 500 for an outage, and the test might pass.
+            self.violations.append(f"{request.method} {request.path} broke the server: {error!r}")
+            raise
 
 
 def _conditional(request, response):

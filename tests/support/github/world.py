@@ -23,6 +23,11 @@ def _app_key():
     return rsa.generate_private_key(public_exponent=65537, key_size=2048)
 
 
+def app_private_key():
+    form = serialization.PrivateFormat.TraditionalOpenSSL
+    return _app_key().private_bytes(serialization.Encoding.PEM, form, serialization.NoEncryption()).decode()
+
+
 class Installation:
     def __init__(self, world, account):
         self.world = world
@@ -92,8 +97,7 @@ class World:
 
     @property
     def private_key(self):
-        form = serialization.PrivateFormat.TraditionalOpenSSL
-        return _app_key().private_bytes(serialization.Encoding.PEM, form, serialization.NoEncryption()).decode()
+        return app_private_key()
 
     def new_id(self):
         return next(self._ids)

@@ -1,0 +1,196 @@
+import math
+from datetime import timedelta
+
+import pytest
+
+from bot.github import TokenAccess
+from bot.github.errors import GitHubError, Gone, RateLimited, Unavailable
+from tests.github.conftest import LONG_AGO
+from tests.support.github import faults
+
+
+async def read_history(client, cursor=None, since=None):
+    page = await client.history_page(cursor, since)
+    return page.issues + (await read_history(client, page.cursor, since) if page.has_more else [])
+
+
+def numbers(issues):
+    return [past.issue.number for past in issues]
+
+
+def open_many(repo, count):
+    with repo.world.quietly():
+        return [repo.open_issue(f"Crash {number}") for number in range(count)]
+
+
+@pytest.mark.parametrize("published_schema", [True, False])
+async def test_history_says_what_rest_says(github, client, repo, published_schema):
+    github.validate = published_schema
+    issue = repo.open_issue("Crash", None, by="gone", labels=["crash"])
+    issue.comment("Triage", by=github.bot_login)
+    issue.comment("Me too", by="gone")
+    issue.label("mlir:vector", by=github.bot_login)
+    issue.unlabel("mlir:vector")
+    issue.close("not_planned")
+    github.delete_user("gone")
+    repo.open_pull_request("A fix")
+    [past] = await read_history(client)
+    assert past.issue == await client.issue(1)
+    assert past.comments == await client.comments(1)
+    assert past.label_events == await client.label_events(1)
+    assert github.log.writes == []
+
+
+async def test_an_empty_tracker(client):
+    page = await client.history_page(None)
+    assert (page.issues, page.cursor, page.has_more, page.total, page.points_remaining) == ([], None, False, 0, 4999)
+
+
+async def test_a_new_process_resumes_from_a_cursor(github, session, client, repo):
+    issues = open_many(repo, 130)
+    first = await client.history_page(None)
+    assert (numbers(first.issues), first.total, first.has_more) == (list(range(1, 101)), 130, True)
+    issues[0].delete()
+    access = TokenAccess(session, github.endpoints, github.token_for("ana"), None)
+    last = await access.repository(0, repo.full_name).history_page(first.cursor)
+    assert (numbers(last.issues), last.has_more) == (list(range(101, 131)), False)
+    assert (await client.history_page(last.cursor)).cursor == last.cursor
+
+
+async def test_since(github, client, repo):
+    with github.at(LONG_AGO):
+        issues = open_many(repo, 3)
+    issues[1].comment("Still there")
+    assert numbers(await read_history(client, since=LONG_AGO + timedelta(days=1))) == [2]
+
+
+@pytest.mark.parametrize(("comments", "relabellings"), [(250, 0), (0, 120), (31, 120), (250, 16)])
+async def test_a_long_thread_is_read_whole(github, client, issue, comments, relabellings):
+    with github.quietly():
+        for number in range(comments):
+            issue.comment(str(number))
+        for _ in range(relabellings):
+            issue.label("crash")
+            issue.unlabel("crash")
+    [past] = await read_history(client)
+    assert [comment.body for comment in past.comments] == [str(number) for number in range(comments)]
+    assert [event.added for event in past.label_events] == [True, False] * relabellings
+
+
+async def test_an_issue_deleted_while_it_is_read_is_left_out(github, client, repo, issue):
+    async def delete_first(request, handler):
+        issue.delete()
+        return await handler(request)
+
+    for number in range(40):
+        issue.comment(str(number))
+    repo.open_issue("Stays")
+    github.faults.add(delete_first, pattern="/graphql", after=1)
+    assert numbers(await read_history(client)) == [2]
+
+
+async def test_deleted_comments_name_their_authors(github, client, issue):
+    issue.comment("Triage", by=github.bot_login).delete(by="maintainer")
+    issue.comment("Withdrawn", by=github.bot_login).delete(by=github.bot_login)
+    assert await client.deleted_comment_authors(1) == (github.bot_login,)
+    [past] = await read_history(client)
+    assert (past.comments, past.deleted_comment_authors) == ([], (github.bot_login,))
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ("close", 1),
+        ("mark", 1),
+        ("mark unmark", None),
+        ("mark unmark mark", 1),
+        ("close reopen", None),
+        ("mark close reopen", None),
+        ("mark_third mark unmark_third", 1),
+        ("close_foreign", None),
+        ("close_private", None),
+        ("mark mark_private", None),
+        ("mark_pull_request", None),
+    ],
+)
+async def test_duplicate_links(github, client, repo, steps, expected):
+    first, second, third = open_many(repo, 3)
+    targets = {
+        "": first,
+        "third": third,
+        "pull_request": repo.open_pull_request("A fix"),
+        "foreign": github.add_repository("llvm/upstream").open_issue("Also number 1"),
+        "private": github.add_repository("secret/fork", private=True).open_issue("Hidden"),
+    }
+    actions = {
+        "close": second.close_as_duplicate,
+        "mark": second.mark_duplicate,
+        "unmark": second.unmark_duplicate,
+        "reopen": lambda _: second.reopen(),
+    }
+    for step in steps.split():
+        action, _, target = step.partition("_")
+        actions[action](targets[target])
+    assert [past.duplicate_of for past in await read_history(client)] == [None, expected, None]
+    assert await client.duplicate_of(2) == expected
+
+
+async def test_pages_shrink_when_github_times_out(github, app, client, repo):
+    open_many(repo, 150)
+    github.graphql_times_out_above = 30
+    assert numbers(await read_history(client)) == list(range(1, 151))
+    statuses = [call.status for call in github.log.calls if call.path.endswith("/graphql")]
+    assert statuses.count(502) < statuses.count(200)
+    next_jobs_client = app.repository(repo.installation.id, repo.full_name)
+    github.graphql_times_out_above = math.inf
+    assert len((await next_jobs_client.history_page(None)).issues) <= 35
+
+
+@pytest.mark.parametrize("kind", [{"type": "RESOURCE_LIMITS_EXCEEDED"}, {}])
+async def test_partial_data_is_never_taken_as_whole(github, client, issue, kind):
+    issues = {"totalCount": 1, "nodes": [], "pageInfo": {"hasNextPage": False, "endCursor": None}}
+    partial = faults.answer(200, {"data": {"repository": {"issues": issues}}, "errors": [{"message": "Heavy", **kind}]})
+    github.faults.add(partial, pattern="/graphql")
+    assert numbers(await read_history(client)) == [1]
+    github.faults.add(partial, pattern="/graphql", times=math.inf)
+    with pytest.raises(Unavailable, match="Heavy"):
+        await client.history_page(None)
+
+
+async def test_a_rate_limit_with_status_200(github, client, issue):
+    github.faults.add(faults.graphql_limit(reset_in=600), pattern="/graphql")
+    with pytest.raises(RateLimited) as limited:
+        await client.history_page(None)
+    assert limited.value.retry_after == pytest.approx(600, abs=10)
+    assert (await client.issue(1)).id == issue.id
+
+
+def undefined(field):
+    error = {"message": f"No {field}", "path": ["fragment Whole", field], "extensions": {"code": "undefinedField"}}
+    return faults.answer(200, {"errors": [error]})
+
+
+async def test_a_server_with_an_older_schema(github, client, repo, issue):
+    repo.open_issue("Again").mark_duplicate(issue)
+    github.faults.add(undefined("duplicateOf"), pattern="/graphql")
+    assert [past.duplicate_of for past in await read_history(client)] == [None, 1]
+    assert b"duplicateOf" not in github.log.calls[-1].body
+    github.faults.add(undefined("stateReason"), pattern="/graphql")
+    with pytest.raises(GitHubError, match="No stateReason"):
+        await client.history_page(None)
+
+
+async def test_a_wrong_address_does_not_pass_for_a_deleted_issue(github, client, issue):
+    github.faults.add(faults.answer(404, {"message": "Not Found"}), pattern="/graphql")
+    with pytest.raises(GitHubError, match="no GraphQL API") as failure:
+        await client.duplicate_of(1)
+    assert not isinstance(failure.value, Gone)
+
+
+async def test_what_does_not_exist(app, client, repo):
+    with pytest.raises(Gone):
+        await client.duplicate_of(7)
+    with pytest.raises(Gone, match="acme/missing"):
+        await app.repository(repo.installation.id, "acme/missing").history_page(None)
+    with pytest.raises(GitHubError, match="valid cursor"):
+        await client.history_page("nonsense")
