@@ -111,7 +111,7 @@ def _culprit(failure: Failure) -> list[str]:
         return [base_name(failure.file)]
     for frame in failure.frames:
         is_check = frame.line == failure.line and is_generic_file(frame.file)
-        if frame.function and not is_check:
+        if frame.function and not is_check and role_of(frame.function) is Role.SUSPECT:
             return [_short_name(frame.function)]
     return [_address(frame) for frame in failure.frames if not frame.function][:_SIGNAL_FRAMES]
 

@@ -7,10 +7,13 @@ from bot.core.patterns import Pattern, any_of
 _NAMESPACES = (
     "llvm|clang|mlir|lld|lldb|lldb_private|polly|Fortran|fir|circt|onnx_mlir|tensorflow|tflite|tsl|xla|tvm|swift"
 )
-_SOURCE_ROOTS = "llvm|clang|clang-tools-extra|mlir|flang|lld|lldb|bolt|polly|tensorflow|keras|tf_keras|xla|jax|jaxlib|triton|iree|torch_mlir|tvm|torch/_inductor"
+_SOURCE_ROOTS = (
+    "llvm|clang|clang-tools-extra|mlir|flang|lld|lldb|bolt|polly"
+    "|tensorflow|keras|tf_keras|xla|jax|jaxlib|triton|iree|torch_mlir|tvm|torch/_inductor"
+)
 _TOOL = (
-    r"(?:clang(?:d|\+\+|-[a-z]+)?|flang(?:-new)?|llc|opt|lld|ld\.lld|lldb|llvm-[a-z]+|[\w-]+-(?:opt|translate|compile|mlir|tblgen)"
-    r"|rustc|rustdoc|firtool|zdlc)(?:-[\d.]+)?(?:\.exe)?"
+    r"(?:clang(?:d|\+\+|-[a-z]+)?|flang(?:-new)?|llc|opt|lld(?:-link)?|ld\.lld|lldb|llvm-[a-z]+"
+    r"|[\w-]+-(?:opt|translate|compile|mlir|tblgen)|rustc|rustdoc|firtool|zdlc)(?:-[\d.]+)?(?:\.exe)?"
 )
 _COMPILERS_CODE = Pattern(
     "(?m)"
@@ -23,30 +26,32 @@ _COMPILERS_CODE = Pattern(
         ]
     )
 )
-_OWN_PROGRAM = Pattern(r"(?m)^(?:a\.out|a\.exe|output\.s|main|(?:example|test|main|repro|a|t)\.(?:c|cc|cpp))$|\.rs$")
+_OWN_PROGRAM = Pattern(r"(?m)^(?:a\.out|a\.exe|output\.s|main|(?:example|test|main|repro|a|t)\.(?:c|cc|cpp))$")
 _FRAMEWORK = Pattern(r"\b(?:import|from) (?:tensorflow|triton|jax|torch_mlir|iree|tvm)\b|\btf\.(?:raw_ops|\w+\.\w+)")
 _NAMED_TOOL = Pattern(rf"(?:^|[\s/\\`]){_TOOL}(?:[\s`]|$)")
 _OWN_RUN = Pattern(
     r"(?:^|[$%>#;&] *|Program terminated.*)\./[\w.-]+(?:\s|$)|\b(?:a\.out|lli|qemu-\w+|Program returned)\b"
 )
 _CRASHING_TOOL = Pattern(rf"(?:^|[\s/\\`\[]){_TOOL}[`\]]? (?:\w+ )?(?i:crash|seg ?fault|segmentation|abort)|\bICE\b")
+# A debugger's trace in such a report shows where the reporter interrupted the tool.
+_HANG = Pattern(r"(?i)\bhang|infinite loop|compile[- ]times?\b|\bslow|time[sd]? ?out|deadlock")
+_PYTHON_ERROR = Pattern(r"^[A-Z]\w*(?:Error|Exception)\b")
 _NEARBY = 3000
 _LINES_TO_COMMAND = 12
 
 
 def is_compilers(failure: Failure, document: Document) -> bool:
     """Judge a failure of a kind that any program can have. When in doubt about a signal, it is not the compiler's."""
+    if failure.kind is Kind.SIGNAL and not failure.message and _HANG.occurs_in(document.title):
+        return False
     names = [failure.tool, failure.file]
     names += (name for frame in failure.frames for name in (frame.function, frame.file, frame.module))
     evidence = "\n".join(filter(None, names))
     if _COMPILERS_CODE.occurs_in(evidence):
         return True
-    nearby = document.text[max(failure.position - _NEARBY, 0) : failure.position + _NEARBY]
-    if failure.file and failure.file.endswith((".rs", ".rc")):
-        return "internal compiler error" in nearby
     if failure.kind is Kind.ASSERTION:
         return not _OWN_PROGRAM.occurs_in(evidence) and not _is_asserted_in_thread(failure, document)
-    if failure.kind is Kind.SANITIZER or (failure.kind is Kind.EXCEPTION and failure.frames):
+    if failure.kind is Kind.SANITIZER or _PYTHON_ERROR.occurs_in(failure.message or ""):
         return False
     if _FRAMEWORK.occurs_in(document.text[: 2 * _NEARBY]):
         return True

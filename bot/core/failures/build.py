@@ -8,7 +8,7 @@ _HASH = r"([0-9a-f]{7,40})\b"
 _TRIPLE = r"([a-z][\w.]{1,20}+(?:-[\w.]{0,30}+){0,3})"
 _LABEL_END = r"[:*`=\s]{1,8}+"
 
-# Each starts with a literal and repeats within a bound. In each list, what a tool prints comes before what people write.
+# Each starts with a literal and repeats within a bound. What a tool prints is listed before what people write.
 _VERSIONS = (
     rf"lang(?:-new)? version {_NUMBER}",
     rf"LLVM version:? {_NUMBER}",

@@ -19,24 +19,28 @@ from bot.core.signature import is_generic, is_generic_file, sign
 _LONGEST_MESSAGE = 600
 _LONGEST_PRETTY_STACK = 200_000
 _FARTHEST_TEST_HEADING = 20_000
+_FARTHEST_SCRIPT = 70_000
 _INLINING_DEPTH = 4
+_MOST_NAMELESS_REPORTERS = 2
+_ENDINGS = {"assert": Kind.ASSERTION, "llvm_unreachable": Kind.UNREACHABLE, "report_fatal_error": Kind.FATAL_ERROR}
 _TOOL_SUFFIX = re.compile(r"(?:-\d[\d.]{0,8})?(?:\.exe)?$")
-_TENSORFLOW_OP = re.compile(r"raw_ops\.(\w{1,80})")
+_TENSORFLOW_OP = re.compile(r"raw_ops\.\w{1,80}")
+_TENSORFLOW_FUNCTION = re.compile(r"\btf(?:\.\w{1,80}+){1,6}")
 # What is printed just above an assertion, and says more than it does.
 _TELLING_LINE = Pattern(r"^(?:While deleting: |Use still stuck around|[A-Z][^:]*[a-z]!$)|error: ")
 _VERIFYING_CALL = Pattern(r"\bverify\w*\(")
 
 
 def describe(view: View, document: Document, noise_frames: tuple[str, ...]) -> Failure:
-    sighting = view.sighting
-    file = source_path(sighting.file) if sighting.file else None
     stack = _read_stack(view, noise_frames)
+    sighting = _with_ending(view.sighting, stack)
+    file = source_path(sighting.file) if sighting.file else None
     pretty = read_pretty_stack(document.text[view.start : _pretty_stack_end(view, document)])
     tool = sighting.tool if sighting.kind is Kind.ASSERTION else None
     tool = tool or pretty.tool or sighting.tool
     failure = Failure(
         kind=sighting.kind,
-        message=_presentable("Stack overflow" if stack.cycle else sighting.message),
+        message=_presentable(sighting.message),
         signature="",
         file=file,
         line=sighting.line,
@@ -59,7 +63,27 @@ def _read_stack(view: View, noise_frames: tuple[str, ...]) -> Stack:
     if not view.trace:
         return Stack()
     stack = select_frames(view.trace.frames(reverse=view.sighting.rank is Rank.EXCEPTION), noise_frames)
-    return stack if view.sighting.kind in (Kind.SIGNAL, Kind.SANITIZER) else Stack(stack.frames)
+    if view.sighting.kind in (Kind.SIGNAL, Kind.SANITIZER):
+        return stack
+    if view.sighting.kind in (Kind.FATAL_ERROR, Kind.UNREACHABLE, Kind.VERIFIER):
+        # The functions that report these are often nameless, even in a build with symbols.
+        for depth, frame in enumerate(stack.frames[: _MOST_NAMELESS_REPORTERS + 1]):
+            if frame.function:
+                return Stack(stack.frames[depth:])
+    return Stack(stack.frames)
+
+
+def _with_ending(sighting: Sighting, stack: Stack) -> Sighting:
+    """Where only a trace was pasted, it still shows how the run ended."""
+    if sighting.kind is not Kind.SIGNAL:
+        return sighting
+    if stack.cycle:
+        return replace(sighting, message="Stack overflow")
+    handlers = " ".join(stack.handlers)
+    for mark, kind in _ENDINGS.items():
+        if mark in handlers:
+            return replace(sighting, kind=kind, message=None)
+    return replace(sighting, message="Aborted") if "abort" in handlers and not sighting.message else sighting
 
 
 def _pretty_stack_end(view: View, document: Document) -> int:
@@ -100,9 +124,13 @@ def _line_above(view: View) -> str | None:
 
 
 def _tensorflow_op(sighting: Sighting, document: Document) -> str | None:
-    """TensorFlow's checks are in shared code and come with no trace, so only the op that was called tells them apart."""
-    found = _TENSORFLOW_OP.search(document.text) if sighting.rank is not Rank.DIAGNOSTIC else None
-    return f"tf.raw_ops.{found[1]}" if found else None
+    """TensorFlow's checks are in shared code and come with no trace, so only the op called tells them apart."""
+    if sighting.kind not in (Kind.CHECK_FAILED, Kind.SIGNAL, Kind.SANITIZER, Kind.FATAL_ERROR):
+        return None
+    if raw_op := _TENSORFLOW_OP.search(document.text, 0, _FARTHEST_SCRIPT):
+        return f"tf.{raw_op[0]}"
+    named = _TENSORFLOW_FUNCTION.search(document.title)
+    return named[0] if named else None
 
 
 def _enclosing_test(view: View, document: Document) -> str | None:

@@ -16,12 +16,12 @@ def are_one(best: Failure, other: Failure) -> bool:
     if best.signature == other.signature:
         return True
     best_top, other_top = frame_names(best)[:_TOP_FRAMES], frame_names(other)[:_TOP_FRAMES]
-    if other.kind is Kind.SIGNAL:
+    if other.kind is Kind.SIGNAL or not (other.message or other.file):
         # Without assertions, the same bug runs a little further before it crashes.
         shares_calls = set(pairwise(best_top)) & set(pairwise(other_top))
         if best.kind is Kind.SIGNAL:
-            return not other.frames or best_top[:1] == other_top[:1] != []
-        return not other.frames or bool(shares_calls) or bool(best_top and best_top[0] in other_top)
+            return not best.frames or not other.frames or best_top[:1] == other_top[:1] != []
+        return not other.frames or not best.frames or bool(shares_calls) or bool(best_top and best_top[0] in other_top)
     if best.kind is not other.kind:
         return False
     if len(other_top) > 1 and len(best_top) > 1 and best.generic and best_top[0] != other_top[0]:
@@ -45,4 +45,6 @@ def join(best: Failure, other: Failure) -> Failure:
         for field in fields(Failure)
         if getattr(best, field.name) in (None, ()) and field.name not in ("message", "file", "line")
     }
+    if best.kind is Kind.SIGNAL and not best.frames:
+        best = replace(best, signature=other.signature)
     return replace(best, **gaps, position=min(best.position, other.position))

@@ -1,6 +1,6 @@
 """Grouping what one run of a tool printed: its failure line, the diagnostic above, its trace and its trailers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -13,6 +13,7 @@ from bot.core.frames.traces import Trace
 # Failure lines this near each other come from one run, and the later follows from the earlier.
 _MOST_LINES_APART = 6
 _LONGEST_HEADING = 160
+_UNNAMED_SIGNAL = Sighting(Kind.SIGNAL, Rank.TRACE, None, is_envelope=True)
 
 
 @dataclass(slots=True)
@@ -25,6 +26,21 @@ class View:
     line: Line | None = None
     trace: Trace | None = None
 
+    @property
+    def is_quotation(self) -> bool:
+        """It is in the title or in a sentence, where people shorten and reword what was printed."""
+        if self.trace or not self.line or self.line.block.is_code:
+            return False
+        if self.start == 0 and self.line.document.title:
+            return True
+        return not self.sighting.file and not self.line.before.endswith(": ") and bool(self.line.before.strip())
+
+    @property
+    def says_little(self) -> bool:
+        """It is worth reporting only if the thread holds nothing better."""
+        has_native_trace = self.trace is not None and self.sighting.rank is not Rank.EXCEPTION
+        return self.is_quotation or (self.sighting.is_envelope and not has_native_trace)
+
 
 def find_views(document: Document, sightings: list[Seen], traces: list[Trace]) -> list[View]:
     events: list[Seen | Trace] = [*sightings, *(trace for trace in traces if _has_crashed(trace, document.text))]
@@ -32,7 +48,20 @@ def find_views(document: Document, sightings: list[Seen], traces: list[Trace]) -
     views: list[View] = []
     for _, in_post in groupby(events, key=lambda event: document.block_at(_start(event)).post):
         views += _views_of_post(in_post, document.text)
+    _unite_strays(views)
     return views
+
+
+def _unite_strays(views: list[View]) -> None:
+    """A trace with no message, and a message with no trace, were pasted apart: in another order, or in a comment."""
+    messages = [view for view in views if view.sighting.rank < Rank.TRACE and not view.sighting.is_envelope]
+    if not messages or any(view.trace for view in messages):
+        return
+    message = min(messages, key=lambda view: (view.sighting.rank, not view.sighting.file))
+    for view in views:
+        if view.trace and view.sighting.kind is Kind.SIGNAL and not view.trace.format.is_python:
+            view.sighting, view.line = _with_trailer(message.sighting, view.sighting), message.line
+            return
 
 
 def _start(event: Seen | Trace) -> int:
@@ -40,15 +69,14 @@ def _start(event: Seen | Trace) -> int:
 
 
 def _has_crashed(trace: Trace, text: str) -> bool:
-    """Python and macOS list the threads that did not crash, too."""
+    """Python and macOS list idle threads too, and a sanitizer shows where the memory was allocated and freed."""
     heading = text[max(trace.start - _LONGEST_HEADING, 0) : trace.start].rstrip().rpartition("\n")[2].strip()
-    is_idle = (
-        heading.startswith("Thread ") and heading.endswith(":") and "Crashed" not in heading and "LWP" not in heading
-    )
-    return not is_idle and "thread T" not in heading.partition("allocated by")[2] + heading.partition("freed by")[2]
+    if heading.startswith("Thread ") and heading.endswith(":"):
+        return "Crashed" in heading or "LWP" in heading
+    return not (heading.endswith("here:") or "is located in stack" in heading)
 
 
-def _views_of_post(events: Iterable[Seen | Trace], text: str) -> Iterator[View]:
+def _views_of_post(events: Iterable[Seen | Trace], text: str) -> list[View]:
     views: list[View] = []
     traceback: Trace | None = None  # Printed before its exception.
     for event in events:
@@ -61,12 +89,14 @@ def _views_of_post(events: Iterable[Seen | Trace], text: str) -> Iterator[View]:
                 views.append(view)
         elif last and _owns(last, event):
             last.trace, last.end = event, event.end
+            proof = replace(_UNNAMED_SIGNAL, is_anyones=not event.format.is_compilers)
+            last.sighting = _with_trailer(last.sighting, proof)
         elif event.format.is_python:
             traceback = event
         else:
-            signal = Sighting(Kind.SIGNAL, Rank.TRACE, None, is_envelope=True, is_anyones=not event.format.is_compilers)
+            signal = replace(_UNNAMED_SIGNAL, is_anyones=not event.format.is_compilers)
             views.append(View(signal, event.start, event.end, trace=event))
-    return iter(views)
+    return views
 
 
 def _owns(view: View, trace: Trace) -> bool:
@@ -74,32 +104,38 @@ def _owns(view: View, trace: Trace) -> bool:
         return False
     if trace.format.is_python:
         return view.line is not None and view.sighting.kind is Kind.SIGNAL and "fatal " in view.line.text.lower()
-    return view.sighting.rank <= Rank.TRACE or view.sighting.kind is Kind.SIGNAL
+    return _is_crash(view.sighting)
 
 
 def _absorb(earlier: View, later: View, text: str) -> bool:
     """Fold `later` into `earlier` if both tell of the same run."""
     first, second = earlier.sighting, later.sighting
-    is_near = text.count("\n", earlier.end, later.start) <= _MOST_LINES_APART
-    has_crashed = first.rank <= Rank.TRACE or first.kind is Kind.SIGNAL
-    is_new_crash = (
-        earlier.trace is not None and second.rank is Rank.TRACE and "ATTACH" not in text[later.start : later.end]
-    )
-    if second.is_envelope and has_crashed and second.rank is not Rank.EXCEPTION and not is_new_crash:
+    is_next = not earlier.trace and text.count("\n", earlier.end, later.start) <= _MOST_LINES_APART
+    if _is_trailer(later, earlier):
         earlier.sighting = _with_trailer(first, second)
     elif first.is_envelope and not earlier.trace and second.rank <= Rank.TRACE:
         earlier.sighting, earlier.start, earlier.line = second, later.start, later.line
-    elif is_near and first.rank is Rank.DIAGNOSTIC and second.rank <= Rank.FATAL_ERROR and not second.is_envelope:
+    elif is_next and first.rank is Rank.DIAGNOSTIC and second.rank <= Rank.FATAL_ERROR and not second.is_envelope:
         earlier.sighting = replace(second, diagnostic=second.diagnostic or first.message, op=second.op or first.op)
         earlier.start, earlier.line = later.start, later.line
-    elif is_near and not earlier.trace and first.rank <= Rank.VERIFIER and second.rank is Rank.FATAL_ERROR:
-        pass
     elif second.is_envelope and first.rank is second.rank is Rank.DIAGNOSTIC:
         earlier.sighting = replace(first, passes=first.passes or second.passes)
-    else:
+    elif not (is_next and not earlier.is_quotation and first.rank <= Rank.VERIFIER and second.rank is Rank.FATAL_ERROR):
         return False
     earlier.end = later.end
     return True
+
+
+def _is_trailer(later: View, earlier: View) -> bool:
+    """Whether `later` is a banner, or a shell's or driver's last words, that belongs to the crash `earlier`."""
+    if not later.sighting.is_envelope or later.sighting.rank in (Rank.DIAGNOSTIC, Rank.EXCEPTION, Rank.TEST):
+        return False
+    opens_next_crash = earlier.trace is not None and later.sighting.rank is Rank.TRACE
+    return _is_crash(earlier.sighting) and not opens_next_crash
+
+
+def _is_crash(sighting: Sighting) -> bool:
+    return sighting.rank <= Rank.TRACE or sighting.kind is Kind.SIGNAL
 
 
 def _with_trailer(sighting: Sighting, trailer: Sighting) -> Sighting:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from bot.core.failure import Frame
@@ -12,8 +12,8 @@ from bot.core.frames.roles import Role, is_system_module, role_of
 
 MAX_FRAMES = 30
 _DEEPEST_FRAME_READ = 300
-# A stripped crash handler is at most this many frames deep. System code below more frames than that started the thread.
-_DEEPEST_HANDLER = 5
+_DEEPEST_HANDLER = 16
+_MOST_NAMELESS_HANDLERS = 5
 _SHARED_FRAMES_KEPT_ABOVE = 3
 _LONGEST_MODULE_NAME = 100
 # A stack has overflowed if functions that each come this often make up this much of it, and it never reaches its entry.
@@ -25,41 +25,57 @@ _CYCLE_SHARE = 0.75
 class Stack:
     frames: tuple[Frame, ...] = ()
     cycle: frozenset[str] = frozenset()  # The functions of an endless recursion, whose top frame is arbitrary.
+    handlers: tuple[str, ...] = ()  # They show how the program ended.
+
+
+@dataclass(slots=True)
+class _Walk:
+    """What lies below the last handler frame so far."""
+
+    kept: dict[str | RawFrame, RawFrame] = field(default_factory=dict)
+    dropped: list[RawFrame] = field(default_factory=list)
+    turns: Counter[str] = field(default_factory=Counter)
+
+    def add(self, frame: RawFrame, role: Role) -> None:
+        if role is Role.HELPER:
+            self.dropped.append(frame)
+            return
+        if frame.function:
+            self.turns[frame.function] += 1
+        if (frame.function or frame.offset) and (role is Role.SUSPECT or len(self.kept) < _SHARED_FRAMES_KEPT_ABOVE):
+            self.kept.setdefault(frame.function or frame, frame)
+
+    @property
+    def could_be_handler(self) -> bool:
+        return not self.turns and len(self.kept) <= _MOST_NAMELESS_HANDLERS
 
 
 def select_frames(raw_frames: Iterable[RawFrame], noise_frames: tuple[str, ...] = ()) -> Stack:
     """Drop handler, helper and driver frames, and repeats."""
-    kept: dict[object, RawFrame] = {}
-    helpers: list[RawFrame] = []
-    turns: Counter[str] = Counter()
+    walk = _Walk()
+    handlers = []
+    is_signal_delivered = False
     for depth, frame in enumerate(islice(raw_frames, _DEEPEST_FRAME_READ)):
-        role = _role(frame, noise_frames)
-        if role is Role.HANDLER:
-            if depth <= _DEEPEST_HANDLER or (len(kept) <= _DEEPEST_HANDLER and not turns):
-                kept.clear()
-                helpers.clear()
-                turns.clear()
-        elif role is Role.ENTRY:
-            helpers.append(frame)
-            turns.clear()
+        role = role_of(frame.function, noise_frames) if frame.function else Role.SUSPECT
+        is_systems = frame.module is not None and is_system_module(_module_name(frame.module))
+        if role is Role.ENTRY:
+            if frame.function == "main" or "::" in (frame.function or ""):
+                walk.dropped.append(frame)
+            walk.turns.clear()
             break
-        elif role is Role.HELPER:
-            helpers.append(frame)
-        else:
-            if frame.function:
-                turns[frame.function] += 1
-            if (role is Role.SUSPECT or len(kept) < _SHARED_FRAMES_KEPT_ABOVE) and (frame.function or frame.offset):
-                kept.setdefault(frame.function or frame, frame)
-            if len(kept) == MAX_FRAMES:
-                break
-    return Stack(tuple(map(_tidy, kept.values() or helpers[:1])), _cycle(turns))
-
-
-def _role(frame: RawFrame, noise_frames: tuple[str, ...]) -> Role:
-    role = role_of(frame.function, noise_frames) if frame.function else Role.SUSPECT
-    if role is Role.SUSPECT and frame.module and is_system_module(_module_name(frame.module)):
-        return Role.HANDLER
-    return role
+        if role is Role.HANDLER:
+            handlers.append(frame.function or "")
+            if depth < _DEEPEST_HANDLER or walk.could_be_handler:
+                walk = _Walk()
+        elif not is_systems:
+            walk.add(frame, role)
+        # The first frame of the system's delivered the signal. Later ones were called, or started the thread.
+        elif not is_signal_delivered and walk.could_be_handler:
+            walk = _Walk()
+        is_signal_delivered |= is_systems
+        if len(walk.kept) == MAX_FRAMES:
+            break
+    return Stack(tuple(map(_tidy, walk.kept.values() or walk.dropped[:1])), _cycle(walk.turns), tuple(handlers))
 
 
 def _module_name(module: str) -> str:

@@ -17,15 +17,18 @@ _NAME_LENGTH = re.compile(r"L?([1-9][0-9]{0,2})")
 
 _ANONYMOUS = ("(anonymous namespace)::", "{anonymous}::", "`anonymous namespace'::", "`anonymous-namespace'::")
 _PLAIN_FUNCTION = re.compile(r"(?!decltype|operator)[\w:~]++(?<!operator)(?=\(|$)")
-_OPERATOR = r"operator\b ?(?:\(\)|\[\]|<=>|<<=?|>>=?|->\*?|[<>]=?|[-+*/%&|^~!=,]{1,2}|[\w:]{1,80}+)?"
+_OPERATOR = (
+    r"operator\b ?(?:\(\)|\[\]|<=>|<<=?|>>=?|->\*?|[<>]=?|[-+*/%&|^~!=,]{1,2}|[\w:]{1,80}+(?: [\w:]{1,80}+){0,3})?"
+)
 _TOKEN = re.compile(rf"{_OPERATOR}|decltype ?\(|[<( ]")
 _BRACKETS = {"<": re.compile(r"<|>(?<!->)"), "(": re.compile(r"[()]")}
 _CLONE_SUFFIX = re.compile(r"\.(?:cold|part|constprop|localalias|isra|llvm|lto_priv|__uniq)\b.*|\[abi:\w++\]|@.*")
+_RUST_HASH = re.compile(r"::(?:h[0-9a-f]{16}|_[0-9a-f]{12,16}(?:::|$))")
 _TEMPLATE_ARGUMENTS = re.compile(r"<(?<!operator<)(?<!operator<<)[^<>]*+>")
 
 
 def function_name(symbol: str) -> str | None:
-    """The name without return type, parameters or long template arguments. A lambda counts as its enclosing function."""
+    """The name without return type, parameters or long template arguments. A lambda gives its enclosing function."""
     symbol = symbol[:_LONGEST_SYMBOL].strip()
     if symbol.startswith(("_Z", "__Z")):
         symbol = demangle(symbol[symbol.index("_Z") :].partition(" ")[0])
@@ -33,8 +36,11 @@ def function_name(symbol: str) -> str | None:
         for namespace in _ANONYMOUS:
             symbol = symbol.replace(namespace, "")
     plain = _PLAIN_FUNCTION.match(symbol)
-    name = plain[0] if plain else _CLONE_SUFFIX.sub("", _declared_name(symbol)).lstrip("&*`").rstrip(":")
-    return name[:_LONGEST_NAME] if name[:1].isalpha() or name.startswith(("_", "~")) else None
+    name = plain[0] if plain else _CLONE_SUFFIX.sub("", _declared_name(symbol)).lstrip("&*`:").rstrip(":")
+    if hashed := _RUST_HASH.search(name):
+        name = name[: hashed.start()]
+    is_name = (name[:1].isalpha() or name.startswith(("_", "~"))) and "\\" not in name
+    return name[:_LONGEST_NAME] if is_name else None
 
 
 def plain_name(function: str) -> str:

@@ -61,14 +61,13 @@ def find_traces(text: str) -> list[Trace]:
     }
     traces: list[Trace] = []
     for _, line in sorted(lines.items()):
+        # gdb shows frame 0 when the program stops, and again in the backtrace.
+        if line.number == 0 and traces and [above.number for above in traces[-1].lines[:2]] == [0]:
+            traces.pop()
         if not traces or not _continues(traces[-1].lines[-1], line, text):
             traces.append(Trace())
         traces[-1].lines.append(line)
     return traces
-
-
-def is_frame_line(line: str) -> bool:
-    return any(pattern.match(f"\n{line}") for pattern, _ in _formats())
 
 
 def _continues(above: _FrameLine, line: _FrameLine, text: str) -> bool:

@@ -6,17 +6,21 @@ from bot.core.patterns import Pattern
 
 _NODE = r"(?:0x[0-9a-fA-F]+|t\d+): (?P<types>\S+) = (?P<opcode><<.*?>>|[\w:]+)"
 _SELECTION = Pattern(rf"^Cannot select: {_NODE}")
-_NODE_IDS = Pattern(r" (?:0x[0-9a-fA-F]{6,}|t\d+)\b(?::\d*)?,?")
+_NODE_IDS = Pattern(r" (?:0x[0-9a-fA-F]{6,}|t\d+)\b(?::\d*)?,?| \S+:\d+:\d+.*")
 # The type legalizer names the node that it gave up on in the line above, in builds with assertions.
 _LEGALIZER_NOTE = Pattern(rf"(?P<action>[A-Z]\w+(?: Op)?) #\d+: {_NODE}")
 # GlobalISel prints the whole instruction and the user's function.
 _INSTRUCTION = Pattern(r"^(unable to \w+ instruction|cannot select): .*?\b(G_[A-Z_]+)")
+_CLOSING_QUOTE = Pattern(r"[\"”'](?: .*|\W*)$")
 # These only close a failure that was described above them.
-_CLOSING_WORDS = Pattern(r"^(?:aborting|Broken (?:module|function) found|Found \d+ machine code error|Broken module)")
+_CLOSING_WORDS = Pattern(r"^(?:aborting|Broken (?:module|function) found|Found \d+ machine code error)")
 
 
 def _read(line: Line) -> Sighting | None:
-    message = unquoted(line.onward.partition(":")[2])
+    message = line.onward.partition(":")[2]
+    if line.before.endswith(('"', "'", "“")):
+        message = _CLOSING_QUOTE.sub("", message)
+    message = unquoted(message)
     if not message:
         return None
     identity = diagnostic = None

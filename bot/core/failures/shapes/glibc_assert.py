@@ -22,6 +22,7 @@ _SYSTEM_HEADER = r"/[^\s:]*/include/c\+\+/[^\s:]*"
 _SITE = Pattern(rf"(?:([\w.+-]+){_COLON} *)?({SOURCE_FILE}|{_SYSTEM_HEADER}):(\d{{1,7}}){_COLON}")
 _TEMPLATE_ARGUMENTS = Pattern(r" \[(?:with )?[\w <>:-]+ = ")
 _CODE = Pattern(r"&&|\|\||[=!<>]=|\w\(|->|::|^!\w| [<>] ")
+_QUOTED_IN_PROSE = Pattern(r"fail(?:ure:?|ed) `([^`]*(?:&&|[=!<>]=| [<>] )[^`]*)`")
 _MOST_PIECES = 3
 _NARROWEST_WRAP = 72
 
@@ -30,7 +31,8 @@ def _read(line: Line) -> Sighting | None:
     opening = next(word for word in _WORDS if line.onward.startswith(word))
     rest = line.onward[len(opening.rstrip("`«")) :]
     if rest.startswith(("failed", "failure")):
-        return None
+        quoted = _QUOTED_IN_PROSE.match(rest)
+        return _bare(quoted[1]) if quoted else None
     site = _read_site(line.before) or _read_split_site(line)
     expression = _expression(rest, _WORDS[opening])
     if expression is None and rest.startswith("`"):
@@ -43,15 +45,19 @@ def _read(line: Line) -> Sighting | None:
         return None
     if site:
         return replace(site, message=expression)
-    if not rest.startswith(("`", "'", "‘")) and not _CODE.occurs_in(expression):  # noqa: RUF001
+    if not rest.startswith(("`", "'", "‘", '"')) and not _CODE.occurs_in(expression):  # noqa: RUF001
         return None
     function = function_name(line.before) if line.before.endswith((" const: ", "): ", "]: ")) else None
-    return Sighting(Kind.ASSERTION, Rank.ASSERTION, expression, function=function, is_anyones=True)
+    return replace(_bare(expression), function=function)
+
+
+def _bare(expression: str) -> Sighting:
+    return Sighting(Kind.ASSERTION, Rank.ASSERTION, expression, is_anyones=True)
 
 
 def _expression(text: str, closing: str) -> str | None:
     # The expression's own string may hold the closing word, so one that follows a quote is preferred.
-    for ending in (f"'{closing}.", f"'{closing}", f"`{closing}", closing):
+    for ending in (f"'{closing}.", f"'{closing}", f"`{closing}", f"`{closing.strip()}", closing):
         if (end := text.find(ending)) > 0:
             return text[:end].strip(_QUOTES)
     return None

@@ -6,8 +6,8 @@ from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
 from bot.core.patterns import Pattern
 
 _LEGALIZATION = Pattern(
-    rf"^failed to legalize (?:operation ['`\"]?(?P<op>{OP_NAME})['`\"]?(?: that was explicitly marked illegal| marked as erased)?"
-    r"|unresolved (?:\w+ )?materialization.*)"
+    rf"^failed to legalize (?:operation ['`\"]?(?P<op>{OP_NAME})['`\"]?"
+    r"(?: that was explicitly marked illegal| marked as erased)?|unresolved (?:\w+ )?materialization.*)"
 )
 _WRAPPED_OP = Pattern(r'torch\.operator"?(?: "|\(.*?name = ")([\w.]+)"')
 _LEADING_LOCATION = Pattern(r"^(?:loc\(.*?\)|\S+:\d+(?::\d+)?): (?:error: )?")
@@ -20,7 +20,7 @@ _MLIR_LOCATION = Pattern(r"\.mlir(?:bc)?:\d+:\d+: $|<unknown>:0: $|loc\(.*\): $"
 _MLIR_WORDS = Pattern(r"\b(?:dialect|Dialect)\b|\b(?:tensor|memref|vector)<[\d?*\[]|does not dominate this use|^loc\(")
 # These say that a pipeline failed, but not why.
 _PIPELINE_FAILED = Pattern(
-    r"^(?:Failures have been detected while processing|verification of lowering to FIR failed|Lowering to LLVM IR failed)"
+    r"^(?:Failures have been detected while|verification of lowering to FIR|Lowering to LLVM IR failed)"
 )
 _FAILED_PASS = Pattern(r"Pipeline failed while executing \[?(?:.*, )?`(\w+)`|IR Dump After (\w+) Failed")
 _MOST_NOTES = 12

@@ -1,4 +1,4 @@
-"""`Assertion failed: ...` from macOS, FreeBSD, MSVC and musl, MSVC's dialog, libc++, and `assert` routed through Abseil."""
+"""`Assertion failed: ...` from macOS, FreeBSD, MSVC and musl, and the assertions of libc++, Abseil and gdb."""
 
 from bot.core.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
@@ -17,6 +17,9 @@ _DIALOG = Pattern(
 _ABSEIL = Pattern(rf"failed at (?P<file>\S+):{_LINE} in (?P<function>.+?[^:]): (?P<expression>.+)")
 _LIBCXX = Pattern(
     rf"(?P<file>\S+):{_LINE}: (?P<function>)(?:libc\+\+ Hardening )?assertion (?P<expression>.+) failed: "
+)
+_GDB = Pattern(
+    rf'assertion=[^"]*"(?P<expression>.+?)"(?:\.\.\.)?,\s+file=[^"]*"(?P<file>[^"]+)",\s+line=\D*{_LINE}(?P<function>)'
 )
 _CODE = Pattern(r"&&|[=!<>]=|\w\(|->")
 _MOST_PIECES = 3
@@ -54,9 +57,14 @@ def _read_dialog(line: Line) -> Sighting | None:
     return _match(_DIALOG, " ".join(map(str.strip, line.below(_DIALOG_LINES))))
 
 
+def _read_gdb_arguments(line: Line) -> Sighting | None:
+    return _match(_GDB, " ".join([line.onward, *line.below(_MOST_PIECES)]).replace('\\"', '"'))
+
+
 SHAPES = (
+    Shape(("(assertion=",), _read_gdb_arguments),
     Shape(("Assertion failed:",), _read),
     Shape(("Assertion failed!",), _read_dialog),
-    Shape(("assert.h assertion failed at ",), lambda line: _match(_ABSEIL, line.onward)),
+    Shape(("assertion failed at ",), lambda line: _match(_ABSEIL, line.onward)),
     Shape((": assertion ", "libc++ Hardening assertion "), lambda line: _match(_LIBCXX, line.text)),
 )

@@ -11,7 +11,7 @@ _SET_UP_ERRORS = frozenset(
 )
 # Only a compiler's Python package raises these.
 _COMPILER_ERRORS = Pattern(
-    r"^(?:tensorflow|iree|torch_mlir|triton|jaxlib|jax|mlir|tvm)\.|PassManager::run failed"
+    r"^(?:tensorflow|iree|torch_mlir|triton|jaxlib|jax|mlir|tvm)\.|PassManager::run failed|\{\{(?:function_)?node "
     r"|\b(?:CompilerTool|TorchMlirCompiler|Converter|MLIR|Compilation|XlaRuntime|InvalidArgument|Unimplemented)Error: "
 )
 # These say that a native tool failed. What it printed says why.
@@ -33,7 +33,7 @@ def _read(line: Line) -> Sighting | None:
         Rank.EXCEPTION,
         f"{raised[2]}: {text}".removesuffix(": "),
         op=op and (op[1] or op[2]),
-        is_envelope=_ENVELOPES.occurs_in(line.text),
+        is_envelope=_ENVELOPES.occurs_in(line.text) or text.endswith(":"),
         is_anyones=not _COMPILER_ERRORS.occurs_in(line.text.lstrip()),
     )
 

@@ -2,19 +2,21 @@
 
 from bot.core.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
+from bot.core.frames.paths import source_path
 from bot.core.patterns import Pattern
 
 _ICE = "internal compiler error"
-_PLACE = r"(?P<file>\S+\.r[sc]):(?P<line>\d{1,7})(?::\d+)?"
+_PLACE = r"(?P<file>\S+\.r[sc]|<\w+>):(?P<line>\d{1,7})(?::\d+)?"
 _ICE_PLACE = Pattern(rf"^{_PLACE}: ")
 _QUOTED_PANIC = Pattern(rf"^(?:panicked at|failed at|upcall fail) '(?P<message>(?s:.*?))',\s+{_PLACE}")
 _UNPLACED_PANIC = Pattern(r"^(?:panicked at|failed at|upcall fail) '(.+?)(?:'[`.,]*)?$")
 _PANIC = Pattern(rf"^panicked at {_PLACE}:")
 _THREAD = Pattern(r"(?:thread|task) (?:'([^']*)'(?: \(\d+\))?|<\w+>) $|(?:rust: )?task $|rust: $|rt: .*$")
-# What the driver says of any panic, and what `bug!` and a dying task panic with.
-_EMPTY_WORDS = Pattern(
-    r"^(?:unexpected (?:panic|failure)|Box<(?:dyn )?Any>|~Any|explicit (?:failure|panic)|killed|Box$|unprintable span)"
-)
+# What the driver says of any panic, and what `bug!` panics with.
+_EMPTY_WORDS = Pattern(r"^(?:unexpected (?:panic|failure)|Box(?:<(?:dyn )?Any>)?$|unprintable span)")
+# Before 1.0, rustc failed its task to stop after an error, and other tasks died with it.
+_ORDINARY_EXIT = Pattern(r"^(?:explicit failure|~Any) .*\b(?:diagnostic|rustc|librustc/lib)\.r[sc]$|^killed ")
+_COMPILER_SOURCE = Pattern(r"^(?:src|compiler)/(?:lib)?(?:rustc|rustdoc|syntax|comp/)")
 _COMPARED_VALUES = Pattern(r" \(left: .*")
 _USER_NAMES = Pattern(r"`[^`]*`|[({\[].*")
 _MOST_MESSAGE_LINES = 6
@@ -22,7 +24,7 @@ _MOST_MESSAGE_LINES = 6
 
 def _read_ice(line: Line) -> Sighting | None:
     rest = line.onward.removeprefix(_ICE)
-    is_printed = line.before.endswith("error: ") or (rest.startswith(": ") and not line.before.endswith(": "))
+    is_printed = line.before.endswith("error: ") or (rest.startswith(": ") and line.start == 0)
     message = unquoted(rest.lstrip(": "))
     if not is_printed or not message:
         return None
@@ -54,18 +56,26 @@ def _read_panic(line: Line) -> Sighting | None:
     else:
         return None
     kind, message = _classify(message.strip())
-    is_rustc = bool(thread and thread[1] == "rustc")
+    file = source_path(place["file"]) if place else ""
+    if not _is_rustcs(line, thread and thread[1], file) or _ORDINARY_EXIT.occurs_in(f"{message} {file}"):
+        return None
     return Sighting(
         kind,
         Rank.ASSERTION,
         message,
         file=place and place["file"],
         line=place and int(place["line"]),
-        tool="rustc" if is_rustc else None,
+        tool="rustc",
         identity=_COMPARED_VALUES.sub("", message) if kind is Kind.ASSERTION else None,
         is_envelope=_EMPTY_WORDS.occurs_in(message),
-        is_anyones=not is_rustc,
     )
+
+
+def _is_rustcs(line: Line, thread: str | None, file: str) -> bool:
+    """Early versions of rustc did not name their thread."""
+    if thread == "rustc" or _COMPILER_SOURCE.occurs_in(file):
+        return True
+    return any(_ICE in near for near in (*line.above(_MOST_MESSAGE_LINES), *line.below(_MOST_MESSAGE_LINES)))
 
 
 def _classify(message: str) -> tuple[Kind, str]:

@@ -2,7 +2,7 @@
 
 from bot.core.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting
-from bot.core.patterns import Pattern
+from bot.core.patterns import Pattern, any_of
 
 _SEGMENTATION_FAULT = "Segmentation fault"
 _ABORTED = "Aborted"
@@ -14,7 +14,14 @@ _STACK_OVERFLOW = "Stack overflow"
 
 # One name for each signal, whatever the system calls it.
 _NAMES = {
-    _SEGMENTATION_FAULT: ("egmentation fault", "SIGSEGV", "EXC_BAD_ACCESS", "0xC0000005", "access violation"),
+    _SEGMENTATION_FAULT: (
+        "egmentation fault",
+        "Segmentation Fault",
+        "SIGSEGV",
+        "EXC_BAD_ACCESS",
+        "0xC0000005",
+        "access violation",
+    ),
     _ABORTED: ("Aborted", "Abort trap", "SIGABRT", "IOT instruction", "0x80000003"),
     _ILLEGAL_INSTRUCTION: ("llegal instruction", "SIGILL", "illegal hardware instruction", "0xC000001D"),
     _BUS_ERROR: ("Bus error", "SIGBUS"),
@@ -28,9 +35,16 @@ _EXIT_CODE = Pattern(r"(?:exit code|returned:|due to signal) -?(\d{1,3})\b")
 _DRIVER = Pattern(r"([\w.+-]+): error: ")
 # The line is a program's report of the signal, and not a sentence about one.
 _REPORTED = Pattern(
-    r"^\W*(?:[Ss]egmentation fault|Aborted|Abort trap|Illegal instruction|Bus error|Floating point exception|Trace/b\w+ trap)"
-    r"(?:: \d+)?\W*$|\(core dumped\)|^(?:zsh: |fish: |\[\d+\]\+? +\d+ )|: line \d+: +\d+ |(?:received|terminated with) signal:? SIG"
-    r"|stop reason = |Exception (?:Type|Code): |Fatal Python error: |Windows fatal exception: |died with <Signals|\(signal: \d+, SIG"
+    any_of(
+        [
+            r"^\W*(?:[Ss]egmentation [Ff]ault|Abort(?:ed| trap)|Illegal instruction|Bus error)(?:: \d+)?\W*$",
+            r"^\W*(?:Floating point exception|Trace/breakpoint trap)(?:: \d+)?\W*$",
+            r"\(core dumped\)|^zsh: |^fish: |\[\d+\]\+? +\d+ |: line \d+: +\d+ ",  # Shells
+            r"(?:received|terminated with) signal:? SIG|stop reason = |Exception (?:Type|Code): ",  # Debuggers
+            r"Fatal Python error: |Windows fatal exception: |died with <Signals|\(signal: \d+, SIG",  # Python, Cargo
+            r"\*\*\* SIG\w+ .*received",  # Abseil
+        ]
+    )
 )
 
 
@@ -43,7 +57,8 @@ def _signal_in(text: str) -> str | None:
 def _read_signal(line: Line) -> Sighting | None:
     if not _REPORTED.occurs_in(line.text):
         return None
-    return Sighting(Kind.SIGNAL, Rank.SIGNAL, _signal_in(line.text), is_envelope=True, is_anyones=True)
+    is_llvms = "Exception Code: " in line.text
+    return Sighting(Kind.SIGNAL, Rank.SIGNAL, _signal_in(line.text), is_envelope=True, is_anyones=not is_llvms)
 
 
 def _read_driver(line: Line) -> Sighting | None:

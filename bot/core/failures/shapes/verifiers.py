@@ -4,7 +4,7 @@ from bot.core.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting
 from bot.core.patterns import Pattern
 
-_COMPLAINT = Pattern(r"^[A-Za-z][\w'.-]*,? [^=]*[a-z]{2}[^=]*$")
+_COMPLAINT = Pattern(r"^[A-Za-z][\w'./-]*,? [^=]*[a-z]{2}[^=]*$")
 _NOT_A_COMPLAINT = Pattern(
     r"^(?:ptr|label|i\d+|void|define|declare|call|ret|br|store|in function|LLVM ERROR|PLEASE|Stack dump)\b"
     r"|(?:warning|error|note): | --?[a-zA-Z][\w-]*[ =]|generated\.$|:$"

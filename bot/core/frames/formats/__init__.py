@@ -47,6 +47,8 @@ def split_place(text: str) -> tuple[str, RawFrame]:
         symbol, _, module = f" {text[:plus]}".replace(" (x86)", "").rpartition(" (")
         return symbol, RawFrame(None, module=module, offset=int(offset[1], 16))
     drive = text.find(":\\")
+    if drive == 1 and (offset := _MODULE_OFFSET.match(f"{text})", max(plus, 0))):
+        return "", RawFrame(None, module=text[:plus], offset=int(offset[1], 16))
     symbol, _, place = text.rpartition(" ") if drive < 1 else (text[: drive - 1], "", text[drive - 1 :])
     file, line = split_location(place)
     return (symbol, RawFrame(None, file, line)) if file else (text, RawFrame(None))

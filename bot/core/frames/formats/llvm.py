@@ -7,7 +7,7 @@ from bot.core.frames.names import function_name
 
 # Without a symbolizer a frame is named for the nearest exported symbol. This far from it, that is another function.
 _LARGEST_FUNCTION = 0x10000
-_WINDOWS_PLACE = re.compile(rf"\(0x{HEX}\) \+ 0x({HEX}) byte\(s\)")
+_WINDOWS_PLACE = re.compile(rf"\(0x{HEX}\) \+ 0x({HEX}) bytes?\(s\)")
 
 
 def _read_symbolized(match: re.Match[str]) -> RawFrame:
@@ -33,7 +33,7 @@ def _read_backtrace_symbols(match: re.Match[str]) -> RawFrame:
 
 
 def _read_old_windows(match: re.Match[str]) -> RawFrame:
-    """`, MODULE(BASE) + OFFSET byte(s), FUNCTION() + OFFSET byte(s), FILE, line N`, any part of which may be missing."""
+    """`, MODULE(BASE) + OFFSET byte(s), FUNCTION() + OFFSET byte(s), FILE, line N`. Any part may be missing."""
     rest = match["rest"].lstrip(", ")
     module = offset = None
     if place := _WINDOWS_PLACE.search(rest):
@@ -48,8 +48,10 @@ FORMATS = (
     Format(
         rf"{INDENT}(?:[-*] )?#? ?(?P<number>\d{{1,4}}+)\.? {{1,2}}0x[0-9a-f]{{8,16}}+(?! {{1,2}}in )(?![\w,:]){REST}",
         _read_symbolized,
-        is_compilers=True,
     ),
+    # The same, shortened by hand: without the address, or without the number.
+    Format(rf"{INDENT}#(?P<number>\d{{1,4}}+) (?=(?:\(anonymous namespace\)|\w++)::){REST}", _read_symbolized),
+    Format(rf"{INDENT}0x[0-9a-f]{{16}} (?=[A-Za-z_(])(?!in |\(0x){REST}", _read_symbolized),
     # `7  MODULE 0xADDRESS SYMBOL + DISTANCE`, which is also how a macOS crash report lists frames.
     Format(
         rf"{INDENT}(?P<number>\d{{1,4}}+)[ \t]++(?!0x)(?P<module>[\w.+?-]++)[ \t]++0x[0-9a-f]{{8,16}}+{REST}",

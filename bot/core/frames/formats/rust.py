@@ -3,24 +3,24 @@
 import re
 
 from bot.core.frames.formats import HEX, INDENT, REST, Format, RawFrame, split_location
-from bot.core.frames.names import demangle, plain_name
+from bot.core.frames.names import demangle, function_name, plain_name
 
 _LONGEST_SYMBOL = 600
 _PLACE = r"(?:\n {1,40}+at (?P<place>[^\n]{1,400}+))?"
-_HASH = re.compile(
-    r"::(?:h[0-9a-f]{16}|v\d\.|closure\.\d|\{\{?closure|\{shim|_?[0-9a-f]{16}).*|\[[0-9a-f]{8,16}\]|\.\d++$"
-)
+_CLOSURE = re.compile(r"::(?:v\d\.|closure\.\d|\{\{?closure|\{shim).*|\[[0-9a-f]{8,16}\]|\.\d++$")
 # `<Type as Trait>::method` and `<Type>::method`
 _SELF_TYPE = re.compile(r"<&?(?:mut |dyn )?([\w:]++)")
 
 
 def _read(match: re.Match[str]) -> RawFrame:
     symbol = match["rest"][:_LONGEST_SYMBOL].strip()
-    symbol = _HASH.sub("", demangle(symbol) if symbol.startswith("_Z") else symbol)
+    if symbol.startswith(("_ZN", "ZN")):
+        symbol = demangle("_" + symbol.removeprefix("_"))
+    symbol = _CLOSURE.sub("", symbol).replace("->", "")
     self_type = _SELF_TYPE.match(symbol)
-    name = (self_type[1] if self_type else "") + plain_name(symbol.replace("->", ""))
-    name = name.replace("::::", "::").strip(":").partition("(")[0].partition(" ")[0]
-    return RawFrame(name or None, *split_location(match["place"] or ""))
+    name = (self_type[1] if self_type else "") + plain_name(symbol)
+    function = function_name(name.replace("::::", "::").replace(" ", ""))
+    return RawFrame(None if function == "unknown" else function, *split_location(match["place"] or ""))
 
 
 FORMATS = (
