@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import signal
+import socket
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
@@ -14,23 +15,29 @@ from aiohttp import web
 
 from bot.core.errors import UserError
 from bot.fetch import Fetcher
-from bot.github import Access, Endpoints, GitHubApp, TokenAccess
+from bot.github import Access, GitHubApp, TokenAccess
 from bot.services import handlers, tasks, verifying
-from bot.services.context import Context
+from bot.services.context import Context, endpoints_of
 from bot.services.labellers import Labellers
 from bot.services.search import SearchCache
 from bot.services.tasks import Kind
 from bot.services.throttle import SharedThrottle
 from bot.services.verify import Verifier, open_verifier
-from bot.settings import Settings
+from bot.settings import CREDENTIALS_FILE, Settings, load_settings
 from bot.store import jobs
 from bot.store.database import Database
 from bot.store.migrations import migrate
 from bot.web.server import create_server
+from bot.web.setup import Setup
 from bot.worker import Worker, every
 
 SEARCH_REFRESH_SECONDS = 5  # So that a new issue never waits for a backfill's pages to be indexed.
 HOUSEKEEPING_SECONDS = 600
+CREDENTIALS_POLL_SECONDS = 1
+BACKLOG = 1024
+
+Become = Callable[[Settings], None]  # Starts the process's work afresh under these settings.
+Run = Callable[[Settings, asyncio.Event, Become], Awaitable[None]]
 
 log = structlog.get_logger()
 
@@ -58,11 +65,15 @@ def open_database(url: str) -> Iterator[Database]:
         yield database
 
 
+def open_http() -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar(), trust_env=True)
+
+
 @asynccontextmanager
 async def open_context(settings: Settings, *, use_token: bool = False) -> AsyncIterator[Context]:
     """With `use_token`, GitHub is reached with GITHUB_TOKEN where that is set, and not as the App."""
     with open_database(settings.database_url) as database:
-        async with aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar(), trust_env=True) as http:
+        async with open_http() as http:
             with closing(SearchCache(database, settings.data_dir / "index")) as search:
                 access = _access(settings, http, database, use_token=use_token)
                 fetcher = Fetcher(http) if settings.fetch_links else None
@@ -70,7 +81,7 @@ async def open_context(settings: Settings, *, use_token: bool = False) -> AsyncI
 
 
 def _access(settings: Settings, http: aiohttp.ClientSession, database: Database, *, use_token: bool) -> Access | None:
-    endpoints = Endpoints(settings.github_api_url, settings.github_graphql_url, settings.github_web_url)
+    endpoints = endpoints_of(settings)
     throttle = SharedThrottle(database, settings.write_interval)
     if use_token and settings.github_token:
         return TokenAccess(http, endpoints, settings.github_token.get_secret_value(), throttle)
@@ -139,33 +150,81 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
         await running
 
 
+def bind(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family, dualstack_ipv6=settings.host == "::")
+    except (OSError, ValueError) as error:
+        raise UserError(f"Cannot listen on {settings.host}:{settings.port}: {error}. Set HOST and PORT.") from error
+
+
+def address_of(listener: socket.socket, settings: Settings) -> str:
+    """The address to show to the operator."""
+    host, port = listener.getsockname()[:2]
+    return settings.public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
 @asynccontextmanager
-async def listening(server: web.Application, settings: Settings) -> AsyncIterator[str]:
-    """Serve until the block ends. Gives the address to show to the operator."""
+async def listening(server: web.Application, listener: socket.socket) -> AsyncIterator[None]:
+    """Serve until the block ends. The socket stays open, so that connections wait for the next server."""
     runner = web.AppRunner(server, access_log=None, shutdown_timeout=10)
     await runner.setup()
     try:
-        try:
-            await web.TCPSite(runner, settings.host, settings.port, backlog=1024).start()
-        except OSError as error:
-            raise UserError(f"Cannot listen on {settings.host}:{settings.port}: {error.strerror}. Set PORT.") from error
-        host, port = runner.addresses[0][:2]
-        yield settings.public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        await web.SockSite(runner, listener.dup(), backlog=BACKLOG).start()
+        yield
     finally:
         await runner.cleanup()
 
 
 async def serve(settings: Settings, announce: Callable[[str], None], *, with_worker: bool = True) -> None:
-    stop = stop_on_signals()
-    async with open_context(settings) as context, AsyncExitStack() as stack:
-        worker = await stack.enter_async_context(working(context, stop)) if with_worker else None
-        server = create_server(context, worker.wake if worker else lambda: None)
-        announce(f"Listening on {await stack.enter_async_context(listening(server, settings))}")
-        await stop.wait()
+    async def run(settings: Settings, stop: asyncio.Event, become: Become) -> None:
+        async with open_context(settings) as context, AsyncExitStack() as stack:
+            worker = await stack.enter_async_context(working(context, stop)) if with_worker else None
+            server = create_server(context, worker.wake if worker else lambda: None)
+            address = address_of(listener, settings)
+            setup = None if settings.has_app else Setup(context, address, become)
+            server.add_routes(setup.routes() if setup else ())
+            await stack.enter_async_context(listening(server, listener))
+            announce(f"Listening on {address}")
+            if setup:
+                announce(setup.invitation)
+            await stop.wait()
+
+    with bind(settings) as listener:
+        await _run_through_setup(settings, run)
 
 
 async def work(settings: Settings, *, verify_only: bool = False) -> None:
-    stop = stop_on_signals()
-    async with open_context(settings) as context, working(context, stop, verify_only=verify_only):
-        log.info("working", github=context.access is not None and not verify_only)
-        await stop.wait()
+    async def run(settings: Settings, stop: asyncio.Event, *_: Become) -> None:
+        async with open_context(settings) as context, working(context, stop, verify_only=verify_only):
+            log.info("working", github=context.access is not None and not verify_only)
+            await stop.wait()
+
+    await (run(settings, stop_on_signals()) if verify_only else _run_through_setup(settings, run))
+
+
+async def _run_through_setup(settings: Settings, run: Run) -> None:
+    """Run until a signal. With no App, start afresh once one is registered, here or by a process on this disk."""
+    stop, interrupt = stop_on_signals(), asyncio.Event()
+    registered: list[Settings] = []
+
+    def become(new: Settings) -> None:
+        registered.append(new)
+        interrupt.set()
+
+    async def look_for_credentials() -> None:
+        if (settings.data_dir / CREDENTIALS_FILE).exists() and (saved := load_settings()).has_app:
+            become(saved)
+
+    if settings.has_app:
+        await run(settings, stop, become)
+        return
+    watchers = [asyncio.create_task(w) for w in (stop.wait(), every(CREDENTIALS_POLL_SECONDS, look_for_credentials))]
+    watchers[0].add_done_callback(lambda _: interrupt.set())
+    try:
+        await run(settings, interrupt, become)
+    finally:
+        for watcher in watchers:
+            watcher.cancel()
+    if registered and not stop.is_set():
+        await run(registered[0], stop, become)

@@ -82,6 +82,9 @@ class Settings(BaseSettings):
     def has_app(self) -> bool:
         return self.github_app_id is not None
 
+    def with_variables(self, variables: dict[str, str]) -> Self:
+        return type(self)(**self.model_dump() | {name.lower(): value for name, value in variables.items()})
+
 
 def load_settings() -> Settings:
     """Read the environment, over the credentials that the one-click set-up saved."""

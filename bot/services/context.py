@@ -6,7 +6,7 @@ import aiohttp
 
 from bot.core.errors import UserError
 from bot.fetch import Fetcher
-from bot.github import Access, GitHubApp, RepositoryClient
+from bot.github import Access, Endpoints, GitHubApp, RepositoryClient
 from bot.services.labellers import Labellers
 from bot.services.search import SearchCache
 from bot.settings import Settings
@@ -38,3 +38,7 @@ class Context:
 
     def client(self, repository: Repository) -> RepositoryClient:
         return self.github.repository(repository.installation_id or NO_INSTALLATION, repository.name)
+
+
+def endpoints_of(settings: Settings) -> Endpoints:
+    return Endpoints(settings.github_api_url, settings.github_graphql_url, settings.github_web_url)

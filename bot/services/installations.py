@@ -11,6 +11,7 @@ from bot.github.errors import Forbidden, Gone
 from bot.services import tasks
 from bot.services.context import Context
 from bot.services.tasks import Kind
+from bot.settings import Settings
 from bot.store import jobs, repositories
 from bot.store.database import now
 from bot.store.repositories import Repository
@@ -78,10 +79,13 @@ async def _ask_about(context: Context, installation_id: int, name: str, github_i
     return await database.read(repositories.with_github_id, github_id)
 
 
-async def _is_allowed(context: Context, app: GitHubApp, account: str) -> bool:
-    owner = (await app.details()).owner
+def may_install(settings: Settings, app: models.AppDetails, account: str) -> bool:
     # An App with no owner's login belongs to an enterprise, and cannot be installed outside it.
-    if owner is None or account.lower() in {name.lower() for name in (owner, *context.settings.allowed_owners)}:
+    return app.owner is None or account.lower() in {name.lower() for name in (app.owner, *settings.allowed_owners)}
+
+
+async def _is_allowed(context: Context, app: GitHubApp, account: str) -> bool:
+    if may_install(context.settings, await app.details(), account):
         return True
     log.warning("ignoring an installation: its account is not in ALLOWED_OWNERS", account=account)
     return False

@@ -1,0 +1,39 @@
+"""`doctor`: what is wrong with this installation, and how to mend it."""
+
+import asyncio
+
+import click
+
+from bot.app import open_http
+from bot.services.checkup import Finding, Grade, check_up
+from bot.settings import Settings, load_settings
+
+COLOURS = {Grade.OK: "green", Grade.NOTE: "yellow", Grade.FAULT: "red"}
+GRADE_WIDTH = 7
+SUBJECT_WIDTH = 14
+
+
+@click.command()
+@click.option("--verify-only", is_flag=True, help="Check only what `worker --verify-only` needs.")
+def doctor(verify_only: bool) -> None:
+    """Check the App, database, sandbox and toolchains. Exits 1 on a fault; notes are only advice."""
+    faults = asyncio.run(_report(load_settings(), verify_only))
+    click.echo(f"\nFaults: {faults or 'none'}.")
+    if faults:
+        raise SystemExit(1)
+
+
+async def _report(settings: Settings, verify_only: bool) -> int:
+    faults = 0
+    async with open_http() as http:
+        async for finding in check_up(settings, http, verify_only=verify_only):
+            _show(finding)
+            faults += finding.grade is Grade.FAULT
+    return faults
+
+
+def _show(finding: Finding) -> None:
+    grade = click.style(finding.grade.ljust(GRADE_WIDTH), fg=COLOURS[finding.grade])
+    lines = [*finding.fact.splitlines(), *finding.remedy.splitlines()]
+    next_line = "\n" + " " * (GRADE_WIDTH + SUBJECT_WIDTH)
+    click.echo(grade + finding.subject.ljust(SUBJECT_WIDTH) + next_line.join(lines))

@@ -1,0 +1,121 @@
+"""`/setup`: registering the App in one click. It exists only while none is configured."""
+
+import asyncio
+import json
+import secrets
+from collections.abc import Callable
+from http import HTTPStatus
+
+import jinja2
+import re2
+import structlog
+from aiohttp import web
+
+from bot.github import manifest
+from bot.github.errors import GitHubError
+from bot.github.manifest import Registration
+from bot.services import registering
+from bot.services.context import Context, endpoints_of
+from bot.settings import CREDENTIALS_FILE, Settings
+
+SETUP_PATH = "/setup"
+RETURN_PATH = "/setup/return"
+SIGN_IN_RETURN_PATH = "/auth/callback"
+ACCOUNT_NAME = r"[A-Za-z0-9][\w-]{0,38}"
+LONGEST_APP_NAME = 34
+
+log = structlog.get_logger()
+
+
+class Setup:
+    """The operator is whoever can read this process's output, where the link with the token is printed."""
+
+    def __init__(self, context: Context, address: str, become: Callable[[Settings], None]) -> None:
+        self._context = context
+        self._endpoints = endpoints_of(context.settings)
+        self._address = address
+        self._become = become
+        self._obstacles = registering.obstacles(context.settings, address)
+        self._token = secrets.token_urlsafe()
+        self._state = secrets.token_urlsafe()  # GitHub and the browser's history see this, but never the token.
+
+    @property
+    def invitation(self) -> str:
+        link = f"To create one, open {self._address}{SETUP_PATH}?token={self._token}"
+        return "\n".join(["No GitHub App is configured.", *(self._obstacles or [link])])
+
+    def routes(self) -> list[web.RouteDef]:
+        return [web.get(SETUP_PATH, self._offer), web.get(RETURN_PATH, self._finish, allow_head=False)]
+
+    async def _offer(self, request: web.Request) -> web.Response:
+        if self._obstacles or not _carries(request, "token", self._token):
+            return self._refusal(request)
+        organization = request.query.get("organization", "").strip().removeprefix("@")
+        is_valid = not organization or re2.fullmatch(ACCOUNT_NAME, organization)
+        return self._page(
+            request,
+            "offer",
+            HTTPStatus.OK if is_valid else HTTPStatus.BAD_REQUEST,
+            token=self._token,
+            organization=organization,
+            target=is_valid and manifest.registration_url(self._endpoints, self._state, organization),
+            manifest=json.dumps(self._manifest(organization)),
+            permissions=manifest.PERMISSIONS,
+            address=self._address,
+        )
+
+    def _manifest(self, organization: str) -> dict[str, object]:
+        return manifest.manifest(
+            name=f"crash-triage-{organization or secrets.token_hex(3)}"[:LONGEST_APP_NAME],  # Unique on all of GitHub.
+            url=self._address,
+            webhook_url=f"{self._address}/webhook",
+            redirect_url=self._address + RETURN_PATH,
+            callback_url=self._address + SIGN_IN_RETURN_PATH,
+        )
+
+    async def _finish(self, request: web.Request) -> web.Response:
+        if not _carries(request, "state", self._state):
+            return self._refusal(request)
+        state, self._state = self._state, secrets.token_urlsafe()  # So that two tabs cannot each register an App.
+        try:
+            registration = await manifest.convert(self._context.http, self._endpoints, request.query.get("code") or "-")
+        except GitHubError as error:
+            self._state = state
+            return self._page(request, "failed", HTTPStatus.BAD_GATEWAY, cause=str(error))
+        self._token = secrets.token_urlsafe()
+        return await self._adopt(request, registration)
+
+    async def _adopt(self, request: web.Request, registration: Registration) -> web.Response:
+        settings = self._context.settings
+        variables = registering.as_variables(registration, self._address)
+        unsaved_because = None
+        try:
+            await asyncio.to_thread(registering.save_variables, settings.data_dir, variables)
+        except OSError as error:
+            unsaved_because = error.strerror
+        log.info("registered the App", slug=registration.slug, unsaved_because=unsaved_because)
+        self._become(settings.with_variables(variables))
+        # Only SQLite shows that this disk is kept, and that no other machine needs the credentials.
+        if self._context.database.is_sqlite and not unsaved_because:
+            raise web.HTTPSeeOther(registration.install_url)
+        return self._page(
+            request,
+            "credentials",
+            HTTPStatus.OK,
+            variables=variables,
+            file=settings.data_dir / CREDENTIALS_FILE,
+            unsaved_because=unsaved_because,
+            install_url=registration.install_url,
+        )
+
+    def _refusal(self, request: web.Request) -> web.Response:
+        return self._page(request, "refused", HTTPStatus.FORBIDDEN)
+
+    def _page(self, request: web.Request, step: str, status: HTTPStatus, **values: object) -> web.Response:
+        environment = jinja2.Environment(loader=jinja2.PackageLoader("bot.web"), autoescape=True)
+        text = environment.get_template("setup.html").render(step=step, **values)
+        return web.Response(text=text, status=status, content_type="text/html", headers={"Cache-Control": "no-store"})
+
+
+def _carries(request: web.Request, name: str, secret: str) -> bool:
+    return secrets.compare_digest(request.query.get(name, "").encode(errors="replace"), secret.encode())
