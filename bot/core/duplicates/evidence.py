@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from math import fsum, sqrt
 
 from bot.core.duplicates.fingerprint import Crash, Fingerprint
-from bot.core.duplicates.rarity import Rarity
+from bot.core.duplicates.rarity import USUAL_WEIGHT, Rarity
+from bot.core.duplicates.stacks import Stack, StackLikeness
+from bot.core.failure import Kind
 
-# Only the query's terms are counted in the index. A candidate's other terms are taken to weigh this much.
-USUAL_WEIGHT = 0.42
 # Added to both sides of a similarity, so that two texts of one common word each are not a perfect match.
 SMOOTHING = 0.7
-FRAME_DEPTH_DECAY = 0.8  # Each frame counts this much of the one above it.
-FRAME_SHIFT_DECAY = 0.9  # A shared frame loses this much for each place between its two depths.
+_NO_CRASH = Crash(Kind.SIGNAL, signature="")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,35 +25,19 @@ class Evidence:
     phrases: float
     errors: float
     shape: float
-    frames: float
-    top_frames: int  # How many are equal, from the culprit down.
-    message: float = 0.0
-    detail: float = 0.0
-    same_signature: bool = False
-    same_message: bool = False
-    same_offsets: bool = False
-    same_pass: bool = False
-    same_op: bool = False
-
-
-class _Terms:
-    """One kind of the query's terms."""
-
-    def __init__(self, text: str, weights: Mapping[str, float]) -> None:
-        self.terms = frozenset(text.split())
-        self._weights = weights
-        self._total = self._weigh(self.terms)
-
-    def similarity(self, other: Collection[str]) -> float:
-        """The cosine of the two sets."""
-        if not (shared := self.terms.intersection(other)):
-            return 0.0
-        weight = self._weigh(shared)
-        other_total = weight + (len(other) - len(shared)) * USUAL_WEIGHT
-        return weight / sqrt((self._total + SMOOTHING) * (other_total + SMOOTHING))
-
-    def _weigh(self, terms: Iterable[str]) -> float:
-        return fsum(map(self._weights.__getitem__, terms))
+    flags: float
+    message: float
+    detail: float
+    stack: StackLikeness
+    same_signature: bool
+    same_message: bool
+    same_offsets: bool
+    same_pass: bool
+    same_op: bool
+    # What speaks against a match needs both reports to have it.
+    both_have_messages: bool
+    both_have_flags: bool
+    other_op: bool
 
 
 class Comparer:
@@ -62,20 +45,22 @@ class Comparer:
 
     def __init__(self, query: Fingerprint, rarity: Rarity) -> None:
         weights = rarity.weights()
-        self._crash = query.crash
+        self._crash = query.crash or _NO_CRASH
         self._title = _Terms(query.title, weights)
         self._prose = _Terms(query.prose, weights)
         self._words = _Terms(f"{query.title} {query.prose} {query.names}", weights)
         self._phrases = _Terms(query.phrases, weights)
         self._errors = _Terms(query.errors, weights)
         self._shape = _Terms(query.shape, weights)
-        self._message = _Terms(query.crash.message if query.crash else "", weights)
-        self._detail = _Terms(query.crash.detail if query.crash else "", weights)
-        self._frames = {frame: (depth, weights[frame]) for depth, frame in enumerate(query.frames.split())}
-        self._frames_total = sum(weight * FRAME_DEPTH_DECAY**depth for depth, weight in self._frames.values())
+        self._flags = _Terms(query.flags, weights)
+        self._has_flags = bool(query.flags)
+        self._message = _Terms(self._crash.message, weights)
+        self._detail = _Terms(self._crash.detail, weights)
+        self._stack = Stack(query.frames, weights)
 
     def compare(self, other: Fingerprint) -> Evidence:
-        title, prose, frames = other.title.split(), other.prose.split(), other.frames.split()
+        ours, theirs = self._crash, other.crash or _NO_CRASH
+        title, prose = other.title.split(), other.prose.split()
         words = title + prose + other.names.split()
         return Evidence(
             title=self._title.similarity(title),
@@ -85,45 +70,43 @@ class Comparer:
             phrases=self._phrases.similarity(other.phrases.split()),
             errors=self._errors.similarity(other.errors.split()),
             shape=self._shape.similarity(other.shape.split()),
-            frames=self._frame_similarity(frames),
-            top_frames=self._equal_top_frames(frames),
-            **(self._compare_crashes(self._crash, other.crash) if self._crash and other.crash else {}),
+            flags=self._flags.similarity(other.flags.split()),
+            message=self._message.similarity(theirs.message.split()),
+            detail=self._detail.similarity(theirs.detail.split()),
+            stack=self._stack.compare(other.frames),
+            same_signature=_shows(ours, theirs) or _shows(theirs, ours),
+            same_message=_same(ours.message, theirs.message),
+            same_offsets=_same(ours.offsets, theirs.offsets),
+            same_pass=_same(ours.pass_name, theirs.pass_name),
+            same_op=_same(ours.op, theirs.op),
+            both_have_messages=bool(ours.message and theirs.message),
+            both_have_flags=self._has_flags and bool(other.flags),
+            other_op=bool(ours.op and theirs.op) and ours.op != theirs.op,
         )
 
-    def _compare_crashes(self, ours: Crash, theirs: Crash) -> dict[str, bool]:
-        return {
-            "message": self._message.similarity(theirs.message.split()),
-            "detail": self._detail.similarity(theirs.detail.split()),
-            "same_signature": ours.signature == theirs.signature,
-            "same_message": _same(ours.message, theirs.message),
-            "same_offsets": _same(ours.offsets, theirs.offsets),
-            "same_pass": _same(ours.pass_name, theirs.pass_name),
-            "same_op": _same(ours.op, theirs.op),
-        }
 
-    def _frame_similarity(self, frames: list[str]) -> float:
-        """Frames count by depth and rarity, and by how well their depths line up, as in FaST."""
-        if self._frames.keys().isdisjoint(frames):
+class _Terms:
+    """One kind of the query's terms."""
+
+    def __init__(self, text: str, weights: Mapping[str, float]) -> None:
+        self._terms = frozenset(text.split())
+        self._weights = weights
+        self._total = self._weigh(self._terms)
+
+    def similarity(self, other: Collection[str]) -> float:
+        """The cosine of the two sets."""
+        if not (shared := self._terms.intersection(other)):
             return 0.0
-        shared = total = 0.0
-        for depth, frame in enumerate(frames):
-            our_depth, weight = self._frames.get(frame, (None, USUAL_WEIGHT))
-            total += weight * FRAME_DEPTH_DECAY**depth
-            if our_depth is not None:
-                shared += (
-                    weight
-                    * FRAME_DEPTH_DECAY ** ((depth + our_depth) / 2)
-                    * FRAME_SHIFT_DECAY ** abs(depth - our_depth)
-                )
-        return shared / sqrt((self._frames_total + SMOOTHING / 4) * (total + SMOOTHING / 4))
+        weight = self._weigh(shared)
+        other_total = weight + (len(other) - len(shared)) * USUAL_WEIGHT
+        return weight / sqrt((self._total + SMOOTHING) * (other_total + SMOOTHING))
 
-    def _equal_top_frames(self, frames: list[str]) -> int:
-        equal = 0
-        for ours, theirs in zip(self._frames, frames, strict=False):
-            if ours != theirs:
-                break
-            equal += 1
-        return equal
+    def _weigh(self, terms: Iterable[str]) -> float:
+        return fsum(map(self._weights.__getitem__, terms))
+
+
+def _shows(report: Crash, crash: Crash) -> bool:
+    return _same(report.signature, crash.signature) or crash.signature in report.other_signatures.split()
 
 
 def _same(ours: str, theirs: str) -> bool:

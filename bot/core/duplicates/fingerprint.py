@@ -10,22 +10,24 @@ from bot.core.duplicates.passages import Passages, sort_lines
 from bot.core.duplicates.terms import pack, phrases, shapes, words
 from bot.core.failure import Failure, Kind
 from bot.core.reproducer import Reproducer
+from bot.core.signature import frame_names
 
 MAX_TERMS = 120  # Of each kind.
 MAX_FRAMES = 16
+OFFSET_FRAMES = 5
+MAX_FLAGS = 24
 MAX_FAILURES = 3
 MAX_COMPLAINTS = 3
 MAX_MENTIONS = 8
 TEXT_CHARACTERS = 1500
 MESSAGE_CHARACTERS = 400
 NAME_CHARACTERS = 80
+NAMELESS = "?"
 
 _LINK = re.compile(r"https?://[^\s)>\]]+")
 _FOLDERS = re.compile(r"(?<![\w.+:/\\-])[\w.+:/\\-]{0,300}[/\\]")
 _MENTION = re.compile(r"(?:#(?<![\w&]#)|/issues/)(\d{1,9})\b")
-_SYMBOL = re.compile(r"(?: - | in )([\w:<>]{3,200})")
-_SYMBOL_HASH = re.compile(r"::h[0-9a-f]{16}\w*|\d{3,}")
-_TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
+_FLAG = re.compile(r"[A-Za-z][\w.+-]{1,60}")
 _NOT_NAME = re.compile(r"[^\w.:+~-]+")
 
 
@@ -35,10 +37,10 @@ class Crash:
 
     kind: Kind
     signature: str
+    other_signatures: str = ""  # Of the thread's other failures, such as another build's.
     generic: bool = False
     message: str = ""  # Its words and phrases.
     detail: str = ""  # Those of its template arguments, and of the diagnostic printed before it.
-    file: str = ""
     pass_name: str = ""
     op: str = ""
     offsets: str = ""  # The top unnamed frames, which are equal only within one build.
@@ -56,18 +58,15 @@ class Fingerprint:
     phrases: str = ""  # From the title and the messages.
     errors: str = ""  # From ordinary diagnostics.
     shape: str = ""  # Of the input.
+    flags: str = ""  # Of the command.
     mentions: tuple[int, ...] = ()  # Issue numbers.
 
     def terms(self) -> set[str]:
         """All that an issue can be found by."""
-        crash = self.crash
-        exact = (
-            f"{crash.signature} {crash.message} {crash.detail} {crash.offsets} {crash.pass_name} {crash.op}"
-            if crash
-            else ""
-        )
-        texts = (exact, self.frames, self.title, self.prose, self.names, self.phrases, self.errors, self.shape)
-        return set(" ".join(texts).split())
+        texts = [self.frames, self.title, self.prose, self.names, self.phrases, self.errors, self.shape, self.flags]
+        if crash := self.crash:
+            texts += (crash.signature, crash.other_signatures, crash.message, crash.detail, crash.offsets)
+        return set(" ".join(texts).split()) - {NAMELESS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,40 +90,59 @@ def take_fingerprint(document: Document, failures: tuple[Failure, ...], reproduc
     written = "\n".join(passages.prose)
     messages = _messages(failures, passages)
     errors = "\n".join(passages.errors[:MAX_COMPLAINTS])
-    functions = _functions(failures, passages)
+    frames = _frames(failures[0]) if failures else []
     code = _input(reproducer, passages)
 
     title_words = words(title)
     prose_words = words(_LINK.sub(" ", written[:TEXT_CHARACTERS]))
-    other_words = words("\n".join((messages, errors, *functions[: MAX_FRAMES // 2], code)))
+    other_words = words("\n".join((messages, errors, *frames, code)))
     return Fingerprint(
-        crash=_crash(failures[0]) if failures else None,
-        frames=pack((f"@{function}" for function in functions), MAX_FRAMES),
+        crash=_crash(failures[0], failures[1:]) if failures else None,
+        frames=" ".join(frames),
         title=pack(title_words, MAX_TERMS),
         prose=pack(_without(prose_words, title_words), MAX_TERMS),
         names=pack(_without(other_words, title_words + prose_words), MAX_TERMS),
         phrases=pack(phrases(title) + phrases(messages) + phrases(errors), MAX_TERMS),
         errors=_wording(errors),
         shape=pack(shapes(code), MAX_TERMS),
+        flags=pack(_flags(reproducer), MAX_FLAGS),
         mentions=tuple(dict.fromkeys(map(int, _MENTION.findall(written[:10_000]))))[:MAX_MENTIONS],
     )
 
 
-def _crash(failure: Failure) -> Crash:
-    offsets = [
-        f"{_name(frame.module)}@{frame.offset:x}" for frame in failure.frames[:4] if frame.module and frame.offset
-    ]
+def _crash(failure: Failure, others: tuple[Failure, ...]) -> Crash:
+    nameless = [frame for frame in failure.frames[:OFFSET_FRAMES] if not frame.function and frame.offset]
+    offsets = "+".join(f"{frame.offset:x}" for frame in nameless)
+    has_message = failure.kind is not Kind.SIGNAL  # A signal's name says nothing of the bug.
     return Crash(
         kind=failure.kind,
-        signature="=" + "".join(failure.signature.split())[:MESSAGE_CHARACTERS],
-        generic=failure.generic or not failure.message,
-        message=_wording(failure.message or ""),
+        signature=_name(failure.signature),
+        other_signatures=pack((_name(other.signature) for other in others if not other.generic), MAX_FAILURES),
+        generic=failure.generic,
+        message=_wording(failure.message or "") if has_message else "",
         detail=_wording(f"{failure.template_arguments or ''}\n{failure.diagnostic or ''}"),
-        file=_name((failure.file or "").rpartition("/")[2]),
         pass_name=_name(failure.passes[0]) if failure.passes else "",
         op=_name(failure.op or ""),
-        offsets=pack(offsets, MAX_FRAMES),
+        offsets=f"@{offsets}" if len(nameless) > 1 else "",
     )
+
+
+def _frames(failure: Failure) -> list[str]:
+    """A function counts once, however often it recurses. Nameless frames stay, to keep the others' depths."""
+    names = iter(frame_names(failure))
+    frames: list[str] = []
+    for frame in failure.frames:
+        term = f"@{_name(next(names))}" if frame.function else NAMELESS
+        if term == NAMELESS or term not in frames:
+            frames.append(term)
+    return frames[:MAX_FRAMES]
+
+
+def _flags(reproducer: Reproducer | None) -> list[str]:
+    """The options and passes that were run. Those that every command has are too common to count."""
+    arguments = [argument for stage in reproducer.stages for argument in stage.arguments] if reproducer else []
+    options = " ".join(argument for argument in arguments if argument.startswith("-"))
+    return [f"-{flag}" for flag in _FLAG.findall(options[:TEXT_CHARACTERS])]
 
 
 def _messages(failures: tuple[Failure, ...], passages: Passages) -> str:
@@ -136,21 +154,6 @@ def _messages(failures: tuple[Failure, ...], passages: Passages) -> str:
         if text
     ]
     return _FOLDERS.sub("", "\n".join(said or passages.crashes[:MAX_COMPLAINTS]))
-
-
-def _functions(failures: tuple[Failure, ...], passages: Passages) -> list[str]:
-    names = [frame.function for frame in failures[0].frames if frame.function] if failures else []
-    if not names:
-        names = [_SYMBOL_HASH.sub("", name) for name in _SYMBOL.findall("\n".join(passages.trace))]
-    return [_short_name(name) for name in names[: 2 * MAX_FRAMES]]
-
-
-def _short_name(function: str) -> str:
-    """Class and method alone: builds differ in how they print namespaces and template arguments."""
-    function, removed = function[:MESSAGE_CHARACTERS], "<" in function
-    while removed:
-        function, removed = _TEMPLATE_ARGUMENTS.subn("", function)
-    return _name("::".join(function.split("::")[-2:]))
 
 
 def _input(reproducer: Reproducer | None, passages: Passages) -> str:

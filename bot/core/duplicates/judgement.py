@@ -1,32 +1,101 @@
-"""Turn the evidence on a pair of issues into a score, a relation and reasons."""
+"""What the evidence on two issues adds up to."""
 
 from math import sqrt
 
 from bot.core.duplicates.evidence import Evidence
-from bot.core.duplicates.fingerprint import Crash
+
+# Where a similarity starts to mean something.
+SAME_WORDING = 0.8
+OTHER_WORDING = 0.4  # Below this, two messages are different checks.
+SAME_STACK = 0.6
+CLOSE_STACK = 0.45
+SIMILAR_STACK = 0.3
+SAME_INPUT = 0.75
+SIMILAR_INPUT = 0.35
+SAME_FLAGS = 0.6
+SAME_TEXT = 0.6
+SIMILAR_TEXT = 0.3
+ENOUGH_CIRCUMSTANCES = 3
+ENOUGH_SHARED_FRAMES = 3
+
+# On the scale of `weigh`.
+CONVINCING_POINTS = 15.0
+SUPPORTING_POINTS = 11.5
+RELATED_POINTS = 10.0
 
 
-def weigh(e: Evidence) -> float:
+def weigh(evidence: Evidence) -> float:
+    """Points for ranking. The roots favour some agreement of many kinds over much of one kind."""
     return (
-        2.5 * sqrt(e.title)
-        + 14 * sqrt(e.title_in_text)
-        + 1 * sqrt(e.prose)
-        + 6 * sqrt(e.words)
-        + 3 * sqrt(e.phrases)
-        + 3 * sqrt(e.errors)
-        + 5 * sqrt(e.shape)
-        + 3.5 * sqrt(e.frames)
-        + 2 * e.same_signature
+        7.0 * sqrt(evidence.title_in_text)
+        + 5.5 * sqrt(evidence.words)
+        + 5.0 * sqrt(evidence.shape)
+        + 2.5 * sqrt(evidence.errors)
+        + 2.0 * sqrt(evidence.stack.similarity)
+        + 2.0 * sqrt(evidence.title)
+        + 1.5 * sqrt(evidence.phrases)
+        + 1.5 * sqrt(evidence.message)
+        + 1.0 * sqrt(evidence.detail)
+        + 0.5 * sqrt(evidence.flags)
+        + 0.5 * sqrt(evidence.prose)
+        + 1.5 * evidence.same_offsets
+        + 1.0 * evidence.same_signature
+        + 0.5 * evidence.same_pass
+        + 0.5 * evidence.same_op
     )
 
 
-def is_same_bug(ours: Crash, theirs: Crash | None, evidence: Evidence) -> bool:
-    return evidence.same_signature and (not ours.generic or evidence.top_frames > 1)
+def is_same_bug(evidence: Evidence, *, generic: bool, catch_all: bool) -> bool:
+    """`generic`: many bugs share a message. `catch_all`: even this signature has had several causes."""
+    if evidence.shape >= SAME_INPUT and _same_run(evidence):
+        return True
+    if _contradicts(evidence):
+        return False
+    if catch_all:
+        return evidence.shape >= SIMILAR_INPUT
+    if evidence.same_offsets or _same_stack(evidence) or weigh(evidence) >= CONVINCING_POINTS:
+        return True
+    if _says_the_same(evidence) and not generic:
+        return evidence.same_signature or _circumstances(evidence) >= 1 or weigh(evidence) >= SUPPORTING_POINTS
+    return evidence.stack.similarity >= SIMILAR_STACK and _circumstances(evidence) >= ENOUGH_CIRCUMSTANCES
 
 
-def is_related(evidence: Evidence) -> bool:
-    return evidence.same_signature or evidence.top_frames > 1
+def is_related(evidence: Evidence, *, generic: bool) -> bool:
+    if _says_the_same(evidence) and (not generic or evidence.stack.equal_from_top or _circumstances(evidence)):
+        return True
+    if _contradicts(evidence):
+        return evidence.stack.similarity >= SAME_STACK or weigh(evidence) >= SUPPORTING_POINTS
+    return evidence.stack.similarity >= CLOSE_STACK or evidence.flags >= SAME_FLAGS or weigh(evidence) >= RELATED_POINTS
 
 
-def give_reasons(ours: Crash | None, evidence: Evidence) -> tuple[str, ...]:
-    return ("same failure",) if evidence.same_signature else ("similar text",)
+def _same_run(evidence: Evidence) -> bool:
+    """Whether one input was compiled in one way. It may then assert in one build, and segfault in the next."""
+    if evidence.other_op:
+        return False
+    if evidence.stack.similarity >= SIMILAR_STACK or evidence.flags >= SAME_FLAGS:
+        return True
+    return evidence.words >= SAME_TEXT and not evidence.both_have_flags and not _contradicts(evidence)
+
+
+def _same_stack(evidence: Evidence) -> bool:
+    """One shared function, or two without the rest of the report, may only be a helper that many bugs end in."""
+    stack = evidence.stack
+    support = _says_the_same(evidence) + (evidence.words >= SIMILAR_TEXT)
+    return stack.similarity >= SAME_STACK and stack.shared > 1 and stack.shared + support >= ENOUGH_SHARED_FRAMES
+
+
+def _circumstances(evidence: Evidence) -> int:
+    """How many things agree that prove nothing alone."""
+    same_step = evidence.same_pass or evidence.flags >= SAME_FLAGS
+    return sum((same_step, evidence.same_op, evidence.shape >= SIMILAR_INPUT, evidence.stack.similarity >= CLOSE_STACK))
+
+
+def _says_the_same(evidence: Evidence) -> bool:
+    return evidence.same_signature or evidence.same_message or evidence.message >= SAME_WORDING
+
+
+def _contradicts(evidence: Evidence) -> bool:
+    other_message = evidence.both_have_messages and evidence.message < OTHER_WORDING and not _says_the_same(evidence)
+    stack = evidence.stack
+    other_place = stack.other_culprit or (stack.other_caller and stack.similarity < SAME_STACK)
+    return other_message or evidence.other_op or (other_place and _circumstances(evidence) < ENOUGH_CIRCUMSTANCES)

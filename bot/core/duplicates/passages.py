@@ -32,7 +32,6 @@ class Passages:
     code: list[str] = field(default_factory=list)
     crashes: list[str] = field(default_factory=list)  # Lines in which a tool says that it broke.
     errors: list[str] = field(default_factory=list)  # Ordinary diagnostics, without their place.
-    trace: list[str] = field(default_factory=list)
 
 
 def sort_lines(document: Document) -> Passages:
@@ -49,9 +48,7 @@ def _sort_block(block: Block, passages: Passages) -> None:
     for whole_line in block.text[:BLOCK_CHARACTERS].splitlines():
         line = whole_line[:LINE_CHARACTERS].strip()
         if start := _NOT_TEXT.match(line):
-            if start.lastgroup == "frame":
-                passages.trace.append(line)
-                is_log = True
+            is_log |= start.lastgroup == "frame"
         elif complaint := _COMPLAINT.search(line):
             is_log = True
             if complaint[0] in _ERROR_MARKS:

@@ -9,6 +9,8 @@ from bot.core.duplicates.fingerprint import Fingerprint
 # A young tracker is treated as if it also held this many unrelated issues, so that its first few do not make
 # each other's terms look common, and one more issue moves no weight by much.
 PRIOR_ISSUES = 200
+# Only the query's terms are counted in the index. A candidate's other terms are taken to weigh this much.
+USUAL_WEIGHT = 0.42
 # A search reads the rarest terms' postings until these are spent, so its time does not grow with the tracker.
 MAX_SEARCH_TERMS = 150
 MAX_SEARCH_POSTINGS = 40_000
