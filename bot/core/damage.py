@@ -30,25 +30,28 @@ _LOG_PREFIXES = (
 )
 _LOG_PREFIX = re.compile(rf"\n(?:{'|'.join(_LOG_PREFIXES)})++")
 _QUOTE_MARK = re.compile(r"\n(?:[ ]{0,3}> ?)++")
+# Text that is common in logs and all but unknown in source code, which must not be mended as a log.
 _LOG_MARKS = (
-    "error: ",
-    "Error: ",
-    "ERROR",
+    ": error: ",
+    "\nerror: ",
+    "LLVM ERROR:",
+    "==ERROR: ",
     "Stack dump",
-    "Assertion",
-    " 0x0000",
-    "[0x",
-    "Traceback (",
-    "UNREACHABLE",
-    "heck failed",
-    "failed to legalize",
-    "panicked at",
-    "FAILED",
-    "Fatal ",
-    "received signal",
-    "stop reason",
-    "+0x",
+    "Assertion `",
+    "Assertion '",
+    "Assertion failed: ",
+    "Traceback (most",
+    "UNREACHABLE executed",
+    "] Check failed",
+    "failed to legalize operation",
+    "panicked at ",
+    "' FAILED *",
+    "Fatal Python error",
+    "fatal internal error: ",
+    "\nE   ",
+    ")[0x",
 )
+_NUMBERED_FRAME = re.compile(r"#\d{1,3}:? {1,2}0x[0-9a-f]{8}")
 
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|nbsp|#\d{2,4}|#x[0-9a-fA-F]{2,4});")
 _MARKDOWN_ESCAPE = re.compile(r"\\(?:([`*_#<>\[\]~|])|(?<=\d\\)(\.)(?=\s))")
@@ -63,10 +66,12 @@ _LINE_OPENERS = (
     re.compile(r"TensorFlow crashed, please"),
     re.compile(r"Stack dump:"),
 )
+_PADDING = re.compile(" " * 40 + " *+")
 _DEEPEST_INDENT = 12
-_LINE_START = re.compile(r" {0,8}(?:#?\d{1,3}[ .\t]|@ |PLEASE|Stack dump|File \"|frame #)")
+_LINE_START = re.compile(r" {0,8}(?:#?\d{1,3}[ .\t]|[@#$] |PLEASE|Stack dump|File \"|frame #)")
 _NARROWEST_TERMINAL = 72
 _FEWEST_WRAPPED_LINES = 3
+_REPEATED_START = 8  # Lines that start alike are a flood of one message.
 
 
 def clean_characters(text: str) -> str:
@@ -108,9 +113,9 @@ def unquote(text: str) -> str:
 
 
 def _clean_if_log(text: str) -> str:
-    if not any(mark in text for mark in _LOG_MARKS):
+    if not (any(mark in text for mark in _LOG_MARKS) or text.startswith("error: ") or _NUMBERED_FRAME.search(text)):
         return text
-    if text.count("\n>") * 2 >= text.count("\n") > 0:
+    if (text.count("\n>") + text.startswith(">")) * 2 > text.count("\n"):
         text = unquote(text)
     text = decode_entities(_strip_prefix(_LOG_PREFIX, text))
     return _split_glued_lines(_join_wrapped_lines(text))
@@ -124,7 +129,13 @@ def _strip_prefix(prefix: re.Pattern[str], text: str) -> str:
 def _split_glued_lines(text: str) -> str:
     for opener in _LINE_OPENERS:
         text = opener.sub(_on_own_line, text)
-    return text
+    return _PADDING.sub(_break_at_padding, text)
+
+
+def _break_at_padding(padding: re.Match[str]) -> str:
+    """Some terminals copy the blank end of each row, and no newline."""
+    is_indent = padding.string[max(padding.start() - 1, 0)].isspace()
+    return padding[0] if is_indent or padding.string.startswith(("0x", "Traceback"), padding.end()) else "\n"
 
 
 def _on_own_line(opener: re.Match[str]) -> str:
@@ -141,8 +152,11 @@ def _join_wrapped_lines(text: str) -> str:
     width = max(widths)
     if width < _NARROWEST_TERMINAL or widths[width] < _FEWEST_WRAPPED_LINES:
         return text
-    pieces = [lines[0]]
-    for above, line in pairwise(lines):
-        is_rest = len(above) == width and not _LINE_START.match(line) and line[:8] != above[:8]
-        pieces.append(line if is_rest else f"\n{line}")
-    return "".join(pieces)
+    joints = [len(above) == width and _could_continue(above, line) for above, line in pairwise(lines)]
+    if sum(joints) * 2 <= widths[width]:
+        return text
+    return lines[0] + "".join(line if joint else f"\n{line}" for joint, line in zip(joints, lines[1:], strict=True))
+
+
+def _could_continue(above: str, line: str) -> bool:
+    return not _LINE_START.match(line) and not line.startswith(above[:_REPEATED_START])

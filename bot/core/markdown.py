@@ -12,7 +12,9 @@ from typing import NamedTuple
 from bot.core.damage import clean_code, clean_prose, decode_entities
 
 _OPENER = re.compile(r"```(?<!````)`*+|~~~(?<!~~~~)~*+|<pre(?: [^<>\n]{0,200}+)?>")
-_LANGUAGE = re.compile(r"[ \t]*+([A-Za-z][\w+#.-]{0,20}+)?(?:[,:][\w,.=-]{0,60}+| \w{1,20}+=\S{0,200}+)?[ \t]*+")
+_TWO_WORD_LABEL = r"(?i:(?<=llvm)|(?<=mlir)|(?<=c\+\+)|(?<=cpp)|(?<=`c)|(?<=python)|(?<=fortran)) [\w.+-]{1,60}+"
+_LABEL_OPTIONS = rf"[,:][\w,.=-]{{0,60}}+| \w{{1,20}}+=\S{{0,200}}+|{_TWO_WORD_LABEL}"
+_LANGUAGE = re.compile(rf"[ \t]*+([A-Za-z][\w+#.-]{{0,20}}+)?(?:{_LABEL_OPTIONS})?[ \t]*+")
 _MARGIN = re.compile(r"[ \t>]*+")
 _CODE_TAG = re.compile(r"</?code(?: [^<>\n]{0,200}+)?>")
 _INDENTED = re.compile(r"\n\n((?:(?: {4}|\t)[^\n]*+\n++)++)")

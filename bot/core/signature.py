@@ -19,20 +19,21 @@ SIGNATURE_VERSION = 1
 _DIGEST_LENGTH = 16
 _LONGEST_MESSAGE = 600
 _SIGNAL_FRAMES = 2
-_SOURCE_KINDS = (Kind.ASSERTION, Kind.UNREACHABLE, Kind.CHECK_FAILED)
 
 # These run on at most `_LONGEST_MESSAGE` characters.
 _TYPE_ARGUMENTS = re.compile(r"(?<=\w)<[\w:,*?!.\[\] -]*+>")
 _VALUES = re.compile(
-    r"0x[0-9a-fA-F]++|[%@](?!llvm\.)[\w.$-]++|\bt\d++\b|-?\b\d++\b|(?<![\w.~-])[\w.~-]*+(?:[/\\][\w.+-]++){2,}"
+    r"0x[0-9a-fA-F]++|[%@](?!llvm\.)[\w.$-]++|\bt\d++\b|-?\b\d\w*+|(?<![\w.~-])[\w.~-]*+(?:[/\\][\w.+-]++){2,}"
 )
 _INSIGNIFICANT = re.compile(r"[^\w<>=!&|+%-]++|_")
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*+)"')
 _WORD = re.compile(r"[A-Za-z_]\w*+")
 # An assertion's string outlives changes to its condition, but must be this long to be told from its neighbours'.
-_FEWEST_WORDS = 4
+_FEWEST_WORDS = 5
 # A condition of so few words, such as `E != nullptr`, comes many times in one file.
 _MOST_WORDS_OF_VAGUE = 3
+# One of so many comes in one file only, and then the file is left out, as reporters often leave it out.
+_FEWEST_WORDS_OF_UNIQUE = 7
 
 
 @cache
@@ -48,6 +49,9 @@ def is_generic_file(file: str | None) -> bool:
 def is_generic(failure: Failure, function: str | None = None) -> bool:
     """Whether many bugs share this message. `function` is the one that the message names."""
     if failure.kind in (Kind.SIGNAL, Kind.SANITIZER) or not failure.message:
+        return True
+    # LLVM's verifiers complain of a symptom, which any pass may have caused.
+    if failure.kind is Kind.VERIFIER and not failure.op:
         return True
     if is_generic_file(failure.file) or _generic()["messages"].occurs_in(failure.message):
         return True
@@ -93,16 +97,28 @@ def _place(failure: Failure) -> list[str]:
     """What sets this failure apart from others with its message."""
     if failure.kind is Kind.TEST_FAILURE:
         return [failure.test or normalize_message(failure.diagnostic or "")]
+    if failure.kind is Kind.VERIFIER:
+        return list(failure.passes[:1]) if failure.generic else []
     if failure.generic:
         return _culprit(failure) or [normalize_message(failure.diagnostic or ""), *_circumstances(failure)]
-    if failure.kind in _SOURCE_KINDS:
-        is_vague = failure.kind is Kind.ASSERTION and len(_WORD.findall(failure.message or "")) <= _MOST_WORDS_OF_VAGUE
-        function = frame_names(failure)[:1] if is_vague else []
-        return [base_name(failure.file or ""), *(name.rpartition("::")[2] for name in function)]
+    if failure.kind is Kind.ASSERTION:
+        return _assertion_place(failure)
+    if failure.kind in (Kind.UNREACHABLE, Kind.CHECK_FAILED):
+        return [base_name(failure.file or "")]
     if failure.kind is Kind.FATAL_ERROR:
         # An instruction selector's name starts with its target's.
         return [name.partition(" ")[0] for name in failure.passes[:1] if "DAG->DAG" in name]
     return []
+
+
+def _assertion_place(failure: Failure) -> list[str]:
+    words = len(_WORD.findall(failure.message or ""))
+    if words >= _FEWEST_WORDS_OF_UNIQUE:
+        return []
+    file = base_name(failure.file or "")
+    # Rust names no function, and prints a trace only when asked. macOS names the function without its class.
+    functions = frame_names(failure)[:1] if words <= _MOST_WORDS_OF_VAGUE and not file.endswith(".rs") else []
+    return [file, *(name.rpartition("::")[2] for name in functions)]
 
 
 def _culprit(failure: Failure) -> list[str]:

@@ -12,7 +12,8 @@ _SOURCE_ROOTS = (
     "|tensorflow|keras|tf_keras|xla|jax|jaxlib|triton|iree|torch_mlir|tvm|torch/_inductor"
 )
 _TOOL = (
-    r"(?:clang(?:d|\+\+|-[a-z]+)?|flang(?:-new)?|llc|opt|lld(?:-link)?|ld\.lld|lldb|llvm-[a-z]+"
+    r"(?:clang(?:d|\+\+|-(?:cl|cpp|dxc|tidy|format|query|repl|check|doc|scan-deps))?"
+    r"|flang(?:-new)?|llc|opt|lld(?:-link)?|ld\.lld|lldb|llvm-[a-z]+"
     r"|[\w-]+-(?:opt|translate|compile|mlir|tblgen)|rustc|rustdoc|firtool|zdlc)(?:-[\d.]+)?(?:\.exe)?"
 )
 _COMPILERS_CODE = Pattern(

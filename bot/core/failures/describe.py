@@ -65,12 +65,9 @@ def _read_stack(view: View, noise_frames: tuple[str, ...]) -> Stack:
     stack = select_frames(view.trace.frames(reverse=view.sighting.rank is Rank.EXCEPTION), noise_frames)
     if view.sighting.kind in (Kind.SIGNAL, Kind.SANITIZER):
         return stack
-    if view.sighting.kind in (Kind.FATAL_ERROR, Kind.UNREACHABLE, Kind.VERIFIER):
-        # The functions that report these are often nameless, even in a build with symbols.
-        for depth, frame in enumerate(stack.frames[: _MOST_NAMELESS_REPORTERS + 1]):
-            if frame.function:
-                return Stack(stack.frames[depth:])
-    return Stack(stack.frames)
+    # The code that raises a failure is often split off into a nameless function, even in a build with symbols.
+    top = stack.frames[: _MOST_NAMELESS_REPORTERS + 1]
+    return Stack(stack.frames[next((depth for depth, frame in enumerate(top) if frame.function), 0) :])
 
 
 def _with_ending(sighting: Sighting, stack: Stack) -> Sighting:

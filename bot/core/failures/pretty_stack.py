@@ -11,7 +11,11 @@ _HEADINGS = ("Stack dump:", _ARGUMENTS)
 _ENTRY = re.compile(r"\n[ \t]{0,8}+\d{1,3}+\.[ \t]++([^\n]++)")
 _RUNNING_PASS = re.compile(r"Running pass (?:'([^\n]{1,200}?)' on |\"([\w-]++))")
 _LEADING_FOLDERS = Pattern(r"^(?:[A-Za-z]:)?[^\s:]*[/\\]")
-_PASS_MANAGER = re.compile(r".*Pass Manager|(?:machine-)?function|module|cgscc|loop(?:-mssa)?|devirt")
+# Pass managers and verifiers: none of them changes the code.
+_BYSTANDER = re.compile(
+    r".*Pass Manager|(?:machine-)?function|module|cgscc|loop(?:-mssa)?|devirt|require"
+    r"|verify|VerifierPass|Module Verifier|Verify generated machine code"
+)
 _LONGEST_ENTRY = 200
 _MOST_ENTRIES = 12
 _FARTHEST_ENTRY = 400
@@ -51,7 +55,7 @@ def read_pretty_stack(text: str) -> PrettyStack:
             context.append(entry[1])
     return PrettyStack(
         arguments or None,
-        tuple(name for name in passes[::-1] if not _PASS_MANAGER.fullmatch(name))[:_MOST_ENTRIES],
+        tuple(name for name in passes[::-1] if not _BYSTANDER.fullmatch(name))[:_MOST_ENTRIES],
         tuple(_shorten(entry) for entry in context[::-1][:_MOST_ENTRIES]),
     )
 

@@ -32,7 +32,7 @@ class Stack:
 class _Walk:
     """What lies below the last handler frame so far."""
 
-    kept: dict[str | RawFrame, RawFrame] = field(default_factory=dict)
+    kept: dict[str, RawFrame] = field(default_factory=dict)
     dropped: list[RawFrame] = field(default_factory=list)
     turns: Counter[str] = field(default_factory=Counter)
 
@@ -40,14 +40,16 @@ class _Walk:
         if role is Role.HELPER:
             self.dropped.append(frame)
             return
-        if frame.function:
-            self.turns[frame.function] += 1
-        if (frame.function or frame.offset) and (role is Role.SUSPECT or len(self.kept) < _SHARED_FRAMES_KEPT_ABOVE):
-            self.kept.setdefault(frame.function or frame, frame)
+        if not (frame.function or frame.offset):
+            return
+        key = frame.function or f"{frame.offset:x}"
+        self.turns[key] += 1
+        if role is Role.SUSPECT or len(self.kept) < _SHARED_FRAMES_KEPT_ABOVE:
+            self.kept.setdefault(key, frame)
 
     @property
     def could_be_handler(self) -> bool:
-        return not self.turns and len(self.kept) <= _MOST_NAMELESS_HANDLERS
+        return len(self.kept) <= _MOST_NAMELESS_HANDLERS and not any(frame.function for frame in self.kept.values())
 
 
 def select_frames(raw_frames: Iterable[RawFrame], noise_frames: tuple[str, ...] = ()) -> Stack:

@@ -6,7 +6,7 @@ from bot.core.frames.paths import source_path
 from bot.core.patterns import Pattern
 
 _ICE = "internal compiler error"
-_PLACE = r"(?P<file>\S+\.r[sc]|<\w+>):(?P<line>\d{1,7})(?::\d+)?"
+_PLACE = r"(?P<file>\S+\.r[sc]|<[\w -]+>):(?P<line>\d{1,7})(?::\d+)?"
 _ICE_PLACE = Pattern(rf"^{_PLACE}: ")
 _QUOTED_PANIC = Pattern(rf"^(?:panicked at|failed at|upcall fail) '(?P<message>(?s:.*?))',\s+{_PLACE}")
 _UNPLACED_PANIC = Pattern(r"^(?:panicked at|failed at|upcall fail) '(.+?)(?:'[`.,]*)?$")
@@ -18,7 +18,8 @@ _EMPTY_WORDS = Pattern(r"^(?:unexpected (?:panic|failure)|Box(?:<(?:dyn )?Any>)?
 _ORDINARY_EXIT = Pattern(r"^(?:explicit failure|~Any) .*\b(?:diagnostic|rustc|librustc/lib)\.r[sc]$|^killed ")
 _COMPILER_SOURCE = Pattern(r"^(?:src|compiler)/(?:lib)?(?:rustc|rustdoc|syntax|comp/)")
 _COMPARED_VALUES = Pattern(r" \(left: .*")
-_USER_NAMES = Pattern(r"`[^`]*`|[({\[].*")
+_USER_NAMES = Pattern(r"`[^`]*`|\w*(?:::\w+)* ?[({\[].*")
+_DETAILS = Pattern(r"^(.{24,}?): .*")
 _MOST_MESSAGE_LINES = 6
 
 
@@ -37,7 +38,7 @@ def _read_ice(line: Line) -> Sighting | None:
         file=place and place["file"],
         line=place and int(place["line"]),
         tool="rustc",
-        identity=_USER_NAMES.sub("", message) or None,
+        identity=_without_users_code(message),
         is_envelope=_EMPTY_WORDS.occurs_in(message),
     )
 
@@ -66,7 +67,7 @@ def _read_panic(line: Line) -> Sighting | None:
         file=place and place["file"],
         line=place and int(place["line"]),
         tool="rustc",
-        identity=_COMPARED_VALUES.sub("", message) if kind is Kind.ASSERTION else None,
+        identity=_COMPARED_VALUES.sub("", message) if kind is Kind.ASSERTION else _without_users_code(message),
         is_envelope=_EMPTY_WORDS.occurs_in(message),
     )
 
@@ -76,6 +77,11 @@ def _is_rustcs(line: Line, thread: str | None, file: str) -> bool:
     if thread == "rustc" or _COMPILER_SOURCE.occurs_in(file):
         return True
     return any(_ICE in near for near in (*line.above(_MOST_MESSAGE_LINES), *line.below(_MOST_MESSAGE_LINES)))
+
+
+def _without_users_code(message: str) -> str | None:
+    """rustc goes on to dump the types and syntax that it failed on."""
+    return _DETAILS.sub(r"\1", _USER_NAMES.sub("", message)) or None
 
 
 def _classify(message: str) -> tuple[Kind, str]:

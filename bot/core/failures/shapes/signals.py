@@ -86,7 +86,6 @@ SHAPES = (
         ),
         _read_driver,
     ),
-    Shape(
-        ("PLEASE submit a bug report", "Stack dump:", "Stack dump without", "PLEASE ATTACH THE FOLLOWING"), _read_banner
-    ),
+    Shape(("PLEASE submit a bug report", "Stack dump:", "Stack dump without"), _read_banner),
+    Shape(("PLEASE ATTACH THE FOLLOWING",), lambda _: Sighting(Kind.SIGNAL, Rank.SIGNAL, None, is_envelope=True)),
 )
