@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from bot.core.components.clues import Clue, Source, command_clues, failure_clues, target_clues, tool_clues
-from bot.core.components.mentions import pattern_clues, phrase_clues, title_clues
+from bot.core.components.mentions import pattern_clues, phrase_clues, prose_clues, title_clues
 from bot.core.document import Document
 from bot.core.failure import Failure
-from bot.core.profiles import Profile, excerpt
+from bot.core.excerpts import excerpt, opening
+from bot.core.profiles import Profile
 from bot.core.profiles.profile import fold
 from bot.core.reproducer import Reproducer
 from bot.core.verdict import Component
@@ -20,7 +21,8 @@ STRENGTH = {
     Source.OP: 0.7,
     Source.FLAG: 0.45,
     Source.TITLE: 0.4,
-    Source.TEXT: 0.25,
+    Source.PHRASE: 0.25,
+    Source.PROSE: 0.15,
     Source.TOOL: 0.3,
     Source.TARGET: 0.2,
 }
@@ -51,6 +53,7 @@ def _find_clues(
     yield from target_clues(f"{excerpt(command)} {text}", profile)
     yield from tool_clues(tool, profile)
     yield from title_clues(document.title, profile)
+    yield from prose_clues(opening(document, code=False), profile)
     yield from phrase_clues(document.title, text, profile)
     yield from pattern_clues(document.title, failure and failure.message, profile)
 

@@ -1,7 +1,8 @@
 """Everything in a failure and its command that points to a component."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from bot.core.profiles.profile import Profile
 _DECAY = 0.45
 _OTHER_END = 0.4
 _MAX_FLAGS = 200
+_HEADER_SUFFIX = ".h"  # An assertion in a header is usually the caller's mistake.
 _MAX_QUOTED_LENGTH = 80
 _PASS_NAME = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*")
 _PIPELINE_FLAGS = frozenset({"passes", "p", "pass-pipeline", "run-pass", "start-before", "stop-after"})
@@ -33,7 +35,8 @@ class Source(Enum):
     TOOL = "tool"
     TAG = "tag"
     TITLE = "title"
-    TEXT = "text"
+    PHRASE = "phrase"
+    PROSE = "prose"
 
 
 class Clue(NamedTuple):
@@ -50,7 +53,7 @@ def quote(text: str) -> str:
 
 
 def failure_clues(failure: Failure, profile: Profile) -> Iterator[Clue]:
-    yield from _frame_clues(failure, profile)
+    yield from _in_turn(_frame_places(failure, profile), Source.FRAME)
     places = ((place_pass(name, profile), f"it failed in the pass {quote(name)}") for name in failure.passes)
     yield from _in_turn(places, Source.PASS)
     if failure.op and profile.dialects and (area := dialect_of_op(failure.op, profile)):
@@ -84,33 +87,40 @@ def place_clues(place: Place, source: Source, reason: str, share: float = 1.0) -
         yield Clue(place.converts_to, source, reason, share * _OTHER_END)
 
 
-def _frame_clues(failure: Failure, profile: Profile) -> Iterator[Clue]:
-    places = []
-    if failure.file:
-        places.append((place_code(None, failure.file, profile), f"it failed in {quote(failure.file)}"))
-    seen = set()
+def _frame_places(failure: Failure, profile: Profile) -> Iterator[tuple[Place, str]]:
+    """Each place once, since a trace stays in one for many frames."""
+    seen = {Place(None)}
+    if failure.file and not failure.file.endswith(_HEADER_SUFFIX):
+        seen.add(place := place_code(None, failure.file, profile))
+        yield place, f"it failed in {quote(failure.file)}"
     for depth, frame in enumerate(failure.frames):
         if (place := place_code(frame.function, frame.file, profile)) not in seen:
             seen.add(place)
-            places.append((place, _describe(frame, depth)))
-    return _in_turn(iter(places), Source.FRAME)
+            yield place, _describe(frame, depth)
+    if failure.file and (place := place_code(None, failure.file, profile)) not in seen:
+        yield place, f"it failed in {quote(failure.file)}"
 
 
 def _describe(frame: Frame, depth: int) -> str:
     subject = "a caller" if depth else "the top frame"
-    folder = (frame.file or "").rpartition("/")[0]
-    return f"{subject} is in {quote(folder)}" if folder else f"{subject} is {quote(frame.function or frame.file or '')}"
+    folder, _, basename = (frame.file or "").rpartition("/")
+    if folder and len(folder) <= _MAX_QUOTED_LENGTH:
+        return f"{subject} is in {quote(folder)}"
+    if not frame.function:
+        return f"{subject} is in {quote(basename)}"
+    return f"{subject} is {quote(frame.function)}" + (f" in {quote(basename)}" if basename else "")
 
 
-def _in_turn(places: Iterator[tuple[Place, str]], source: Source) -> Iterator[Clue]:
-    """Innermost first. Shared code takes little from the callers below it."""
-    share = 1.0
-    seen = set()
+def _in_turn(places: Iterable[tuple[Place, str]], source: Source) -> Iterator[Clue]:
+    """Innermost first. Shared code takes little from the callers below it, and nothing from its own component."""
+    earlier: dict[str, Area] = {}
     for place, reason in places:
+        name = place.area.name if place.area else None
+        rivals = (area for area in earlier.values() if name != (area.name if area.labels else area.parent or area.name))
+        share = math.prod(1 - (1 - _DECAY) * min(area.weight, 1) for area in rivals)
         yield from place_clues(place, source, reason, share)
-        if place.area and place.area.name not in seen:
-            seen.add(place.area.name)
-            share *= 1 - (1 - _DECAY) * min(place.area.weight, 1)
+        if place.area:
+            earlier[place.area.name] = place.area
 
 
 def _pass_names(command: str) -> list[str]:

@@ -11,6 +11,7 @@ from bot.core.profiles.area import Area
 from bot.core.profiles.profile import Profile, split_path
 
 _IDENTIFIER = re.compile(r"\w+")
+_NAMED_AFTER_DIALECT = re.compile(r"To[A-Z]|(?:Ops|Types|Dialect|Interfaces|Transforms|Patterns)$")
 _MAX_NAME_LENGTH = 400
 _CACHED_PLACES = 8192
 # An area below this weight is a catch-all, such as everything in the namespace `clang`.
@@ -44,12 +45,14 @@ def _place_code(function: str, file: str, profile: Profile) -> Place:
     source = target = None
     if "Conversion" in folders[:-1]:
         source, target = dialects_of_pass(parts[parts.index("Conversion") + 1], profile)
+    elif not folders and _NAMED_AFTER_DIALECT.search(stem):
+        source, target = dialects_of_pass(stem, profile)
     candidates = [
         dialect_of_path(parts, profile) or source,
         profile.area_of_path(parts),
-        *_symbol_areas(stem, profile),
-        dialect_of_function(function, profile),
         *_symbol_areas(function, profile),
+        dialect_of_function(function, profile),
+        *_symbol_areas(stem, profile),
     ]
     return Place(_narrowest(filter(None, candidates), profile), target)
 

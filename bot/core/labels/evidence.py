@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from bot.core.components.mentions import MAX_TITLE_LENGTH
 from bot.core.document import Document
+from bot.core.excerpts import opening
 from bot.core.failure import Failure, Kind
 from bot.core.profiles import Profile
 from bot.core.reproducer import Reproducer
@@ -19,7 +20,6 @@ _CRASHES = frozenset(
 _WORD = re.compile(r"[a-z_][a-z0-9_+]{1,39}")
 _FRAMES = 8
 _FLAGS = 20
-_TEXT_LENGTH = 2_000
 _WORDS = 80
 _TERM_LENGTH = 80
 
@@ -79,13 +79,9 @@ def gather_evidence(
 
 
 def _text_terms(document: Document) -> Iterator[str]:
-    title = _words(document.title[:MAX_TITLE_LENGTH])
-    yield from (f"title:{word}" for word in title)
-    for field, is_code in (("prose", False), ("code", True)):
-        blocks = (
-            block.text[:_TEXT_LENGTH] for block in document.blocks if block.is_code == is_code and block.post == 0
-        )
-        yield from (f"{field}:{word}" for word in _words("\n".join(islice(blocks, 8))[:_TEXT_LENGTH]))
+    yield from (f"title:{word}" for word in _words(document.title[:MAX_TITLE_LENGTH]))
+    yield from (f"prose:{word}" for word in _words(opening(document, code=False)))
+    yield from (f"code:{word}" for word in _words(opening(document, code=True)))
 
 
 def _failure_terms(failure: Failure) -> Iterator[str]:

@@ -5,30 +5,28 @@ from functools import lru_cache
 
 from bot.core.document import Document
 from bot.core.errors import UserError
+from bot.core.excerpts import excerpt
 from bot.core.profiles.area import Area
 from bot.core.profiles.files import profile_names, read_areas, read_header
 from bot.core.profiles.profile import Profile
 from bot.core.rules import ComponentRule, Rules
 
-__all__ = ["GENERIC", "Profile", "choose_profile", "excerpt", "load_profile", "named_profile", "profile_names"]
+__all__ = ["GENERIC", "Profile", "choose_profile", "load_profile", "named_profile", "profile_names"]
 
 GENERIC = "generic"
 LLVM = "llvm"
-EXCERPT_LENGTH = 12_000
 _CACHED_PROFILES = 256
 # `scalehls-opt` and its like, as the tool that prints a message or that a command runs.
 _OPT_TOOL = re.compile(r"(?<![\w-])(?!mlir-|fir-|cir-)[a-z]{2,20}-opt(?::| [-\w])")
 
 
 def choose_profile(document: Document, rules: Rules) -> Profile:
-    """The project's profile, without those parts of it that the report never mentions."""
+    """The project's profile, without those parts of it that cannot be what the report is about."""
     text = excerpt(document.text).lower()
     name = named_profile(rules) or _infer(text)
     header = read_header(name)
-    unmentioned = frozenset(
-        part for part in header.include if (markers := read_header(part).markers) and not _count(markers, text)
-    )
-    return load_profile(name, rules.components, unmentioned)
+    unrelated = frozenset(part for part in (*header.include, *header.upstream) if not _may_concern(part, text))
+    return load_profile(name, rules.components, unrelated)
 
 
 def named_profile(rules: Rules) -> str | None:
@@ -48,14 +46,8 @@ def load_profile(
     header = read_header(name)
     areas = [*map(Area.from_rule, configured), *read_areas(name)]
     areas += [area for part in header.include if part not in without for area in read_areas(part)]
-    areas += [area for part in header.upstream for area in read_areas(part, upstream=True)]
+    areas += [area for part in header.upstream if part not in without for area in read_areas(part, upstream=True)]
     return Profile(name, areas)
-
-
-def excerpt(text: str) -> str:
-    """Both ends of a long text. Its middle is a log or an input, whose failure and command are read elsewhere."""
-    half = EXCERPT_LENGTH // 2
-    return text if len(text) <= EXCERPT_LENGTH else f"{text[:half]}\n{text[-half:]}"
 
 
 def _infer(text: str) -> str:
@@ -66,6 +58,11 @@ def _infer(text: str) -> str:
     if counts[best]:
         return best
     return LLVM if mentions_llvm and not ("mlir" in text and _OPT_TOOL.search(text)) else GENERIC
+
+
+def _may_concern(part: str, text: str) -> bool:
+    header = read_header(part)
+    return not _count(header.ruled_out_by, text) and (not header.markers or any(x in text for x in header.markers))
 
 
 def _count(markers: tuple[str, ...], text: str) -> int:

@@ -18,6 +18,7 @@ class Header:
 
     repositories: tuple[str, ...] = ()  # `owner/name` in lower case.
     markers: tuple[str, ...] = ()  # Lower-case text that shows that a report is about this project, or this part.
+    ruled_out_by: tuple[str, ...] = ()  # Lower-case text that shows that it is not about this part.
     include: tuple[str, ...] = ()  # Files that hold more of this project's components.
     upstream: tuple[str, ...] = ()  # Files that describe what it is built on.
     component_labels: tuple[str, ...] = ()  # Globs for its tracker's component labels, besides those named below.
