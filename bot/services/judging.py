@@ -63,7 +63,8 @@ class Judge:
         """Store the judgement, and return the verdict as people's decisions leave it."""
         verdict = Verdict(reading, judgement.labels, judgement.matches)
         verdict = defer_to_people(verdict, labels.of_issue(connection, issue.id), self.labeller)
-        offered = (label.name for label in verdict.labels if self.labeller.is_component_label(label.name))
+        sure_enough = (label.name for label in verdict.labels if label.apply or label.suggest)
+        offered = filter(self.labeller.is_component_label, sure_enough)
         likely = (m.number for m in verdict.matches if m.relation is Relation.LIKELY and m.repository is None)
         contents.set_judgement(connection, issue.id, judgement)
         issues.change(

@@ -48,12 +48,13 @@ def add(
     actor: str | None = None,
     undo: dict[str, Any] | None = None,
     shadow: bool = False,
+    at: datetime | None = None,
 ) -> int:
     # Shadow mode never gets anything done, so it meets the same intention at every event.
     same = (actions.c.issue_id == issue.id, actions.c.kind == kind, actions.c.detail == detail, actions.c.shadow)
     if shadow and (noted := _select(connection, *same)):
         return noted[0].id
-    row = {"at": now(), "kind": kind, "detail": detail, "actor": actor, "shadow": shadow, "undo": undo}
+    row = {"at": at or now(), "kind": kind, "detail": detail, "actor": actor, "shadow": shadow, "undo": undo}
     statement = insert(actions).values(repository_id=issue.repository_id, issue_id=issue.id, **row)
     return int(connection.execute(statement.returning(actions.c.id)).scalar_one())
 

@@ -1,12 +1,14 @@
 """Issues: what GitHub says of each, and where the bot stands with it."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, update
 
+from bot.core.failure import Failure
 from bot.core.triage import READING_VERSION, Reading
 from bot.store import counters
 from bot.store.database import now, upsert
@@ -37,12 +39,17 @@ class Issue(Facts):
     handled_through: datetime | None  # Changes on GitHub up to this time have been acted on.
     duplicate_pending: bool  # `duplicate_of` was decided here, and is not yet written to GitHub.
     rejected_matches: Sequence[int]
-    watched: bool  # The bot may write here.
+    watched: bool  # The bot may start writing here.
     asked_in: int | None  # The comment with the last `/triage`.
     off: bool
     comment_id: int | None
     comment_deleted: bool
     signature: str | None
+
+    @property
+    def is_active(self) -> bool:
+        """Whether the bot may add a label or post its comment."""
+        return self.watched and not self.off and (self.is_open or self.asked_in is not None)
 
 
 _ISSUE = select(*(issues.c[name] for name in Issue.__dataclass_fields__))
@@ -89,11 +96,25 @@ def _summary(reading: Reading | None) -> dict[str, Any]:
         "culprit": failure and next((frame.function for frame in failure.frames if frame.function), None),
         "running_pass": failure and next(iter(failure.passes), None),
         "release": failure and failure.version,
+        "keywords": failure and _keywords(failure),
         "component": reading and next((component.name for component in reading.components), None),
     }
     return {name: value and str(value)[:MAX_SUMMARY] for name, value in summary.items()} | {
         "reading_version": READING_VERSION
     }
+
+
+def _keywords(failure: Failure) -> str:
+    """The other words that the dashboard finds a failure by, most telling first."""
+    names = (failure.tool, failure.op, failure.file, *failure.passes, *(frame.function for frame in failure.frames))
+    return " ".join(dict.fromkeys(word for name in names if name for word in re.findall(r"\w+", name)))
+
+
+def touch(connection: Connection, issue_ids: Sequence[int]) -> None:
+    """Give new revisions to issues of which only the labels changed."""
+    revisions = counters.take_revisions(connection, len(issue_ids))
+    if rows := [{"issue": id_, "revision": revision} for id_, revision in zip(issue_ids, revisions, strict=True)]:
+        connection.execute(update(issues).where(issues.c.id == bindparam("issue")), rows)
 
 
 def change(connection: Connection, /, issue_id: int, **changes: Any) -> Issue:
@@ -120,6 +141,11 @@ def erase(connection: Connection, issue_id: int, *, may_return: bool = False) ->
 def ids_in(connection: Connection, repository_id: int, limit: int) -> list[int]:
     query = select(issues.c.id).where(issues.c.repository_id == repository_id, ~issues.c.erased)
     return list(connection.scalars(query.limit(limit)))
+
+
+def unwatch_uncommented(connection: Connection, repository_id: int) -> None:
+    uncommented = (issues.c.repository_id == repository_id, issues.c.watched, issues.c.comment_id.is_(None))
+    connection.execute(update(issues).where(*uncommented).values(watched=False, asked_in=None))
 
 
 def mark_stale(connection: Connection, repository_id: int) -> None:

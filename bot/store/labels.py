@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Select, delete, select, update
 
 from bot.core.ownership import IssueLabel, LabelState
 from bot.store.database import put, upsert
+from bot.store.issues import touch
 from bot.store.schema import issue_labels, issues, tracker_labels
 
 
@@ -83,6 +84,7 @@ def _move_issue_labels(connection: Connection, repository_id: int, name: str, su
     rows = [{**row, "name": successor} for row in old.mappings()]
     if successor:
         put(connection, issue_labels, rows)
+    touch(connection, [row["issue_id"] for row in rows])
 
 
 def of_repository(connection: Connection, repository_id: int) -> defaultdict[int, dict[str, IssueLabel]]:
