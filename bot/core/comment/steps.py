@@ -52,6 +52,8 @@ def _files_to_show(reproducer: Reproducer) -> dict[str, str]:
 def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[str]:
     if reproducer.test:
         return ["Run it from the root of the checkout: the input is a test in the tree."]
+    if reproducer.files and reproducer.assembled and gaps.unread_explorer_link and is_shown:
+        return ["The Compiler Explorer link was not read, and may have more options."]
     if reproducer.files and not is_shown:
         if _is_minimised(reproducer):
             return [

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from bot.core.document import Document
 from bot.core.failure import Failure
-from bot.core.reproduce.choice import choose, failing_tool
-from bot.core.reproduce.commands import Command, Origin, exported_variables, find_commands
+from bot.core.reproduce.choice import choose, failing_tool, with_producer
+from bot.core.reproduce.commands import Origin, exported_variables, find_commands
 from bot.core.reproduce.inputs import pair_inputs, safe_name
 from bot.core.reproduce.prose import assemble, pipeline_stage, stated_contrast
 from bot.core.reproduce.shell import command_line, script
 from bot.core.reproduce.sources import Source, find_sources
-from bot.core.reproduce.tidy import is_driver_made, through_driver, tidy
+from bot.core.reproduce.tidy import is_driver_made, shorten, through_driver, tidy
 from bot.core.reproduce.tools import PYTHON_TOOL, find_tool, program_name
 from bot.core.reproduce.words import is_input
 from bot.core.reproducer import Reproducer, Stage
@@ -36,8 +36,11 @@ def find_reproducer(document: Document, failure: Failure | None) -> Reproducer |
     if choice:
         command = choice.command
         reproducer = _complete(command.stages, sources, failure, command.start)
+        if reproducer.missing_files and (pipe := with_producer(command, commands)):
+            piped = _complete(pipe, sources, failure, command.start)
+            reproducer = piped if piped.files else reproducer
         contrast = choice.contrast or stated_contrast(document, reproducer.stages[-1])
-        return replace(reproducer, assembled=_is_partial(command), contrast=contrast)
+        return replace(reproducer, assembled=command.origin is Origin.SENTENCE, contrast=contrast)
     if failure and (stage := assemble(document, tool, sources)):
         stage = replace(stage, environment=exported_variables(document.text, failure.position))
         reproducer = _complete((stage,), sources, failure, failure.position)
@@ -47,14 +50,10 @@ def find_reproducer(document: Document, failure: Failure | None) -> Reproducer |
     return None
 
 
-def _is_partial(command: Command) -> bool:
-    return command.origin is Origin.SENTENCE
-
-
 def _complete(stages: tuple[Stage, ...], sources: list[Source], failure: Failure | None, position: int) -> Reproducer:
-    first, *later = (tidy(stage, failure, has_source=bool(sources)) for stage in stages)
+    first, *later = (tidy(stage, failure) for stage in stages)
     pairing = pair_inputs(first, sources, failure, position)
-    first = pairing.stage
+    first = shorten(pairing.stage, failure, "".join(pairing.files.values()))
     if (
         is_driver_made(stages[0])
         and "-cc1" in first.arguments

@@ -8,14 +8,17 @@ from bot.core.failure import Failure, Kind
 from bot.core.reproduce import flags
 from bot.core.reproduce.commands import Command, Origin, printed_stage
 from bot.core.reproduce.remarks import says_fails, says_works
+from bot.core.reproduce.tidy import is_driver_made
 from bot.core.reproduce.tools import FILECHECK, PYTHON_TOOL, base_name, find_tool, same_program, tool_for
 from bot.core.reproduce.words import is_input
 from bot.core.reproducer import Contrast, Stage
 
 # What speaks for a command. One that a person wrote beats the tool's own line, which is often from another run.
-_ORIGIN_POINTS = {Origin.TYPED: 3.0, Origin.PRINTED: 1.5, Origin.LINKED: 1.0, Origin.SENTENCE: 0.5}
+_ORIGIN_POINTS = {Origin.TYPED: 3.0, Origin.PRINTED: 1.5, Origin.LINKED: 1.0, Origin.SENTENCE: -1.0}
 _FAILURE_FOLLOWS = 2.0
 _CALLED_FAILING = 1.0
+_CALLED_WORKING = -4.0
+_DRIVER_MADE = -3.5
 _HAS_INPUT = 0.5
 _AGREES_WITH_PRINTED = 3.0
 _ONLY_PART_OF_PRINTED = -6.0
@@ -67,6 +70,22 @@ def choose(document: Document, commands: list[Command], failure: Failure | None,
     command = replace(best.command, stages=_up_to_failing_stage(best.command, failure, tool))
     working = (each.command for each in candidates if each.works and each is not best)
     return Choice(command, next(filter(None, (_contrast(command, other) for other in working)), None))
+
+
+def with_producer(command: Command, commands: list[Command]) -> tuple[Stage, ...] | None:
+    """The command as the end of a pipe, if an earlier one writes the file that it reads."""
+    reader, *later = command.stages
+    inputs = [word for word in reader.arguments if is_input(word)]
+    if len(inputs) != 1 or not tool_for(reader.tool).takes_pipe:
+        return None
+    for earlier in reversed([each for each in commands if each.start < command.start][-_MOST_COMMANDS:]):
+        *first, writer = earlier.stages
+        outputs = [option for option in flags.group_options(writer.arguments) if option[0] == "-o"]
+        if outputs and base_name(outputs[-1][-1]) == base_name(inputs[0]):
+            writer = replace(writer, arguments=(*writer.arguments, "-o", "-"))
+            reader = replace(reader, arguments=tuple(word for word in reader.arguments if word not in inputs))
+            return (*first, writer, reader, *later)
+    return None
 
 
 def _candidates(document: Document, commands: list[Command], position: int) -> list[_Candidate]:
@@ -122,6 +141,7 @@ def _score(candidate: _Candidate, failure: Failure | None, printed: Stage | None
     points = _ORIGIN_POINTS[command.origin]
     points += _HAS_INPUT * any(map(is_input, command.stages[0].arguments))
     points += _RUNS_A_SCRIPT * (find_tool(command.stages[0].tool) is PYTHON_TOOL)
+    points += _DRIVER_MADE * (command.origin is Origin.TYPED and is_driver_made(command.stages[0]))
     if not failure:
         return points, -command.start
     if command.origin is Origin.PRINTED:
@@ -129,9 +149,9 @@ def _score(candidate: _Candidate, failure: Failure | None, printed: Stage | None
     else:
         points += _FAILURE_FOLLOWS * _shows(candidate.output, failure) + _CALLED_FAILING * says_fails(candidate.remark)
         points += _BEFORE_FAILURE * (command.start < failure.position)
-        points += _agreement(command, printed) if printed else 0
+        points += _agreement(command, printed) if printed and command.origin is not Origin.SENTENCE else 0
     if candidate.works:
-        points -= _FAILURE_FOLLOWS
+        points += _CALLED_WORKING
     return points, -abs(command.start - failure.position)
 
 

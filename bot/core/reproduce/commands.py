@@ -33,7 +33,9 @@ class Command:
 
 _FRAMES = r"(?:\n[ \t]*+(?:#?\d++:?[ \t]++(?:[^\s]++ ++)??0x|@ ++0x)[^\n]*+)++"
 _INPUT = rf"%s|<source>|(?:< ?)?\S{{1,400}}?\.{EXTENSION}"
-_FIRST_ARGUMENT = rf"""[ \t]*+(?:\\[ \t]*+\n|["']?(?:--?[A-Za-z#]|-- |- |{_INPUT}))"""
+_INPUT = rf"%s|<source>|(?:< ?)?\S{{1,400}}?\.{EXTENSION}"
+_FLAG = r"--?[A-Za-z#]|--? |/[A-Za-z]\w{0,8}[ :]|\$\{?[A-Z]"
+_FIRST_ARGUMENT = rf"""[ \t]*+(?:\\[ \t]*+\n|["']?(?:{_FLAG}|{_INPUT}))"""
 _PRINTED = r"(?<=Program )arguments:(?P<printed>[^\n]*+)"
 _LANDMARK = re.compile(rf"{_FRAMES}| (?:{_PRINTED}|(?P<arguments>)(?={_FIRST_ARGUMENT}))")
 _LONGEST_LEAD = 600
@@ -42,7 +44,7 @@ _PROMPT = re.compile(r"(?:^|[\s)\]~/])[$%#>❯➜§+] +$|\S[$#>] +$|RUN: +$")  #
 _NOT_A_RUN = re.compile(
     r"core dumped|\b(?:install|ninja|make|cmake(?! -E)|checkout|clone|grep|which|cd|ls|bazel (?:build|test))\s[^|;&`]*+$"
 )
-_ASKS_ABOUT_TOOL = re.compile(r"--?(?:v|V|vV|version|verbose|help|###)")
+_ASKS_ABOUT_TOOL = re.compile(r"--?(?:v|V|vV|version|verbose|help|###|cc1)")
 _CONTAINER = re.compile(r"\b(?:docker|podman|nerdctl|singularity|apptainer) (?:container )?run\b")
 _DEBUGGER_ARGUMENTS = re.compile(
     r"\((?:gdb|lldb)\) (?:r|run|set args|process launch --|[\w -]{0,20}target\.run-args) *$"
@@ -51,6 +53,9 @@ _DEBUGGER_TARGET = re.compile(
     r"""(?:target create|executable set to|Reading symbols from|\b(?:gdb|lldb)(?: -q)?) ["']?([^\s"']{1,400}+)"""
 )
 _ASSIGNMENT = re.compile(rf"(?<![\w-])({STEERING_VARIABLE.pattern})=({WORD})", re.ASCII)
+_PIPED_FILE = re.compile(r"\bcat ([^\s|<-][^\s|]*+) *+\| *+$")
+_LIT_ECHO = re.compile(r"(?:^\+|executed command:) (?:not )?$")
+_CRASH_SCRIPT = "# Driver args:"
 _EXPORT = re.compile(r"export [A-Z][^\n]*+")
 _LIT_SUBSTITUTIONS = {"%clang_cc1": ("clang", "-cc1"), "%clang": ("clang",), "%flang_fc1": ("flang", "-fc1")}
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2013\u2014", '""--')
@@ -101,6 +106,7 @@ class _Scanner:
     def __init__(self, document: Document, block: Block, failing_tool: str | None) -> None:
         self.document, self.block, self.failing_tool = document, block, failing_tool
         self.text = block.text if block.text.isascii() else block.text.translate(_TYPOGRAPHY)
+        self.last_tools: set[str] = set()
 
     def scan(self) -> Iterator[Command]:
         position = 0
@@ -120,7 +126,7 @@ class _Scanner:
         lead, _, word = line.replace("\t", " ").rpartition(" ")
         opening, _, path = word.rpartition("`")
         lead = f"{lead} {opening}`" if "`" in word else f"{lead} "
-        program = self._program(path.strip("\"',([").rpartition("'")[2], line)
+        program = self._program(path.strip("\"',([").removeprefix("$").rpartition("'")[2], line)
         if not program:
             return None, gap + 1
         in_sentence = not (self.block.is_code or lead.endswith("`") or lead.count("`") % 2 or _PROMPT.search(lead[-8:]))
@@ -131,10 +137,16 @@ class _Scanner:
             pipe, end = read_typed(self.text, gap, in_sentence=in_sentence)
         start, end = gap - len(path), max(end, gap + 1)
         arguments = (*program[1:], *(pipe[0][1:] if pipe[0][:1] == ["--"] else pipe[0]))
-        if _NOT_A_RUN.search(lead[-80:]) or not _compiles(program[0], arguments):
+        # lit prints a test's whole line, and then each stage of it again.
+        is_echo = program[0] in self.last_tools and _LIT_ECHO.search(lead[-30:])
+        if is_echo or _NOT_A_RUN.search(lead[-80:]) or not _compiles(program[0], arguments):
             return None, end
+        if piped_file := _PIPED_FILE.search(lead):
+            arguments += (piped_file[1],)
         environment = dict(exported_variables(self.document.text, self.block.start + start) + _variables(lead))
         stages = (Stage(program[0], arguments, tuple(environment.items())), *self._later_stages(pipe[1:]))
+        if not _LIT_ECHO.search(lead[-30:]):
+            self.last_tools = {stage.tool for stage in stages}
         is_partial = in_sentence and not any(map(is_input, arguments))
         return Command(stages, Origin.SENTENCE if is_partial else Origin.TYPED, start, end), end
 
@@ -142,6 +154,8 @@ class _Scanner:
         """The compiler that the word before some arguments stands for, with any arguments that the word implies."""
         if path in _LIT_SUBSTITUTIONS:
             return _LIT_SUBSTITUTIONS[path]
+        if line.endswith(_CRASH_SCRIPT):
+            return ("flang" if "-fc1" in self.text else "clang",)
         if is_flag(path) and not line.endswith("launch --"):
             return None
         if "=" not in path and self._is_compiler(name := program_name(path)):

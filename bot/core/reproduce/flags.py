@@ -28,7 +28,7 @@ OUTPUT = _names(r"--?o|--output|-Fc|[-/]F[oda].*|--out-dir")
 # Where things are on the reporter's machine, and how messages look there.
 LOCAL = _names(
     r"-[ILFBJ](?:[./\\~$].*|[A-Za-z]:.*|\w*[/\\].*)?|-Iinclude|-Isrc|-(?:[\w+]+-)*(?:isystem|iframework).*|-i(?:quote|dirafter|sysroot).*",
-    r"--?(?:sysroot|gcc-toolchain|gcc-install-dir|resource-dir|dumpdir|module-dir|serialize-diagnostics?(?:-file)?)",
+    r"/I.*|/nologo|--?(?:sysroot|gcc-toolchain|gcc-install-dir|resource-dir|dumpdir|module-dir|serialize-diagnostics?(?:-file)?)",
     r"-M[DPFTQJ]|-MMD|-dependency-file|-sys-header-deps|-pipe|-Wl,-rpath.*|-Wp,-MM?D.*",
     r"-f(?:no-)?(?:color-diagnostics|diagnostics-(?:color|show-option|absolute-paths)|ansi-escape-codes|message-length)",
     r"-f(?:no-)?crash-diagnostics(?:-dir)?|-f\w+-(?:prefix-map|compilation-dir)|-fmodules-cache-path",
@@ -74,7 +74,7 @@ SHARED_WITH_DRIVER = _names(
 
 # A build system's own settings, on a line too long to read.
 WARNINGS = _names(r"-W(?![lap],).*")
-MACROS = _names(r"-[DU].*")
+MACRO = re.compile(r"-[DU](\w+)")
 
 # Environment variables that steer a compiler. Nothing that loads code or names a secret is kept.
 STEERING_VARIABLE = re.compile(
@@ -83,6 +83,8 @@ STEERING_VARIABLE = re.compile(
     r"|RUST_(?:BACKTRACE|MIN_STACK)|RUSTC_BOOTSTRAP|CUDA_VISIBLE_DEVICES|DISABLE_(?:MMA_V\d|LLVM_OPT))",
     re.ASCII,
 )
+
+_WINDOWS_FLAG = re.compile(r"/(?:F[a-z](?:[A-Z]:|:).*|I[A-Z]:.*|[A-Za-z][^/.]*+)")
 
 Option = tuple[str, ...]  # A flag with its separate value, or one word.
 
@@ -102,4 +104,4 @@ def flag_name(option: Option) -> str:
 
 
 def is_flag(word: str) -> bool:
-    return word.startswith("-") and word != "-"
+    return (word.startswith("-") and word != "-") or _WINDOWS_FLAG.fullmatch(word) is not None

@@ -9,6 +9,7 @@ from bot.core.reproduce.languages import (
     BINARY,
     BRACES,
     C_FAMILY,
+    MIR,
     Language,
     extension_of,
     language_of_file,
@@ -42,7 +43,7 @@ _CALLED_SMALL = re.compile(r"(?i)reduced|minimi[sz]ed|minimal|smaller|simplified
 _CALLED_OTHER = re.compile(r"(?i)\b(?:expected|output|produces|generates|results? in|after|becomes|fix|patch|dump)\b")
 _ELISION = re.compile(r"\n[ \t]*+(?:\[?\.\.\.\]?|\u2026)[ \t]*+\n")
 _COMPILERS_OWN_CODE = re.compile(
-    r"\b(?:dyn_cast|isa|cast)<|llvm_unreachable|\b(?:llvm|mlir|clang)::|->get[A-Z]|OP_REQUIRES"
+    r"\b(?:dyn_cast|isa|cast)<|llvm_unreachable|\b(?:SDValue|QualType|SourceLocation|OP_REQUIRES|LogicalResult)\b"
 )
 _SAMPLE_SIZE = 20_000
 
@@ -69,6 +70,8 @@ def pair_inputs(stage: Stage, sources: list[Source], failure: Failure | None, po
             pairing.files |= _included_files(source, usable)
         elif test := _IN_TREE_TEST.search(word[-400:].replace("\\", "/")):
             names[word] = pairing.test = test[1]
+        elif not word and (responses := [each[1:] for each in stage.arguments if each.startswith("@")]):
+            pairing.missing += map(safe_name, responses)
         elif word or tool_for(stage.tool).reads:
             names[word] = _name_for(word, stage, None)
             pairing.missing.append(names[word])
@@ -83,6 +86,7 @@ def safe_name(path: str) -> str:
 
 def _input_words(stage: Stage) -> list[str]:
     positional = [option[0] for option in group_options(stage.arguments) if not is_flag(option[0])]
+    positional = [word for word in positional if not word.startswith("@")]
     words = [word for word in positional if is_input(word)]
     # `tool - < file` names one input twice.
     words = [word for word in words if word != "-"] or words
@@ -103,7 +107,7 @@ def _with_names(stage: Stage, names: dict[str, str]) -> tuple[str, ...]:
 
 
 def _is_whole(source: Source) -> bool:
-    return not _ELISION.search(f"\n{source.text[:_SAMPLE_SIZE]}\n")
+    return source.language is MIR or not _ELISION.search(f"\n{source.text[:_SAMPLE_SIZE]}\n")
 
 
 def _named(word: str, sources: list[Source]) -> Source | None:
@@ -164,6 +168,8 @@ def _name_for(word: str, stage: Stage, source: Source | None) -> str:
 
 
 def _usual_language(stage: Stage) -> Language:
+    if "mir" in stage.arguments or any(word.lstrip("-").startswith("run-pass") for word in stage.arguments):
+        return MIR
     return next(iter(tool_for(stage.tool).reads), C_FAMILY)
 
 

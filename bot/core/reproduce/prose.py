@@ -21,7 +21,11 @@ _EXCLUDING = re.compile(
 _OPTIMISATION = re.compile(r"--?O[0-3szg]")
 _BUILD_FLAG = re.compile(r"-D(?:CMAKE|LLVM|MLIR)_|--(?:config|version|verbose|help)\b")
 _PIPELINE = re.compile(r'mlir_reproducer: \{\s*+pipeline: "([^"\n]++)"')
+_DIRECTIVE = re.compile(r"(?:#pragma |!\$)(omp|acc)\b")
+_DIRECTIVE_FLAGS = {"omp": "-fopenmp", "acc": "-fopenacc"}
+_LEVEL_WITHOUT_DASH = re.compile(r"(?<=\s)(?=O[0-3sz]\b)")
 _PROSE_SIZE = 6000
+_MOST_BLOCKS = 40
 _MOST_FLAGS = 12
 
 
@@ -45,12 +49,18 @@ def assemble(document: Document, failing_tool: str | None, sources: list[Source]
         return None
     flags = _blamed_flags(document)
     has_input = not languages.isdisjoint(tool_for(tool).reads)
-    if tool_for(tool).reads[:1] == (MLIR,) and tool != failing_tool and not flags:
+    if (tool_for(tool).needs_flags and not flags) or _lacks_flag(flags, sources):
         return None
     if not has_input and not (flags and tool == failing_tool):
         return None
     stops_before_linking = ("-c",) if tool_for(tool).family in ("clang", "flang") else ()
     return Stage(tool, flags if {"-c", "-S", "-fsyntax-only"}.intersection(flags) else (*stops_before_linking, *flags))
+
+
+def _lacks_flag(flags: tuple[str, ...], sources: list[Source]) -> bool:
+    """Whether the input uses directives that the compiler would ignore with only these flags."""
+    directives = {found[1] for source in sources if (found := _DIRECTIVE.search(source.text, 0, _PROSE_SIZE))}
+    return any(_DIRECTIVE_FLAGS[directive] not in " ".join(flags) for directive in directives)
 
 
 def stated_contrast(document: Document, stage: Stage) -> Contrast | None:
@@ -66,7 +76,10 @@ def stated_contrast(document: Document, stage: Stage) -> Contrast | None:
 
 
 def _prose(document: Document) -> str:
-    return "\n".join(block.text[:_PROSE_SIZE] for block in document.blocks[:40] if not block.is_code)[:_PROSE_SIZE]
+    """The start of the running text, with any code block that holds only flags."""
+    blocks = document.blocks[:_MOST_BLOCKS]
+    texts = (each.text[:_PROSE_SIZE] for each in blocks if not each.is_code or _FLAG.match(each.text))
+    return _LEVEL_WITHOUT_DASH.sub("-", "\n".join(texts)[:_PROSE_SIZE])
 
 
 def _clauses(document: Document) -> Iterator[str]:
@@ -91,6 +104,7 @@ def _named_tool(document: Document, failing_tool: str | None, sources: list[Sour
 
 def _blamed_flags(document: Document) -> tuple[str, ...]:
     """The flags in the title and in the first sentence of the text that has any, leaving out those said to work."""
+    title = _LEVEL_WITHOUT_DASH.sub("-", document.title)
     found: dict[str, tuple[str, ...]] = {}
     for clause in _clauses(document):
         if says_works(clause) or _BUILD_FLAG.search(clause):
@@ -98,7 +112,7 @@ def _blamed_flags(document: Document) -> tuple[str, ...]:
         options = list(_options(clause))
         for option in options:
             found.setdefault("-O" if _OPTIMISATION.fullmatch(option[0]) else " ".join(option).lstrip("-"), option)
-        if options and clause not in document.title:
+        if options and clause not in title:
             break
     return tuple(word for option in list(found.values())[:_MOST_FLAGS] for word in option)
 

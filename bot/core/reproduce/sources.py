@@ -38,7 +38,7 @@ _OUTPUT = (
     r"[\w.+-]{1,60}+: (?:\S{1,400}?:\d++:|error|warning|note)|(?:thread|task) '|stack backtrace|\w{0,60}Error: ",
     r"Segmentation fault|Aborted|In file included|\*\*\* |\d{4}-\d\d-\d\d \d\d:|[FEWI]\d{4} \d\d:|\(gdb\)|\(lldb\)",
 )
-_BREAK = re.compile(rf"\n[ ]{{0,4}}+(?:(?P<shell>{_PROMPT}|(?=cat [\w<>./]))|{'|'.join(_OUTPUT)})")
+_BREAK = re.compile(rf"\n[ ]{{0,4}}+(?:(?P<shell>{_PROMPT}|(?=\$?cat [\w<>./]))|{'|'.join(_OUTPUT)})")
 _SHOWS_FILE = re.compile(r"(?:cat|type|more) (?:-\w )?([^\s<>|;&]{1,400}+)[ \t]*+$")
 _HERE_DOCUMENT = re.compile(r"""<<-? ?["']?([A-Za-z_]\w{0,40}+)["']?[^\n]{0,400}+\n""")
 _ECHOED = re.compile(r"""(?:echo|printf) (?:-\w )?(?:'([^']{1,4000}+)'|"([^"]{1,4000}+)")[ \t]*+[|>]""")
@@ -51,6 +51,8 @@ _UNFENCED_LINE = re.compile(r"[ \t#@!%^]|//|/\*|;|target |source_filename|declar
 _CODE_ENDINGS = tuple(";{}(,\\")
 _PYTHON_STATEMENT = re.compile(r"[\w.\[\], ]{1,200}+[=(]|(?:def|class|with|for|if|try|except|else)\b|[)\]]")
 _INTERPRETER_PROMPT = re.compile(r"^(?:>>>|\.\.\.) ?(.*)", re.MULTILINE)
+_PATCH = re.compile(r"^(?:diff --git |@@ -\d|--- a/)", re.MULTILINE)
+_CRASH_REPRODUCER = "mlir_reproducer"  # MLIR prints the module that failed in the middle of its log.
 _LONGEST_CAPTION = 200
 _MOST_SOURCES = 40
 
@@ -97,6 +99,10 @@ def _fenced(document: Document, block: Block, commands: list[Command]) -> Iterat
 
     end = end_of_source(0)
     yield from _source(text[:end], block.start, block.language, _caption(document, block.start))
+    if _CRASH_REPRODUCER in text and end < len(text):
+        yield from (source for source in _unfenced(document, block) if source.start > block.start + end)
+    elif command_lines[:1] == [0] and TELLING_LINE.match(text, below := text.index("\n", 1)):
+        yield from _source(text[below : end_of_source(below)], block.start + below, block.language, "")
     for offset, shown, command_line in _shown_files(text, end):
         body = shown or text[offset : end_of_source(offset)]
         yield from _source(body, block.start + offset, block.language, command_line)
@@ -163,7 +169,12 @@ def _caption(document: Document, start: int) -> str:
 
 def _source(text: str, start: int, label: str | None, caption: str) -> Iterator[Source]:
     text = text.strip("\n").rstrip()
-    if text and (language := language_of_text(text, label)) and language is not BINARY:
+    if (
+        text
+        and not _PATCH.search(text, 0, _LONGEST_CAPTION)
+        and (language := language_of_text(text, label))
+        and language is not BINARY
+    ):
         comment = _NAMING_COMMENT.match(text)
         names = _FILE_NAME.findall(comment[0] if comment else "") or _FILE_NAME.findall(caption)
         yield Source(text, language, start, names[-1] if names else None, label, caption)

@@ -15,7 +15,9 @@ _EXPLORER_FOLDER = re.compile(r"/opt/compiler-explorer/|/app/(?:example|output)\
 _FOLDERS = re.compile(r"""(?<![^\s=,:"'{(@])(?:[A-Za-z]:|~|\.\.|\$\{?\w{1,60}\}?)?[/\\](?:[^\s/\\=,"'})]*+[/\\])*+""")
 _IN_PRINTER = re.compile(r"[pP]rint|[dD]ump|AsmState|AliasInitializer|AsmWriter")
 _IN_DEBUG_INFO = re.compile(r"Dwarf|DWARF|Debug(?:Info|Loc|Value|Handler)|DIBuilder|CodeView|Dbg|\bDI[A-Z]")
-_IN_WARNINGS = re.compile(r"Warning|Diagnose|Sema::[cC]heck|Analy[sz]")
+_IN_WARNINGS = re.compile(r"Warning|Diagnose[A-Z]|ThreadSafety|Uninitialized|UnsafeBuffer")
+_IDENTIFIER = re.compile(r"\w++")
+_SAMPLE_SIZE = 100_000
 _FRONTEND_FLAGS = frozenset({"-cc1", "-fc1"})
 _WRITTEN_BY_DRIVER = frozenset({"-main-file-name", "-resource-dir", "-mrelocation-model"})
 _KEPT_OUTPUTS = ("-", "/dev/null")
@@ -23,7 +25,7 @@ _LONGEST_READABLE_LINE = 16  # Options.
 _MOST_FEATURES = 12
 
 
-def tidy(stage: Stage, failure: Failure | None, *, has_source: bool) -> Stage:
+def tidy(stage: Stage, failure: Failure | None) -> Stage:
     """Drop the flags that do not bear on the failure. Inputs keep their paths, for the caller to name."""
     options = group_options(stage.arguments)
     unwanted = [flags.LOCAL]
@@ -35,11 +37,21 @@ def tidy(stage: Stage, failure: Failure | None, *, has_source: bool) -> Stage:
         unwanted.append(flags.FRONTEND_DEFAULTS)
         options = _without_implied_features([each for each in options if each not in flags.FRONTEND_DEFAULT_VALUES])
     options = _without(options, unwanted)
-    if len(options) > _LONGEST_READABLE_LINE:
-        options = _without(options, _build_settings(failure, has_source))
     arguments = (word for option in _without_repeats(options) if _is_wanted(option) for word in _localize(option))
     environment = tuple((name, _without_folders(value)) for name, value in stage.environment)
     return Stage(stage.tool, tuple(arguments), environment)
+
+
+def shorten(stage: Stage, failure: Failure | None, source: str) -> Stage:
+    """Take a build system's warnings, and the macros that the source does not use, off a line too long to read."""
+    options = group_options(stage.arguments)
+    if len(options) <= _LONGEST_READABLE_LINE:
+        return stage
+    if not _is_in(failure, _IN_WARNINGS):
+        options = _without(options, [flags.WARNINGS])
+    used = set(_IDENTIFIER.findall(source, 0, _SAMPLE_SIZE))
+    kept = (each for each in options if not (macro := flags.MACRO.match("".join(each))) or macro[1] in used)
+    return replace(stage, arguments=tuple(word for option in kept for word in option))
 
 
 def is_driver_made(stage: Stage) -> bool:
@@ -74,13 +86,8 @@ def _is_in(failure: Failure | None, code: re.Pattern[str]) -> bool:
 
 
 def _may_be_in_printer(failure: Failure) -> bool:
-    is_unplaced = not any(frame.function for frame in failure.frames[1:])
+    is_unplaced = not any(frame.function for frame in failure.frames)
     return _is_in(failure, _IN_PRINTER) or (is_unplaced and (failure.kind is Kind.SIGNAL or failure.generic))
-
-
-def _build_settings(failure: Failure | None, has_source: bool) -> list[re.Pattern[str]]:
-    # Without the source, the command will be run on a preprocessed copy, where macros no longer matter.
-    return ([] if _is_in(failure, _IN_WARNINGS) else [flags.WARNINGS]) + ([] if has_source else [flags.MACROS])
 
 
 def _without(options: list[Option], unwanted: list[re.Pattern[str]]) -> list[Option]:
@@ -104,7 +111,11 @@ def _without_repeats(options: list[Option]) -> list[Option]:
     """A build repeats its `-f` and `-W` flags, and the last one counts. A repeated pass runs twice, so it stays."""
     last = {option: index for index, option in enumerate(options)}
     is_driver = any(option[0] in ("-c", "-cc1", "-fc1") for option in options)
-    return [each for index, each in enumerate(options) if not is_driver or last[each] == index or each[0] == "-Xclang"]
+    return [
+        option
+        for index, option in enumerate(options)
+        if last[option] == index or option[0] == "-Xclang" or not (is_driver or option[0] in ("-S", "-g"))
+    ]
 
 
 def _is_wanted(option: Option) -> bool:
@@ -118,8 +129,10 @@ def _localize(option: Option) -> Option:
     if option[-1].rpartition("=")[2] in _KEPT_OUTPUTS or is_input(option[0]):
         return option
     if not is_flag(option[0]):
-        return (redact(("@" if option[0].startswith("@") else "") + base_name(option[0].lstrip("@")) or "."),)
-    return tuple(map(_without_folders, option))
+        mark = "@" if option[0].startswith("@") else ""  # Of a response file.
+        return (mark + redact(base_name(option[0].removeprefix("@"))) or ".",)
+    flag, *value = option
+    return (flag[0] + _without_folders(flag[1:]), *map(_without_folders, value))
 
 
 def _without_folders(word: str) -> str:

@@ -27,6 +27,7 @@ class Tool:
     names: str  # A pattern for the whole name, without a version or `.exe`.
     reads: tuple[Language, ...] = ()  # The usual one first. Empty if it takes no input that a thread could hold.
     takes_pipe: bool = False  # Reads standard input when given no file.
+    needs_flags: bool = False  # Does nothing but parse its input when given none.
 
 
 _C_SOURCES = (C_FAMILY, BRACES)
@@ -43,11 +44,11 @@ TOOLS = (
     FILECHECK,
     Tool("clang-tool", r"clang-(?:tidy|format|query|repl|check|doc|scan-deps|include-cleaner)|clangd", _C_SOURCES),
     Tool("flang", r"(?:amd)?flang(?:-new)?|bbc", (FORTRAN,)),
-    Tool("opt", r"opt", (LLVM_IR,), takes_pipe=True),
+    Tool("opt", r"opt", (LLVM_IR,), takes_pipe=True, needs_flags=True),
     Tool("llc", r"llc", (LLVM_IR, MIR), takes_pipe=True),
     Tool("ir-tool", r"lli|llvm-(?:as|dis|link|extract|reduce|spirv|split)", (LLVM_IR,), takes_pipe=True),
     Tool("assembler", r"llvm-(?:mc|mca|ml)", (ASSEMBLY,), takes_pipe=True),
-    Tool("tblgen", r"\w+-tblgen", (TABLEGEN,)),
+    Tool("tblgen", r"\w+-tblgen", (TABLEGEN, BRACES)),
     Tool("lit", r"llvm-lit"),
     Tool("lld", r"(?:ld\.|ld64\.)?lld(?:-link)?|wasm-ld", (BINARY,)),
     Tool("binary-tool", r"llvm-(?!project|config|toolchain|dev)[a-z-]+|dsymutil|perf2bolt", (BINARY,)),
@@ -60,13 +61,14 @@ TOOLS = (
         r"|catalyst|tco",
         (MLIR,),
         takes_pipe=True,
+        needs_flags=True,
     ),
 )
 # A program that is not listed above, but that the failure's own output names.
 UNLISTED = Tool("unlisted", "", (MLIR, LLVM_IR, *_C_SOURCES))
 
 # What a project is called in a title, and the tool that is then meant.
-PROJECT_TOOLS = {"mlir": "mlir-opt", "flang": "flang", "clang": "clang"}
+PROJECT_TOOLS = {"mlir": "mlir-opt", "flang": "flang", "clang": "clang", "tablegen": "llvm-tblgen"}
 
 # Anybody can write `Program arguments: rm ...`, so these never count as an unlisted compiler.
 _SYSTEM_PROGRAMS = re.compile(
@@ -76,6 +78,7 @@ _SYSTEM_PROGRAMS = re.compile(
     r"|socat|git|gh|tar|g?(?:un)?zip|[gm]?awk|sed|vim?|nano|less|perl|ruby|node|php|lua|pip[\d.x]*|uvx?|np[mx]|apt.*|cargo"
     r"|[cg]?make|ninja|bazel|docker|podman|gdb|lldb|valgrind"
 )
+_RENAMED_FAMILIES = frozenset({"clang", "flang", "python", "lld", "onnx-mlir"})
 _PROGRAM_NAME = re.compile(r"[A-Za-z][\w.+-]{1,59}", re.ASCII)
 _VERSION = re.compile(r"-\d{1,2}(?:\.\d{1,2}){0,2}$")
 
@@ -108,6 +111,3 @@ def same_program(one: str, other: str) -> bool:
     """Whether a failure in one can come from running the other: `clang++` and `clang`, but not two `*-opt` tools."""
     tool = find_tool(one)
     return one == other or (tool is find_tool(other) and tool is not None and tool.family in _RENAMED_FAMILIES)
-
-
-_RENAMED_FAMILIES = frozenset({"clang", "flang", "python", "lld", "onnx-mlir"})

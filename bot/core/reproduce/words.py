@@ -28,12 +28,15 @@ _ESCAPED = re.compile(r'\\(["\\$])')
 _LINE_BREAK = re.compile(r"\\?\n[ \t]*+")
 _PRINTED_WORD = re.compile(r'"((?:[^"\\]|\\.)*+)"(?!\S)|(\S++)')
 _LIST_ITEM = re.compile(r""",\s*+(?:'([^'\n]*+)'|"([^"\n]*+)")""")
+# Even in a code block: a remark, or a message that ran into the command's line.
+_TEXT_FOLLOWS = re.compile(r"[a-z]++ [a-z]++(?!\S)|[\w.+-]++: |\(|//|<?--+>?\s[A-Za-z]++\s|=>|<-")
 _PUNCTUATION = ".,:?!"
 _MOST_JOINED_WORDS = 200
+_LOOK_BACK = 30  # Words.
 
 
 def is_input(word: str) -> bool:
-    return word in PLACEHOLDERS or (not is_flag(word) and language_of_file(word) is not None)
+    return word in PLACEHOLDERS or (not word.startswith(("-", "@")) and language_of_file(word) is not None)
 
 
 def read_typed(text: str, position: int, *, in_sentence: bool) -> tuple[list[list[str]], int]:
@@ -46,6 +49,8 @@ def read_typed(text: str, position: int, *, in_sentence: bool) -> tuple[list[lis
             bare = _without_punctuation(word) if in_sentence else word
             starts_stage = len(stages) > 1 and not stages[-1]
             if in_sentence and not starts_stage and not _belongs_to_command(bare, stages[-1]):
+                break
+            if not in_sentence and _TEXT_FOLLOWS.match(text, token.start("word")) and not _wants_value(stages[-1]):
                 break
             stages[-1].append(unquote(bare))
             if bare != word and not word.endswith(","):
@@ -94,10 +99,14 @@ def _belongs_to_command(word: str, before: list[str]) -> bool:
     if word.startswith(("-", '"', "'")) or is_input(word):
         return word not in ("-", "->") or before[-1:] == ["-o"]
     if not before or not is_flag(before[-1]):
-        return False
+        return _wants_value(before)
     is_plain_english = word.isalpha() and not word.isupper()
     is_value = "=" not in before[-1] and not is_plain_english and word[:1].isalnum() and word != "I"
-    return is_value or _open_brackets(before[-1]) > 0 or TAKES_VALUE.fullmatch(before[-1]) is not None
+    return is_value or _wants_value(before)
+
+
+def _wants_value(before: list[str]) -> bool:
+    return bool(before and (TAKES_VALUE.fullmatch(before[-1]) or _open_brackets("".join(before[-_LOOK_BACK:])) > 0))
 
 
 def _open_brackets(word: str) -> int:
