@@ -44,9 +44,10 @@ class Rejected(GitHubError):
 class RateLimited(GitHubError):
     """Nothing was done. Try again in `retry_after` seconds."""
 
-    def __init__(self, retry_after: float) -> None:
+    def __init__(self, retry_after: float, resource: str = "core") -> None:
         super().__init__(f"GitHub's rate limit is reached; try again in {retry_after:.0f} s")
         self.retry_after = retry_after
+        self.resource = resource  # REST ("core") and GraphQL are limited separately.
 
 
 class Unavailable(GitHubError):

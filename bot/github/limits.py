@@ -39,7 +39,7 @@ class Limits:
         """Hold every request back for as long as GitHub said: it bans clients that keep knocking."""
         wait = self._closed_until.get(resource, 0) - time.monotonic()
         if wait > 0:
-            raise RateLimited(wait)
+            raise RateLimited(wait, resource)
         if writes and self._throttle:
             await self._throttle.before_write(self._installation_id)
 
@@ -59,7 +59,7 @@ class Limits:
             self._unstated_waits[method] = min(2 * wait, LONGEST_UNSTATED_WAIT)
         else:
             self._closed_until[resource] = time.monotonic() + wait
-        return RateLimited(wait)
+        return RateLimited(wait, resource)
 
 
 def _stated_wait(headers: Mapping[str, str]) -> float | None:

@@ -96,6 +96,11 @@ class RepositoryClient:
     async def labels(self) -> list[RepositoryLabel]:
         return await self._connection.read_all(RepositoryLabel, f"{self._url}/labels")
 
+    async def has_label(self, name: str) -> bool:
+        with _missing_is_fine():
+            return not (await self._connection.read(RepositoryLabel, f"{self._url}/labels/{_segment(name)}")).archived
+        return False
+
     async def updated_issues(self, since: datetime) -> list[Issue]:
         """Issues and pull requests in any state, oldest first."""
         # In order of creation, a change between two pages can repeat an issue but never push one out of sight.

@@ -1,8 +1,7 @@
 """Checking a webhook delivery, and cutting it down to a notice of what to look at again."""
 
 from collections.abc import Mapping
-from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import parse_qs
 
 from gidgethub import ValidationFailure, sansio
@@ -48,7 +47,7 @@ class Notice(BaseModel):
     sender: str | None = None
     number: int | None = None
     is_pull_request: bool = False
-    written_at: datetime | None = None  # Of a new issue or comment: the App was installed by then.
+    comment_id: int | None = None
     mentions_command: bool = False
     marked_comment_author: str | None = None  # Set if the comment starts with the bot's marker.
     label: str | None = None
@@ -60,14 +59,13 @@ class _Identified(BaseModel):
 
 class _Issue(BaseModel):
     number: Annotated[int, Field(gt=0, lt=2**31)]
-    created_at: datetime | None = None
     pull_request: Present = False
 
 
 class _Comment(BaseModel):
+    id: int | None = None
     body: Text = ""
     user: Login = None
-    created_at: datetime | None = None
 
 
 class _Label(BaseModel):
@@ -88,7 +86,6 @@ class _Payload(BaseModel):
     issue: _Issue | None = None
     comment: _Comment | None = None
     label: _Label | None = None
-    changes: dict[str, Any] | None = None
     ref: str = ""
     forced: bool = False
     commits: list[_Commit] = []
@@ -99,13 +96,6 @@ class _Payload(BaseModel):
             return False
         is_fully_listed = not self.forced and 0 < len(self.commits) < MAX_COMMITS_LISTED
         return not is_fully_listed or any(CONFIG_PATH in (*c.added, *c.modified, *c.removed) for c in self.commits)
-
-    @property
-    def written_at(self) -> datetime | None:
-        if self.comment and self.action == "created":
-            return self.comment.created_at
-        was_moved_in = "old_issue" in (self.changes or {})
-        return self.issue.created_at if self.issue and self.action == "opened" and not was_moved_in else None
 
 
 def read_delivery(headers: Mapping[str, str], body: bytes, secret: str) -> tuple[str, Notice | None]:
@@ -151,7 +141,7 @@ def read_notice(event: str, body: bytes) -> Notice | None:
         sender=payload.sender,
         number=payload.issue.number if payload.issue else None,
         is_pull_request=bool(payload.issue and payload.issue.pull_request),
-        written_at=payload.written_at,
+        comment_id=comment.id,
         mentions_command=PREFIX in comment.body.lower(),
         marked_comment_author=comment.user if comment.body.startswith(TRIAGE_MARKER) else None,
         label=payload.label.name if payload.label else None,

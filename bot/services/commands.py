@@ -1,8 +1,11 @@
 """Obeying the `/triage` commands in a thread, in the order in which they were written."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+
+from sqlalchemy import Connection
 
 from bot.core.commands import AUDIENCE_NAMES, USAGE, Audience, Command, Mistyped, Verb, parse_commands, render_help
 from bot.core.comment import render_evidence
@@ -38,22 +41,22 @@ class Answer:
     obeyed: set[Verb] = field(default_factory=set)
 
 
-async def obey(visit: Visit, issue: Issue) -> list[Answer]:
+async def obey(visit: Visit, issue: Issue, new_comment_id: int | None) -> list[Answer]:
     """Store what the new commands decide. Nothing is written to GitHub yet."""
     written = [(c, parsed) for c in visit.snapshot.people_comments if c.author and (parsed := parse_commands(c.body))]
     known = await visit.database.read(commands.of_issue, issue.id) if written else {}
     answers: list[Answer] = []
     for position, (comment, parsed) in enumerate(written):
         order = known.get((comment.id, digest(parsed)))
-        if not visit.repository.watches(comment.created_at):
-            if order is None and position >= len(written) - MAX_RECALLED:
+        is_new = comment.id == new_comment_id or visit.repository.watches(comment.created_at)
+        if is_new and (order is None or order.outcome is Outcome.RECALLED):
+            order = await admit(visit, issue, comment, parsed)
+        if order is None:
+            if position >= len(written) - MAX_RECALLED:
                 await _recall(visit, issue, comment, parsed)
-            continue
-        if order is None or order.outcome is Outcome.RECALLED:
-            order = await _admit(visit, issue, comment, parsed)
-        if order.outcome is Outcome.ADMITTED:
+        elif order.outcome is Outcome.ADMITTED:
             answers.append(await _carry_out(visit, issue, order, parsed))
-        elif order.outcome is Outcome.ANSWERED and answers:
+        elif order.outcome is not Outcome.DROPPED and answers:
             # An earlier command has arrived late, and the later one must still have the last word.
             await _carry_out(visit, issue, order, [c for c in parsed if isinstance(c, Command) and c.verb in LASTING])
     return answers
@@ -62,11 +65,9 @@ async def obey(visit: Visit, issue: Issue) -> list[Answer]:
 async def answer(visit: Visit, issue: Issue, answers: Sequence[Answer], verdict: Verdict) -> None:
     for owed in answers:
         if not visit.is_shadow:
-            try:
+            await _reply(visit, issue, owed, verdict)
+            with suppress(Gone):  # The command was deleted meanwhile.
                 await visit.client.react(owed.order.comment_id, "+1" if owed.obeyed else "confused")
-                await _reply(visit, issue, owed, verdict)
-            except Gone:
-                pass  # The command was deleted meanwhile.
         await visit.database.write(commands.save, issue.id, replace(owed.order, outcome=Outcome.ANSWERED))
 
 
@@ -93,14 +94,19 @@ async def _reply(visit: Visit, issue: Issue, owed: Answer, verdict: Verdict) -> 
         await visit.log(issue, Deed.REPLIED, f"to {owed.order.author}")
 
 
-async def _admit(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[Command | Mistyped]) -> Order:
+async def admit(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[Command | Mistyped]) -> Order:
     author = str(comment.author)
-    recent = await visit.database.read(commands.admitted, author, RATE_WINDOW)
-    is_triager = recent < COMMENTS_FOR_A_TRIAGER and await visit.client.can_triage(author)
-    outcome = Outcome.ADMITTED if is_triager or recent < COMMENTS_FOR_OTHERS else Outcome.DROPPED
-    order = Order(comment.id, digest(parsed), author, is_triager, outcome)
-    await visit.database.write(commands.save, issue.id, order)
-    return order
+    is_over_any_rate = await visit.database.read(commands.admitted, author, RATE_WINDOW) >= COMMENTS_FOR_A_TRIAGER
+    is_triager = not is_over_any_rate and await visit.client.can_triage(author)
+
+    def count_and_save(connection: Connection) -> Order:
+        limit = COMMENTS_FOR_A_TRIAGER if is_triager else COMMENTS_FOR_OTHERS
+        outcome = Outcome.ADMITTED if commands.admitted(connection, author, RATE_WINDOW) < limit else Outcome.DROPPED
+        order = Order(comment.id, digest(parsed), author, is_triager, outcome)
+        commands.save(connection, issue.id, order)
+        return order
+
+    return await visit.database.write(count_and_save)
 
 
 async def _recall(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[Command | Mistyped]) -> None:
@@ -149,10 +155,7 @@ async def _execute(visit: Visit, issue: Issue, order: Order, command: Command) -
             raise RefusedError("Triage is off for this issue. A triager can resume it with `/triage on`.")
         if command.verb is Verb.REDUCE:
             await database.write(request_run, visit.repository, issue, order.author)
-        if not visit.is_shadow:
-            await database.write(
-                issues.change, issue.id, watched=True, asked_in=order.comment_id, comment_deleted=False
-            )
+        await database.write(issues.change, issue.id, watched=True, asked_in=order.comment_id, comment_deleted=False)
     elif command.verb is not Verb.EXPLAIN:
         if command.verb is Verb.DUPLICATE and command.number and command.number != issue.number:
             await _look_up(visit, command.number)

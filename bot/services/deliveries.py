@@ -3,7 +3,8 @@
 from bot.github.webhook import Notice
 from bot.services import installations, trackers
 from bot.services.context import NO_INSTALLATION, Context
-from bot.services.triage import Hints, triage_issue
+from bot.services.triage import triage_issue
+from bot.services.visit import Hints
 from bot.store import issues, labels, repositories
 from bot.store.repositories import Repository
 
@@ -35,14 +36,12 @@ async def handle_delivery(context: Context, notice: Notice) -> None:
 
 
 async def _handle_issue(context: Context, repository: Repository, notice: Notice, number: int, login: str) -> None:
-    database = context.database
-    if notice.written_at and not repository.watches(notice.written_at):
-        repository = await database.write(repositories.watch_since, repository.id, notice.written_at)
     is_unasked_pull_request = notice.is_pull_request and not notice.mentions_command
-    if is_unasked_pull_request and await database.read(issues.find, repository.id, number) is None:
+    if is_unasked_pull_request and await context.database.read(issues.find, repository.id, number) is None:
         return
     hints = Hints(
-        moved_in=notice.action == "opened" and notice.written_at is None,
+        opened=notice.action == "opened",
+        new_comment_id=notice.comment_id if notice.action == "created" else None,
         own_comment_deleted=notice.action == "deleted" and notice.marked_comment_author == login,
     )
     await triage_issue(context, repository, number, hints)

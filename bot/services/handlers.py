@@ -9,8 +9,9 @@ from bot.services import backfill, catching_up, trackers, training, upkeep, veri
 from bot.services.context import Context
 from bot.services.deliveries import handle_delivery
 from bot.services.tasks import Kind, LaterError, Subject
-from bot.services.triage import Hints, triage_issue
+from bot.services.triage import triage_issue
 from bot.services.verify import Verifier
+from bot.services.visit import Hints
 from bot.store import pacing, repositories
 from bot.store.repositories import Repository
 
@@ -80,5 +81,7 @@ async def _within_limits(
     try:
         return await work()
     except RateLimited as limit:
-        await context.database.write_rows(pacing.note_limited, installation_id, timedelta(seconds=limit.retry_after))
+        if limit.resource == "core":  # Triage hardly needs GraphQL, so a backfill's limit must not stop it.
+            wait = timedelta(seconds=limit.retry_after)
+            await context.database.write_rows(pacing.note_limited, installation_id, wait)
         raise

@@ -29,7 +29,7 @@ async def observe(context: Context, repository: Repository, number: int) -> tupl
 
     before = await database.read(contents.get, known.id) if known else None
     thread = await asyncio.to_thread(_latest_failure, snapshot) if snapshot.issue.is_pull_request else snapshot.thread
-    retry = known is not None and (not known.watched or _last_request(snapshot) not in (None, known.asked_in))
+    retry = known is not None and (not known.watched or last_request(snapshot) not in (None, known.asked_in))
     thread = await with_attachments(thread, before.thread if before else None, context.fetcher, retry=retry)
     reading, verification = await asyncio.to_thread(
         read_verified, thread, repository.rules, before.verification if before else None
@@ -63,13 +63,13 @@ def _revisit_neighbours(connection: Connection, repository: Repository, issue: I
     jobs.add(connection, *(tasks.triage(repository, other.number) for other in neighbours if other.is_open))
 
 
-def _last_request(snapshot: Snapshot) -> int | None:
+def last_request(snapshot: Snapshot) -> int | None:
     requests = (c.id for c in reversed(snapshot.people_comments) if Command(Verb.TRIAGE) in parse_commands(c.body))
     return next(requests, None)
 
 
 def _latest_failure(snapshot: Snapshot) -> Thread:
     """On a pull request, the last post with a failure at the time that somebody asked."""
-    asked_in = _last_request(snapshot) or 0
+    asked_in = last_request(snapshot) or 0
     earlier = [snapshot.issue.body, *posts(c for c in snapshot.people_comments if c.id <= asked_in)]
     return replace(snapshot.thread, body=next(filter(read_output, reversed(earlier)), ""), comments=())

@@ -10,7 +10,7 @@ from bot.core.markers import TRIAGE_MARKER
 from bot.core.triage import Verdict
 from bot.github.errors import Gone, Moved
 from bot.services import trackers
-from bot.services.tasks import LaterError
+from bot.services.tasks import AT_ONCE, LaterError
 from bot.services.visit import Visit
 from bot.store import actions, issues, labels
 from bot.store.actions import Deed
@@ -40,6 +40,7 @@ async def write_labels(visit: Visit, issue: Issue, verdict: Verdict) -> None:
     additions = [name for name, state in pending.items() if state.is_present and name not in on_github]
     removals = [name for name, state in pending.items() if not state.is_present and name in on_github]
     if not visit.is_shadow:
+        await _check_still_there(visit, additions, verdict)
         for label in verdict.labels:
             if label.create and label.name in additions:
                 await trackers.create_label(visit.context, visit.repository, label.name)
@@ -57,6 +58,17 @@ async def write_labels(visit: Visit, issue: Issue, verdict: Verdict) -> None:
 
     if pending:
         await visit.database.write(note)
+
+
+async def _check_still_there(visit: Visit, additions: list[str], verdict: Verdict) -> None:
+    """Adding a label that was just renamed or deleted would make it again. One call checks the best-ranked one."""
+    created = {label.name for label in verdict.labels if label.create}
+    ranked = (*(label.name for label in verdict.labels), *additions)
+    name = next((name for name in ranked if name in additions and name not in created), None)
+    if name and not await visit.client.has_label(name):
+        await trackers.refresh_labels(visit.context, visit.repository)
+        if name not in (await visit.database.read(labels.of_tracker, visit.repository.id)).names:
+            raise LaterError(AT_ONCE, "the tracker's labels have changed")
 
 
 async def write_duplicate(visit: Visit, issue: Issue) -> None:
@@ -85,11 +97,11 @@ async def _close_or_reopen(visit: Visit, issue: Issue) -> None:
         await visit.client.close_as_duplicate(issue.number, original.id)
 
 
-async def write_comment(visit: Visit, issue: Issue, verdict: Verdict, *, may_start: bool) -> datetime | None:
+async def write_comment(visit: Visit, issue: Issue, verdict: Verdict) -> datetime | None:
     """Post, edit or withdraw the one comment. Returns the time of a new one."""
     text = None if issue.off else comment_text(issue, verdict)
     body = text and f"{TRIAGE_MARKER}\n{text}"
-    may_post = may_start and not issue.comment_deleted and visit.repository.settings.mode is not Mode.LABELS_ONLY
+    may_post = issue.is_active and not issue.comment_deleted and visit.repository.settings.mode is not Mode.LABELS_ONLY
     own = visit.snapshot.own_comments()
     if visit.is_shadow:
         if body and may_post and not own:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
@@ -16,20 +15,12 @@ from bot.services.context import Context
 from bot.services.judging import Judge
 from bot.services.observing import forget, observe
 from bot.services.verifying import offer_run
-from bot.services.visit import Visit
+from bot.services.visit import Hints, Visit
 from bot.store import actions, contents, issues, labels
 from bot.store.actions import Deed
 from bot.store.contents import Judgement
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
-
-
-@dataclass(frozen=True, slots=True)
-class Hints:
-    """What an event knows that a snapshot cannot show."""
-
-    moved_in: bool = False
-    own_comment_deleted: bool = False
 
 
 async def triage_issue(context: Context, repository: Repository, number: int, hints: Hints) -> None:
@@ -45,28 +36,28 @@ async def triage_issue(context: Context, repository: Repository, number: int, hi
             await context.database.write(forget, current, number)
         return
     try:
-        await _act(visit, await context.database.write(_take_stock, visit, issue, hints))
+        await _act(visit, await context.database.write(_take_stock, visit, issue, hints), hints)
     except Forbidden:
         if not visit.snapshot.issue.locked and (await installations.confirm(context, repository)).is_served:
             raise
         await visit.log(issue, Deed.BLOCKED, "the issue is locked, or its repository is read-only")
 
 
-async def _act(visit: Visit, issue: Issue) -> None:
-    answers = await commands.obey(visit, issue)
+async def _act(visit: Visit, issue: Issue, hints: Hints) -> None:
+    answers = await commands.obey(visit, issue, hints.new_comment_id)
     if issue.comment_id and not answers:
         await publishing.check_edit_budget(visit, issue)
     issue, verdict, evidence_changed = await _judge(visit, issue.id, answers)
     await publishing.write_labels(visit, issue, verdict)
     await publishing.write_duplicate(visit, issue)
-    posted_at = await publishing.write_comment(visit, issue, verdict, may_start=_is_active(visit, issue))
+    posted_at = await publishing.write_comment(visit, issue, verdict)
     if evidence_changed:
         await commands.refresh_evidence(visit, verdict)
     await commands.answer(visit, issue, answers, verdict)
 
     def finish(connection: Connection) -> None:
         issues.change(connection, issue.id, handled_through=posted_at or visit.snapshot.issue.updated_at)
-        if _is_active(visit, issue):
+        if issue.is_active:
             offer_run(connection, visit.repository, issue, verdict.reading)
 
     await visit.database.write(finish)
@@ -75,7 +66,7 @@ async def _act(visit: Visit, issue: Issue) -> None:
 def _take_stock(connection: Connection, visit: Visit, issue: Issue, hints: Hints) -> Issue:
     """Note whether the issue is watched, and what has become of the bot's comment."""
     own = visit.snapshot.own_comments()
-    is_new = visit.repository.is_live_for(issue.created_at) or (hints.moved_in and not visit.is_shadow)
+    is_new = hints.opened or visit.repository.watches(issue.created_at)
     standing = {
         "watched": issue.watched or bool(own) or (is_new and not issue.is_pull_request),
         "comment_id": own[0].id if own else None,
@@ -83,12 +74,6 @@ def _take_stock(connection: Connection, visit: Visit, issue: Issue, hints: Hints
     }
     is_same = all(getattr(issue, name) == value for name, value in standing.items())
     return issue if is_same else issues.change(connection, issue.id, **standing)
-
-
-def _is_active(visit: Visit, issue: Issue) -> bool:
-    """Whether the bot may start something here, or in shadow mode note that it would have."""
-    is_followed = issue.watched or (visit.is_shadow and visit.repository.watches(issue.created_at))
-    return is_followed and not issue.off and (issue.is_open or issue.asked_in is not None)
 
 
 async def _judge(visit: Visit, issue_id: int, answers: Sequence[Answer]) -> tuple[Issue, Verdict, bool]:
@@ -122,7 +107,7 @@ def _plan(
     if issue.off:
         chosen |= {*filter(judge.labeller.is_component_label, on_issue), *(label.name for label in verdict.labels)}
         changes = own_label_changes(on_issue, (), chosen)
-    elif _is_active(visit, issue) and not issue.is_pull_request:
+    elif issue.is_active and not issue.is_pull_request:
         changes = own_label_changes(on_issue, verdict.labels, chosen)
     else:
         changes = {}

@@ -14,6 +14,15 @@ from bot.store.repositories import Repository
 
 
 @dataclass(frozen=True, slots=True)
+class Hints:
+    """What an event knows that a snapshot cannot show."""
+
+    opened: bool = False  # The issue is news, whatever its date: it may have been transferred here.
+    new_comment_id: int | None = None
+    own_comment_deleted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Visit:
     context: Context
     repository: Repository

@@ -30,7 +30,6 @@ class Repository:
     private: bool
     paused: bool  # Archived, or its installation is suspended.
     watch_from: datetime | None  # Issues and commands from before this are history.
-    live_from: datetime | None  # When shadow mode last ended.
     caught_up_at: datetime | None
     config: Config | None  # The last good settings file.
     config_error: str | None
@@ -60,13 +59,8 @@ class Repository:
         return self.installation_id is not None and not self.paused
 
     def watches(self, written_at: datetime | None) -> bool:
-        """Whether something was written after the bot was installed."""
+        """Whether something was written since the bot was installed, or left shadow mode."""
         return written_at is not None and self.watch_from is not None and written_at >= self.watch_from
-
-    def is_live_for(self, written_at: datetime | None) -> bool:
-        """Whether it was also written after shadow mode."""
-        was_in_shadow = written_at is not None and self.live_from is not None and written_at < self.live_from
-        return self.watches(written_at) and not was_in_shadow and self.settings.mode is not Mode.SHADOW
 
 
 def _select(connection: Connection, *conditions: ColumnElement[bool]) -> list[Repository]:
@@ -121,13 +115,6 @@ def change(connection: Connection, /, repository_id: int, **changes: Any) -> Rep
     if config := changes.get("config"):
         changes["config"] = config.model_dump_json(exclude_defaults=True)
     connection.execute(update(repositories).where(repositories.c.id == repository_id).values(changes))
-    return get(connection, repository_id)
-
-
-def watch_since(connection: Connection, repository_id: int, moment: datetime) -> Repository:
-    """Move `watch_from` back: an event shows that the bot was installed earlier than it first knew."""
-    later = (repositories.c.id == repository_id, repositories.c.watch_from > moment)
-    connection.execute(update(repositories).where(*later).values(watch_from=moment))
     return get(connection, repository_id)
 
 

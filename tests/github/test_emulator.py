@@ -3,8 +3,6 @@
 from bot.github import GitHubApp
 from tests.github.conftest import LONG_AGO
 
-pytest_plugins = ["tests.support.emulator"]
-
 
 async def test_the_adapter_against_an_independent_server(emulator):
     app = GitHubApp(emulator.session, emulator.endpoints, emulator.app_id, emulator.private_key, None)

@@ -42,6 +42,14 @@ async def list_labels(request):
     return paged(request, labels, partial(payloads.label, repository))
 
 
+@route("GET", "/labels/{name:[^/]+}")
+async def get_label(request):
+    repository = readable_repository(request, "issues")
+    if label := repository.find_label(request.match_info["name"]):
+        return web.json_response(payloads.label(repository, label))
+    raise RefusalError(404, "Not Found")
+
+
 @route("POST", "/labels")
 async def create_label(request):
     wanted = await request.json()

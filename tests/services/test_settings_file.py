@@ -1,0 +1,108 @@
+"""`.github/crash-triage.yml`, through the webhook."""
+
+from datetime import timedelta
+
+import pytest
+
+from bot.config import CONFIG_PATH, Mode
+from bot.store import actions
+from bot.store.database import now
+from tests.support.github import faults
+from tests.support.reports import LLVM_LABELS, TOSA_CRASH, crash
+
+
+@pytest.fixture
+def configure(bot, repo):
+    async def configure(text):
+        repo.push_file(CONFIG_PATH, text)
+        await bot.settle()
+
+    return configure
+
+
+@pytest.fixture
+def report(bot, repo):
+    async def report(body=None):
+        issue = repo.open_issue("mlir-opt crashes", body or crash())
+        await bot.settle()
+        return issue
+
+    return report
+
+
+async def test_shadow_mode_writes_nothing_and_records_what_it_would_do(bot, repo, github, configure, report):
+    await configure("mode: shadow")
+    issue = await report()
+    issue.comment("/triage help\n/triage")
+    await bot.settle()
+    assert not github.log.writes
+    logged = {(a.kind, a.detail, a.shadow) for a in bot.read(actions.of_issue, bot.stored(repo, issue).id)}
+    assert logged == {("labelled", "crash", True), ("labelled", "mlir:vector", True), ("commented", "", True)}
+
+
+async def test_going_live_leaves_the_shadow_period_alone(bot, repo, github, configure, report):
+    await configure("mode: shadow")
+    with github.at(now() - timedelta(minutes=1)):
+        earlier = await report()
+    await configure("mode: active")
+    earlier.comment("Same here.")
+    later = await report(TOSA_CRASH)
+    assert (len(earlier.bot_comments), len(later.bot_comments)) == (0, 1)
+
+
+async def test_labels_only_posts_no_comment(configure, report):
+    await configure("mode: labels-only")
+    issue = await report()
+    assert "mlir:vector" in issue.label_names
+    assert not issue.bot_comments
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("labels: {map: {vector: 'mlir:memref'}}", {"crash", "mlir:memref"}),
+        ("labels: {never_apply: [crash]}", {"mlir:vector"}),
+        ("components: [{name: lanes, label: 'mlir:linalg', patterns: ['lane <']}]", {"crash", "mlir:linalg"}),
+    ],
+)
+async def test_label_settings_are_obeyed(configure, report, text, expected):
+    await configure(text)
+    assert set((await report()).label_names) == expected
+
+
+async def test_new_noise_frames_have_stored_issues_read_again(bot, repo, configure, report):
+    issue = await report(crash().replace("Assertion `lane < width' failed.", ""))
+    before = bot.stored(repo, issue).signature
+    await configure("noise_frames: ['^foldLane']")
+    assert bot.stored(repo, issue).signature not in (before, None)
+
+
+async def test_a_broken_file_keeps_the_last_good_settings(bot, repo, configure, report):
+    await configure("mode: labels-only")
+    await configure("mode: active\nlabels:\n  target_precison: 0.9\n")
+    assert bot.repository(repo).config_error.startswith("line 3: labels.target_precison: unknown key")
+    issue = await report()
+    assert issue.label_names and not issue.bot_comments
+
+
+async def test_a_broken_first_file_means_shadow_mode_until_it_goes(bot, repo, github, configure, report):
+    await configure("mode: shaddow")
+    await report()
+    assert not github.log.writes
+    await configure(None)
+    assert (await report(TOSA_CRASH)).bot_comments
+
+
+async def test_an_unreadable_file_is_not_taken_for_a_missing_one(bot, github):
+    github.faults.add(faults.answer(403, {"message": "Resource not accessible"}), "GET", "/contents/", times=99)
+    repo = github.add_repository("acme/llvm-project", labels=LLVM_LABELS)
+    repo.open_issue("mlir-opt crashes", crash())
+    await bot.settle()
+    assert bot.repository(repo).settings.mode is Mode.SHADOW
+    assert not github.log.writes
+
+
+async def test_other_pushes_cost_nothing(bot, repo, github):
+    repo.push_file("README.md", "Hello")
+    await bot.settle()
+    assert github.log.count() == 0
