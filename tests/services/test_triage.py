@@ -121,7 +121,7 @@ async def test_a_tracker_with_no_component_labels_is_given_them(bot, github):
     third = repo.open_issue("Crash", report.format("Dialect/ONNX/ElementsAttr/Strides", "size"))
     await bot.settle()
     assert created not in repo.label_names
-    assert not third.label_names
+    assert third.bot_comments
 
 
 async def test_a_strangers_installation_is_not_served(github, tmp_path):

@@ -1,0 +1,10 @@
+# For llvm/llvm-project, as .github/crash-triage.yml.
+
+# Watch it on the dashboard for a week, then change this to `active`.
+mode: shadow
+profile: llvm
+
+labels:
+  # Each added label mails a team.
+  target_precision: 0.95
+  create: false
