@@ -50,7 +50,7 @@ def printable(text: str) -> str:
 
 
 def _readable(verdict: Verdict) -> Iterator[str]:
-    comment = render_comment(verdict)
+    comment = render_comment(verdict, asked=True)
     if comment is None:
         yield "No failure found, so the bot would not comment."
     else:

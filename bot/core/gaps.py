@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from bot.core.document import Document
-from bot.core.failure import Failure
+from bot.core.failure import Failure, Kind
 from bot.core.links import find_links, short_link_id
 from bot.core.reproduce.sources import find_sources
 from bot.core.reproducer import Reproducer
@@ -18,7 +18,7 @@ _VERSION = re.compile(
     re.IGNORECASE,
 )
 # Any other link may lead to the input: a repository, a gist, a notebook, a screenshot.
-_OTHER_LINK = re.compile(r"https?://(?!\S{0,200}?(?:/issues|/pull/|/commit/|bug|/bz\d|/crash|getting_started))")
+_OTHER_LINK = re.compile(r"https?://(?!\S{0,200}?(?:/issues|/pull/|/commit/|bugs\.|bug-?report|/bz\d|getting_started))")
 _WITHHELD = re.compile(
     r"(?i)(?:can(?:no|')t|not (?:allowed|able|permitted) to|unable to) (?:share|provide|publish|post)|proprietary"
 )
@@ -41,14 +41,20 @@ def find_gaps(document: Document, failure: Failure | None, reproducer: Reproduce
     unread = [link for link in find_links(document.thread) if link not in read]
     files = tuple(link.rpartition("/")[2] for link in unread if not short_link_id(link))
     text = document.text[:_SAMPLE_SIZE]
-    is_unplaced = not failure.file and not any(frame.function for frame in failure.frames)
     return Gaps(
         input=not unread and not failure.test and _lacks_input(document, text, reproducer),
         version=not (failure.version or failure.commit or failure.test or unread or _VERSION.search(text)),
-        symbols=bool(failure.frames) and is_unplaced and not files,
+        symbols=not files and _lacks_symbols(text, failure),
         unread_files=files,
         unread_explorer_link=len(files) < len(unread),
     )
+
+
+def _lacks_symbols(text: str, failure: Failure) -> bool:
+    """Only where the trace is what tells this bug from others."""
+    needs_trace = failure.kind is Kind.SIGNAL or (failure.kind is Kind.ASSERTION and failure.generic)
+    has_trace = any(frame.module for frame in failure.frames) or "Stack dump without symbol names" in text
+    return needs_trace and has_trace and not any(frame.function for frame in failure.frames)
 
 
 def _lacks_input(document: Document, text: str, reproducer: Reproducer | None) -> bool:

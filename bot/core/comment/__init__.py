@@ -10,28 +10,31 @@ from bot.core.gaps import Gaps
 from bot.core.triage import Reading, Verdict
 from bot.core.verdict import Label, Relation
 
-__all__ = ["code", "render_comment", "render_evidence", "render_no_failure"]
+__all__ = ["code", "render_comment", "render_evidence", "render_no_failure", "says_labelled"]
 
 _UNASKED_MATCHES = {Relation.LIKELY: 2, Relation.RECURRENCE: 2, Relation.RELATED: 2}
 _ASKED_MATCHES = dict.fromkeys(Relation, 10)
 _MOST_SHOWN = 3
+_MOST_SUGGESTED = 2
 _MOST_ON_REQUEST = 5
 _MOST_AS_EVIDENCE = 10
 _HELP = "Wrong? `/triage help`"
 
 
-def render_comment(verdict: Verdict) -> str | None:
-    """The triage comment, or None for silence."""
+def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
+    """The triage comment, or None for silence. Unless asked, the bot does not speak just to repeat an error line."""
     reading = verdict.reading
     if not (failure := reading.failure):
         return None
-    return _paragraphs(
-        _lines(headline(reading, failure), excerpt(failure)),
+    findings = _paragraphs(
         _lines(*match_lines(verdict.matches, _UNASKED_MATCHES, _MOST_SHOWN)),
         reproduce_section(reading.reproducer, reading.gaps) if reading.reproducer else None,
         _lines(_unread(reading.gaps), _request(reading)),
-        _footer(verdict.labels),
     )
+    has_label = any(label.apply or label.suggest for label in verdict.labels)
+    if not (asked or findings or has_label or reading.components or any(frame.function for frame in failure.frames)):
+        return None
+    return _paragraphs(_lines(headline(reading, failure), excerpt(failure)), findings, _footer(verdict.labels))
 
 
 def render_no_failure(verdict: Verdict) -> str:
@@ -111,14 +114,28 @@ def _request(reading: Reading) -> str | None:
     return f"**Missing:** could you add {listing(wanted)}?" if wanted else None
 
 
+def says_labelled(comment: str, name: str) -> bool:
+    """Whether a triage comment names this label as one that the bot applied."""
+    return _labelled(name) in comment.rstrip().rpartition("\n")[2]
+
+
+def _labelled(name: str) -> str:
+    return f"Labelled {code(name)}"
+
+
 def _footer(labels: tuple[Label, ...]) -> str:
-    applied = [f"Labelled {code(label.name)} because {prose(label.reason)}." for label in labels if label.apply]
-    suggested = [
-        f"Perhaps {code(label.name)}, because {prose(label.reason)}."
-        for label in labels
-        if label.suggest and not label.apply
-    ]
-    return f"<sub>{' '.join((*applied[:_MOST_SHOWN], *suggested[:2], _HELP))}</sub>"
+    applied = [label for label in labels if label.apply][:_MOST_SHOWN]
+    suggested = [label for label in labels if label.suggest and not label.apply][:_MOST_SUGGESTED]
+    sentences = (
+        f"Labelled {', and '.join(map(_with_reason, applied))}." if applied else None,
+        f"Suggested label: {', or '.join(map(_with_reason, suggested))}." if suggested else None,
+        _HELP,
+    )
+    return f"<sub>{' '.join(filter(None, sentences))}</sub>"
+
+
+def _with_reason(label: Label) -> str:
+    return f"{code(label.name)} because {prose(label.reason)}"
 
 
 def _section(title: str, items: list[str]) -> str | None:

@@ -28,18 +28,20 @@ _DEEPEST_TEMPLATE = 8
 
 
 def headline(reading: Reading, failure: Failure) -> str:
-    parts = [f"**{_HEADINGS[failure.kind]}**{_place(failure)}"]
+    signal = f" ({code(failure.message)})" if failure.message and failure.kind is Kind.SIGNAL else ""
+    parts = [f"**{_HEADINGS[failure.kind]}**{signal}{_place(failure)}"]
     if reading.components:
         parts.append(f"component **{prose(reading.components[0].name)}**")
     if failure.sightings > 1:
-        parts.append(f"one failure, seen {failure.sightings} times in this thread")
+        times = "twice" if failure.sightings == 2 else f"{failure.sightings} times"
+        parts.append(f"one failure, seen {times} in this thread")
     return " · ".join(parts)
 
 
 def excerpt(failure: Failure, frame_count: int = SHOWN_FRAMES) -> str | None:
     """The message and the top frames, as a code block."""
     lines = [one_line(failure.diagnostic, _LONGEST_MESSAGE)] if failure.diagnostic else []
-    if failure.message:
+    if failure.message and failure.kind is not Kind.SIGNAL:
         lines.append(f"{one_line(failure.message, _LONGEST_MESSAGE)}    {_site(failure.file, failure.line)}".rstrip())
     frames = [frame for frame in failure.frames if frame.function][:frame_count]
     # A lone frame with no site of its own is already in the headline.

@@ -25,7 +25,7 @@ def find_reproducer(document: Document, failure: Failure | None) -> Reproducer |
     """None if the thread names no tool or script. Without a failure, only a plainly given command counts."""
     tool = failing_tool(failure)
     tool = program_name(tool) if tool else None
-    commands = find_commands(document, tool)
+    commands = find_commands(document, tool, failure.position if failure else 0)
     choice = choose(document, commands, failure, tool)
     if not choice and not failure:
         return None

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 
 from bot.core.document import Block, Document
 from bot.core.reproduce.flags import STEERING_VARIABLE, is_flag
@@ -42,7 +43,8 @@ _LONGEST_LEAD = 600
 
 _PROMPT = re.compile(r"(?:^|[\s)\]~/])[$%#>❯➜§+] +$|\S[$#>] +$|RUN: +$")  # noqa: RUF001
 _NOT_A_RUN = re.compile(
-    r"core dumped|\b(?:install|ninja|make|cmake(?! -E)|checkout|clone|grep|which|cd|ls|bazel (?:build|test))\s[^|;&`]*+$"
+    r"core dumped|-(?:path|compiler|linker|binary|exe)\s$"
+    r"|\b(?:install|ninja|make|cmake(?! -E)|checkout|clone|grep|which|cd|ls|bazel (?:build|test))\s[^|;&`]*+$"
 )
 _ASKS_ABOUT_TOOL = re.compile(r"--?(?:v|V|vV|version|verbose|help|###|cc1)")
 _CONTAINER = re.compile(r"\b(?:docker|podman|nerdctl|singularity|apptainer) (?:container )?run\b")
@@ -60,17 +62,32 @@ _EXPORT = re.compile(r"export [A-Z][^\n]*+")
 _LIT_SUBSTITUTIONS = {"%clang_cc1": ("clang", "-cc1"), "%clang": ("clang",), "%flang_fc1": ("flang", "-fc1")}
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2013\u2014", '""--')
 _LOOK_BACK = 4000
+_REACH = 70_000  # More than GitHub lets one post hold.
 
 
-def find_commands(document: Document, failing_tool: str | None) -> list[Command]:
+def find_commands(document: Document, failing_tool: str | None, position: int) -> list[Command]:
     """In the order of the text. The failing tool counts as a compiler even if it is not a known one."""
-    commands = [command for block in document.blocks for command in _Scanner(document, block, failing_tool).scan()]
-    return commands + list(_linked_commands(document))
+    scanners = (_Scanner(document, block, failing_tool) for block in _worth_scanning(document, position))
+    return [command for scanner in scanners for command in scanner.scan()] + list(_linked_commands(document))
+
+
+def _worth_scanning(document: Document, position: int) -> Iterator[Block]:
+    """Of a huge thread, only its start, the stretch round the failure, and crash scripts."""
+    stretches = [(0, _REACH), (position - _REACH, position + _REACH)]
+    if position <= 2 * _REACH:
+        stretches = [(0, position + _REACH)]
+    for block in document.blocks:
+        is_script = block.text.startswith("# Crash reproducer")
+        for start, end in [(block.start, block.start + _REACH)] if is_script else stretches:
+            if start <= block.start and block.end <= end:
+                yield block
+            elif (start := max(start, block.start)) < (end := min(end, block.end)):
+                yield replace(block, text=document.text[start:end], start=start)
 
 
 def printed_stage(line: str) -> Stage | None:
     """The command in a `Program arguments` line."""
-    words = read_printed(line)
+    words = read_printed(line) if len(line) < _REACH else []
     # A Windows folder can have unquoted spaces.
     first = next((index for index, word in enumerate(words[:4]) if word.lower().endswith(".exe")), 0)
     if not words or not may_be_compiler(name := program_name(words[first])):
@@ -161,7 +178,7 @@ class _Scanner:
         if "=" not in path and self._is_compiler(name := program_name(path)):
             return (name,)
         if "db) " in line and _DEBUGGER_ARGUMENTS.search(line[-60:]):
-            return self._debugged_program()
+            return self._debugged_program
         if " run " in line and _CONTAINER.search(line):
             return self._image_program(path, line)
         return None
@@ -169,6 +186,7 @@ class _Scanner:
     def _is_compiler(self, name: str) -> bool:
         return find_tool(name) is not None or (name == self.failing_tool and may_be_compiler(name))
 
+    @cached_property
     def _debugged_program(self) -> tuple[str] | None:
         targets = _DEBUGGER_TARGET.findall(self.text, 0, _LOOK_BACK)
         names = (*(program_name(target.rstrip(".")) for target in targets), self.failing_tool or "")

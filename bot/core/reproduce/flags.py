@@ -42,7 +42,7 @@ EXPLORER_DEBUG_INFO = _names(r"-g|-gdwarf-4|-debug-info-kind|-dwarf-version")
 # They only add output, so they matter only to a crash in the code that prints.
 PRINTING = _names(
     r"--?(?:mlir-)?print-(?:ir-[\w-]+|debuginfo|op-on-diagnostic|stacktrace-on-diagnostic|(?:before|after)(?:-all)?)",
-    r"--?mlir-(?:timing|elide-[\w-]+)|--?debug-only|-v",
+    r"--?mlir-(?:timing|elide-[\w-]+)|-v",
 )
 
 # The driver puts these on every `-cc1` and `-fc1` line.

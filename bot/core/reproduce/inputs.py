@@ -146,6 +146,7 @@ def _score(source: Source, failure: Failure | None, position: int) -> float:
         + 1.0 * (source.language is not BRACES)
         + 0.5 * (source.start < position)
         - 1.0 * (not is_balanced)
+        - 2.0 * (not source.stands_alone)
         - 1.5 * says_works(caption)
         - 1.5 * bool(_CALLED_OTHER.search(caption) and not is_called_input)
         - 1.0 * (extension_of(source.name or "") in ("h", "hpp"))

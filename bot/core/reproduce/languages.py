@@ -10,6 +10,7 @@ class Language:
     extensions: tuple[str, ...]  # The usual one first.
     labels: tuple[str, ...] = ()  # What people write on a fence, besides the extensions.
     line: str | None = None  # How a line starts that only this language could have.
+    whole: str | None = None  # What a whole input has, and an excerpt lacks.
 
 
 MLIR = Language(
@@ -17,6 +18,7 @@ MLIR = Language(
     ("mlir", "fir", "cir", "ttir", "ttgir", "mlirbc"),
     line=r"\w{1,20}\.(?:func|module|circuit) (?:\w{1,20} ){0,2}[@\"]|func (?:private )?@|module (?:@|attributes|\{)"
     r"|\"\w{1,20}\.[\w.]{1,60}\"\(|#\w{1,40} = (?:affine_|#|loc\()|%[\w:]{1,60} = \"?[a-z_]{2,20}\.[a-z_]",
+    whole=r"@|module|sym_name",
 )
 MIR = Language("mir", ("mir",), line=r"--- \||name: {1,20}\w{1,200}\n|body: {1,20}\|")
 LLVM_IR = Language(
@@ -33,12 +35,14 @@ PYTHON = Language(
     ("python", "python3"),
     r"import [\w.]{1,200}+(?: as \w{1,60}+|(?:, ?\w{1,60}+){1,20})? *+\n|from [\w.]{1,200}+ import |def \w{1,200}+\("
     r"|(?:\w{1,60}+ = )?(?:tf|torch|jax|np)\.[\w.]{1,200}+\([^\n;]{0,400}+\n",
+    whole=r"\bimport ",
 )
 RUST = Language(
     "rust",
     ("rs",),
     ("rust",),
     r"(?:pub )?(?:unsafe )?(?:fn \w|trait \w|impl[ <]|mod \w|extern crate )|use \w{1,60}+::|#!?\[\w|macro_rules!",
+    whole=r"fn main|crate_type|#\[test\]",
 )
 FORTRAN = Language(
     "fortran",

@@ -41,6 +41,7 @@ def pipeline_stage(document: Document, failing_tool: str | None) -> Stage | None
 
 def assemble(document: Document, failing_tool: str | None, sources: list[Source]) -> Stage | None:
     """The tool that the thread names, with the flags that it blames. None unless there are flags or an input."""
+    sources = [source for source in sources if source.stands_alone]
     languages = {source.language for source in sources}
     tool = _named_tool(document, failing_tool, sources)
     if PYTHON in languages and (tool is None or languages.isdisjoint(tool_for(tool).reads) or tool == "python"):
@@ -48,7 +49,9 @@ def assemble(document: Document, failing_tool: str | None, sources: list[Source]
     if tool is None or find_tool(tool) is PYTHON_TOOL:
         return None
     flags = _blamed_flags(document)
-    has_input = not languages.isdisjoint(tool_for(tool).reads)
+    reads = tool_for(tool).reads
+    # Bare braces cannot be told to be a whole program, in a language that has such a test.
+    has_input = not languages.isdisjoint(reads[:1] if reads and reads[0].whole else reads)
     if (tool_for(tool).needs_flags and not flags) or _lacks_flag(flags, sources):
         return None
     if not has_input and not (flags and tool == failing_tool):

@@ -27,6 +27,10 @@ class Source:
     label: str | None = None  # On its fence.
     caption: str = ""  # The line above it.
 
+    @property
+    def stands_alone(self) -> bool:
+        return not self.language.whole or re.search(self.language.whole, self.text) is not None
+
 
 _LOGIN = r"\[?[\w.-]{1,40}@[^\n$#%]{1,200}+[$#%]"
 _PROMPT = rf"(?:\([\w.-]{{1,40}}\) )?(?:{_LOGIN}|[~/][^\s$#%]{{0,200}}+ ?[$#%]|[$%>❯➜]) "  # noqa: RUF001
@@ -51,6 +55,8 @@ _UNFENCED_LINE = re.compile(r"[ \t#@!%^]|//|/\*|;|target |source_filename|declar
 _CODE_ENDINGS = tuple(";{}(,\\")
 _PYTHON_STATEMENT = re.compile(r"[\w.\[\], ]{1,200}+[=(]|(?:def|class|with|for|if|try|except|else)\b|[)\]]")
 _INTERPRETER_PROMPT = re.compile(r"^(?:>>>|\.\.\.) ?(.*)", re.MULTILINE)
+# Issue forms fence the whole answer, with any sentence that leads up to the script.
+_INTRODUCTION = re.compile(r"(?:[A-Z][^\n=(#]*+\n++)++(?=import |from )")
 _PATCH = re.compile(r"^(?:diff --git |@@ -\d|--- a/)", re.MULTILINE)
 _CRASH_REPRODUCER = "mlir_reproducer"  # MLIR prints the module that failed in the middle of its log.
 _LONGEST_CAPTION = 200
@@ -140,15 +146,16 @@ def _unfenced(document: Document, block: Block) -> Iterator[Source]:
         first = _UNFENCED_START.search(text, position)
         if not first:
             return
-        end = _end_of_code(text, first.start(), is_python=first.lastgroup == PYTHON.name)
+        end, position = _end_of_code(text, first.start(), is_python=first.lastgroup == PYTHON.name)
         code = text[first.start() : end]
         if "{" in code or (first.lastgroup == PYTHON.name and "(" in code):
             start = block.start + first.start()
             yield from _source(code, start, None, _caption(document, start))
-        position = max(end, first.end())
+        position = max(position, first.end())
 
 
-def _end_of_code(text: str, position: int, *, is_python: bool) -> int:
+def _end_of_code(text: str, position: int, *, is_python: bool) -> tuple[int, int]:
+    """Where the last whole declaration ends, and how far the text was read."""
     depth, end = 0, position
     while (line_end := text.find("\n", position + 1)) >= 0 and not _BREAK.match(text, position):
         line = text[position + 1 : line_end].rstrip()
@@ -159,7 +166,7 @@ def _end_of_code(text: str, position: int, *, is_python: bool) -> int:
         position = line_end
         if line and depth <= 0 and not line.startswith("##"):
             end = line_end
-    return end
+    return end, position
 
 
 def _caption(document: Document, start: int) -> str:
@@ -175,6 +182,8 @@ def _source(text: str, start: int, label: str | None, caption: str) -> Iterator[
         and (language := language_of_text(text, label))
         and language is not BINARY
     ):
+        if language is PYTHON and (introduction := _INTRODUCTION.match(text)):
+            text = text[introduction.end() :]
         comment = _NAMING_COMMENT.match(text)
         names = _FILE_NAME.findall(comment[0] if comment else "") or _FILE_NAME.findall(caption)
         yield Source(text, language, start, names[-1] if names else None, label, caption)

@@ -20,7 +20,7 @@ _IDENTIFIER = re.compile(r"\w++")
 _SAMPLE_SIZE = 100_000
 _FRONTEND_FLAGS = frozenset({"-cc1", "-fc1"})
 _WRITTEN_BY_DRIVER = frozenset({"-main-file-name", "-resource-dir", "-mrelocation-model"})
-_KEPT_OUTPUTS = ("-", "/dev/null")
+_NOT_FILES = ("-", "/dev/null", "")
 _LONGEST_READABLE_LINE = 16  # Options.
 _MOST_FEATURES = 12
 
@@ -120,13 +120,17 @@ def _without_repeats(options: list[Option]) -> list[Option]:
 
 def _is_wanted(option: Option) -> bool:
     if flags.OUTPUT.fullmatch(flag_name(option)):
-        return option[-1].rpartition("=")[2] in _KEPT_OUTPUTS
+        return _is_nowhere(option)
     is_unknown = option[0].startswith(("$", "%", "...", "\u2026", "[")) and not is_input(option[0])
     return not is_unknown
 
 
+def _is_nowhere(option: Option) -> bool:
+    return option[-1].rpartition("=")[2] in _NOT_FILES
+
+
 def _localize(option: Option) -> Option:
-    if option[-1].rpartition("=")[2] in _KEPT_OUTPUTS or is_input(option[0]):
+    if _is_nowhere(option) or is_input(option[0]):
         return option
     if not is_flag(option[0]):
         mark = "@" if option[0].startswith("@") else ""  # Of a response file.

@@ -121,7 +121,7 @@ def _rejoin_brackets(words: list[str]) -> list[str]:
         if depth <= 0 or len(joined) - start > _MOST_JOINED_WORDS:
             start, depth = len(joined), 0
         joined.append(word)
-        if depth or word.startswith("-"):
+        if depth or (word.startswith("-") and ("(" in word or "{" in word)):
             depth += _open_brackets(word)
             if depth == 0:
                 joined[start:] = [" ".join(joined[start:])]

@@ -54,8 +54,14 @@ def test_a_whole_comment():
         "```",
         "",
         "<sub>Labelled `mlir:vector` because the top frame is in `lib/Dialect/Vector`. "
-        "Perhaps `mlir:scf`, because the pass is `x`. Wrong? `/triage help`</sub>",
+        "Suggested label: `mlir:scf` because the pass is `x`. Wrong? `/triage help`</sub>",
     ]
+
+
+def test_an_error_line_alone_is_repeated_only_on_request():
+    subject = verdict(replace(FAILURE, frames=()))
+    assert render_comment(subject) is None
+    assert "idx < size()" in render_comment(subject, asked=True)
 
 
 def test_no_failure_is_silence():
