@@ -1,0 +1,150 @@
+"""`action`: one run of the GitHub Action."""
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from bot import app
+from bot.config import CONFIG_PATH
+from bot.core.errors import UserError
+from bot.github.errors import GitHubError
+from bot.services import backfill, handlers, installations, tasks, verifying
+from bot.services.context import NO_INSTALLATION, Context
+from bot.services.handlers import Handler
+from bot.services.tasks import Kind
+from bot.services.workflow import history
+from bot.services.workflow.events import Event, event_handlers, read_event
+from bot.settings import Settings, load_settings
+from bot.store import jobs, repositories
+from bot.store.database import now
+from bot.store.jobs import State
+from bot.store.repositories import Repository
+from bot.worker import Worker
+
+ISSUE_EVENTS = ("issues", "issue_comment")
+HISTORY_EVENTS = ("schedule", "workflow_dispatch", "push")  # Only these may save a cache.
+CACHE_FOLDER = "action"  # Its own, so that it is never a server's database and can always be thrown away.
+TRIES = 3
+LONGEST_WAIT_SECONDS = 90  # A secondary rate limit asks for 60.
+
+
+@click.command(context_settings={"show_default": True})
+@click.option(
+    "--event",
+    envvar="GITHUB_EVENT_NAME",
+    show_envvar=True,
+    required=True,
+    type=click.Choice([*ISSUE_EVENTS, *HISTORY_EVENTS]),
+)
+@click.option(
+    "--payload", envvar="GITHUB_EVENT_PATH", show_envvar=True, type=click.File("rb"), help="The event's JSON."
+)
+@click.option(
+    "--repo", envvar="GITHUB_REPOSITORY", show_envvar=True, metavar="OWNER/NAME", help="Whose history to keep."
+)
+@click.option("--minutes", default=30.0, type=click.FloatRange(min=0), help="How long to spend on reading history.")
+@click.option("--cache-private", default=False, type=bool, help="Keep history even if the repository is private.")
+def action(event: str, payload: BinaryIO | None, repo: str | None, minutes: float, cache_private: bool) -> None:
+    """In a workflow: triage the event's issue, or on a schedule, update the history in DATA_DIR/action."""
+    app.configure_logging()
+    settings = load_settings()
+    if not settings.github_token:
+        raise UserError("Set GITHUB_TOKEN to the workflow's token.")
+    cache = settings.data_dir / CACHE_FOLDER
+    if event in HISTORY_EVENTS:
+        if repo is None:
+            raise UserError("Set GITHUB_REPOSITORY to OWNER/NAME.")
+        asyncio.run(_keep_history(_stored_in(cache, settings), repo, minutes * 60, cache_private))
+    elif payload is None:
+        raise UserError("Set GITHUB_EVENT_PATH to the file that holds the event.")
+    elif happened := read_event(event, payload.read()):
+        # On a copy: what one run learns of an issue would mislead the next, which may not see it.
+        with tempfile.TemporaryDirectory() as scratch:
+            if cache.is_dir():
+                shutil.copytree(cache, scratch, dirs_exist_ok=True)
+            asyncio.run(_triage(_stored_in(Path(scratch), settings), happened))
+    else:
+        click.echo("Nothing to do for this event.")
+
+
+def _stored_in(folder: Path, settings: Settings) -> Settings:
+    """Settings that use this folder, which is emptied if its database cannot be opened."""
+    settings = settings.with_variables({"DATA_DIR": str(folder), "DATABASE_URL": ""})
+    try:
+        with app.open_database(settings.database_url):
+            return settings
+    except UserError as error:
+        _warn(f"Starting without the cached history. {error}")
+        shutil.rmtree(folder, ignore_errors=True)
+        return settings
+
+
+async def _keep_history(settings: Settings, name: str, seconds: float, cache_private: bool) -> None:
+    async with app.open_context(settings, use_token=True) as context:
+        repository = await backfill.connect(context, name)
+        if repository.private and not cache_private:
+            shutil.rmtree(settings.data_dir)
+            _warn(
+                f"No history is kept, so no duplicates are found: {name} is private, and any workflow can read a "
+                "cache, even one for a fork's pull request. To accept that, set the input `cache-private: true`."
+            )
+            return
+        repository = await history.read_on(context, await _expire_tracker(context, repository), seconds)
+        await context.database.write(jobs.add, tasks.background(Kind.REREAD), tasks.background(Kind.TRAIN, repository))
+        local = handlers.local_handlers(context)
+        await _drain(context, {kind: local[kind] for kind in (Kind.REREAD, Kind.TRAIN)})
+        await asyncio.to_thread(context.search.refresh)
+    read = f"Read {repository.backfill_count:,} of {repository.backfill_total:,} new or changed issues"
+    click.echo(f"{read}." if repository.backfill_done else f"{read}. The next run goes on from there.")
+
+
+async def _triage(settings: Settings, event: Event) -> None:
+    async with app.open_context(settings, use_token=True) as context:
+        named = event.notice.repository
+        repository = named and await installations.locate(context, NO_INSTALLATION, named)
+        if repository is None:
+            raise UserError("The repository is archived, or GITHUB_TOKEN cannot read it.")
+        repository = await _expire_tracker(context, repository)
+        if repository.backfill_started_at is None and repository.backfill_since is None:
+            _warn("There is no cached history, so no duplicates are found. A scheduled or manual run makes it.")
+        try:
+            await history.catch_up(context, repository)
+        except GitHubError as error:
+            _warn(f"The latest issues are not searched for duplicates. {error}")
+        if verifier := await asyncio.to_thread(app.find_verifier, settings):
+            await context.database.write(verifying.note_verifier)
+        await context.database.write(jobs.add_deliveries, [tasks.for_delivery(event.notice.event, event.notice)])
+        await _drain(context, event_handlers(context, repository, event, verifier))
+        if problem := (await context.database.read(repositories.get, repository.id)).config_error:
+            _warn(f"{CONFIG_PATH} was not used. {problem}")
+    click.echo(f"Triaged #{event.notice.number}.")
+
+
+async def _expire_tracker(context: Context, repository: Repository) -> Repository:
+    """No event tells a workflow that the settings file or the labels have changed."""
+    return await context.database.write(repositories.change, repository.id, config_read_at=None, labels_read_at=None)
+
+
+async def _drain(context: Context, able: Mapping[str, Handler]) -> None:
+    """Run these kinds of job until none is left. One that keeps failing fails the step."""
+    worker = Worker(context.database, able, context.settings.lease_seconds)
+    for tries_left in reversed(range(TRIES)):
+        await worker.run_until_idle()
+        setbacks = await context.database.read(jobs.setbacks, State.WAITING, State.FAILED)
+        job = next((job for job in setbacks if job.kind in able), None)
+        if job is None:
+            return
+        wait = (job.run_at - now()).total_seconds()
+        if not tries_left or wait > LONGEST_WAIT_SECONDS:
+            raise UserError(f"The {job.kind} job failed: {job.error}")
+        await asyncio.sleep(wait)
+
+
+def _warn(message: str) -> None:
+    """Show on the run's summary page. On one line, so that no part of it can be another workflow command."""
+    click.echo(f"::warning title=crash-triage::{' '.join(message.replace('%', '%25').split())}")
