@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import click
 
 from bot.core.comment import render_comment
+from bot.core.damage import clean_characters
 from bot.core.document import MAX_CHARACTERS
 from bot.core.errors import UserError
 from bot.core.output import as_json
@@ -15,7 +16,7 @@ from bot.core.triage import Verdict
 
 STANDARD_INPUT = "-"
 
-_TITLE = re.compile(r"\s*+# ++([^\r\n]*+)")
+_TITLE = re.compile(r"#[ \t]++(.*)")
 _TERMINAL_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -32,8 +33,11 @@ def read_report(source: str) -> Thread:
         )
     if text.count("\0") > len(text) // 1000:
         raise UserError(f"{source} is not UTF-8 text. Unpack it, or save it as UTF-8.")
-    title = _TITLE.match(text)
-    return Thread(title[1].strip(), text[title.end() :]) if title else Thread("", text)
+    if not text.strip():
+        click.echo(printable(f"Warning: {source} is empty."), err=True)
+    first_line, _, rest = text.lstrip().partition("\n")
+    title = _TITLE.fullmatch(clean_characters(first_line))
+    return Thread(title[1].strip(), rest) if title else Thread("", text)
 
 
 def print_verdict(source: str, verdict: Verdict, *, as_json_line: bool) -> None:

@@ -37,7 +37,15 @@ def test_json_has_the_documented_shape():
 
 
 @pytest.mark.parametrize(
-    "saved", [REPORT.replace("\n", "\r\n"), REPORT.replace("\n", "\r"), f"\ufeff{REPORT}", f"\n{REPORT}"]
+    "saved",
+    [
+        REPORT.replace("\n", "\r\n"),
+        REPORT.replace("\n", "\r"),
+        REPORT.replace("\n", " \n"),
+        REPORT.replace(" ", "\u00a0", 1),
+        f"\ufeff{REPORT}",
+        f"\n{REPORT}",
+    ],
 )
 def test_a_file_as_people_save_it_reads_the_same(saved):
     assert explain("-", "--json", stdin=saved.encode()).stdout == explain("-", "--json", stdin=REPORT).stdout

@@ -175,7 +175,7 @@ def _caption(document: Document, start: int) -> str:
 
 
 def _source(text: str, start: int, label: str | None, caption: str) -> Iterator[Source]:
-    text = text.strip("\n").rstrip()
+    text = "\n".join(line.rstrip(" \t") for line in text.split("\n")).strip("\n")
     if (
         text
         and not _PATCH.search(text, 0, _LONGEST_CAPTION)

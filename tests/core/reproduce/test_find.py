@@ -19,7 +19,8 @@ EXPLORER_CLANG = (
 CC1 = (
     "/opt/llvm/bin/clang-19 -cc1 -triple aarch64-linux-gnu -emit-obj -disable-free -main-file-name a.c "
     "-mrelocation-model pic -pic-level 2 -target-feature +sve -resource-dir /opt/llvm/lib "
-    "-internal-isystem /usr/include -fdebug-compilation-dir=/home/me -O2 -ferror-limit 19 -o /tmp/a-1f.o -x c /home/me/a.c"
+    "-internal-isystem /usr/include -fdebug-compilation-dir=/home/me -O2 -ferror-limit 19 "
+    "-o /tmp/a-1f.o -x c /home/me/a.c"
 )
 
 
