@@ -149,7 +149,7 @@ def _within_limits(reproducer: Reproducer) -> bool:
 
 
 def _read_options(words: Sequence[str], family: Family, reproducer: Reproducer) -> Iterator[Option]:
-    inputs = {"-", *reproducer.files, *reproducer.missing_files}
+    inputs = {"-", "--", *reproducer.files, *reproducer.missing_files}
     pending = list(reversed(words))
     while pending:
         word = pending.pop()

@@ -44,9 +44,12 @@ class Parts:
                     options.append(replace(option, value=pipeline.render(left)))
             elif id(option) not in removed:
                 options.append(option)
-        command = self.command.keeping(options)
-        would_link = command.family.language is Language.CLANG and not command.named(*CLANG_ACTIONS)
-        return command.adding("-c") if would_link else command
+        return without_linking(self.command.keeping(options))
+
+
+def without_linking(command: Command) -> Command:
+    would_link = command.family.language is Language.CLANG and not command.named(*CLANG_ACTIONS)
+    return command.adding("-c") if would_link else command
 
 
 def weight(case: Case) -> tuple[int, int, int]:

@@ -1,11 +1,14 @@
 """Whether a run shows the reported failure, though it comes from another build."""
 
+import string
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from bot.core.failure import Failure, Frame, Kind
 from bot.core.signature import normalize_message
 
 TOP_FRAMES = 3
+REWORDED = 0.85  # The least similarity of two wordings of one message.
 COMPILED_OUT = (Kind.ASSERTION, Kind.UNREACHABLE)  # Absent from a release build, which runs on and may crash.
 # What memory errors look like when they do not end in a plain signal.
 CORRUPTION = ("out of memory", "bad_alloc", "bad_array_new_length", "length_error", "unable to grow")
@@ -42,7 +45,19 @@ def _says_the_same(reported: Failure, observed: Failure) -> bool:
 
 
 def _was_reworded(reported: Failure, observed: Failure) -> bool:
-    return reported.kind is observed.kind is Kind.LEGALIZATION and reported.op is not None and bool(observed.op)
+    """Another release's words about the same things."""
+    if reported.kind is not observed.kind or reported.kind in COMPILED_OUT:
+        return False
+    if reported.kind is Kind.LEGALIZATION and reported.op and observed.op:
+        return True
+    similarity = SequenceMatcher(None, gist(reported), gist(observed), autojunk=False).ratio()
+    return similarity >= REWORDED and bool(_code_words(reported)) and _code_words(reported) == _code_words(observed)
+
+
+def _code_words(failure: Failure) -> set[str]:
+    """The names of ops, types and functions in its message."""
+    words = (word.strip(string.punctuation) for word in (failure.message or "").split())
+    return {word for word in words if word and not (word.replace("'", "").isalpha() and word[1:] == word[1:].lower())}
 
 
 def _stacks_differ(first: Failure, second: Failure) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from bot.core.failure import Failure, Kind
 from bot.core.failures import read_output
@@ -12,6 +13,7 @@ from bot.core.signature import normalize_message
 MAX_OUTPUT_CHARACTERS = 200_000
 OVERFLOW_FRAMES = 200  # LLVM prints at most 256.
 RECURRING = 5
+MAX_DRIFT = 4
 # Without the symbolizer, which would take most of a run's time, LLVM prints `4  module 0xADDRESS [name + 12]`.
 RAW_FRAME = re.compile(r"^\d++ ++(\S++) ++0x[0-9a-f]{13}([0-9a-f]{3})(?: ([^\n]++))?$", re.MULTILINE)
 SYSTEM_MODULES = ("libc.", "libc-", "libpthread", "libstdc++", "libgcc", "linux-vdso")
@@ -31,18 +33,30 @@ class Symptom:
     sites: tuple[Site, ...]
     message: tuple[str, str | None] | None  # Its gist and its op; None for a bare signal.
     phrase: str  # Words of the message that no candidate changes.
+    drift: int = 0  # How many frames may stand above the sites.
 
     @classmethod
     def of(cls, failure: Failure, output: str) -> "Symptom":
         if failure.kind is Kind.SIGNAL:
-            return cls(_sites(output), None, "")
+            return cls(_top(_sites(output)), None, "")
         message = gist(failure)
         phrases = [phrase for phrase in PHRASE.findall(failure.message or "") if normalize_message(phrase) in message]
         longest = max((phrase for phrase in phrases if phrase in output), key=len, default="")
-        return cls(_sites(output), (message, failure.op), longest)
+        return cls(_top(_sites(output)), (message, failure.op), longest)
+
+    def steadied(self, output: str, perturbed: str) -> "Symptom":
+        """After a memory error the top frames vary. Hold to those that stay when the memory is laid out anew."""
+        sites, other = _sites(output), _sites(perturbed)
+        for depth, site in enumerate(sites[:MAX_DRIFT]):
+            steady = _top(sites[depth:])
+            if _holds(other, steady, MAX_DRIFT):
+                return self if _top(sites) == _top(other) else replace(self, sites=steady, drift=MAX_DRIFT)
+            if site.function:  # A reader would know the failure by this name.
+                break
+        return self
 
     def shows_in(self, output: str) -> bool:
-        if self.phrase not in output or _sites(output) != self.sites:
+        if self.phrase not in output or not _holds(_sites(output), self.sites, self.drift):
             return False
         return self.message is None or any(
             (gist(failure), failure.op) == self.message for failure in read_output(bounded(output))
@@ -62,7 +76,15 @@ def bounded(output: str, limit: int = MAX_OUTPUT_CHARACTERS) -> str:
     return head.rpartition("\n")[0] + "\n...\n" + tail.partition("\n")[2]
 
 
-def _sites(output: str) -> tuple[Site, ...]:
+def _holds(stack: Sequence[Site], sites: tuple[Site, ...], drift: int) -> bool:
+    return any(_top(stack[depth:]) == sites for depth in range(drift + 1))
+
+
+def _top(stack: Sequence[Site]) -> tuple[Site, ...]:
+    return tuple(stack[:TOP_FRAMES])
+
+
+def _sites(output: str) -> list[Site]:
     frames = RAW_FRAME.findall(output)
     # The signal handler's frames come first, and end with one in libc.
     start = next((index for index, (module, _, _) in enumerate(frames) if module.startswith(SYSTEM_MODULES)), 0)
@@ -72,5 +94,5 @@ def _sites(output: str) -> tuple[Site, ...]:
         if not module.startswith(SYSTEM_MODULES)
     ]
     if len(sites) >= OVERFLOW_FRAMES:  # The stack runs out anywhere, but the cycle is the same.
-        return tuple(sorted(site for site, count in Counter(sites).items() if count >= RECURRING))
-    return tuple(sites[:TOP_FRAMES])
+        return sorted(site for site, count in Counter(sites).items() if count >= RECURRING)
+    return sites

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +15,12 @@ from bot.sandbox import Job, Runner, Toolchain
 VERSION = re.compile(r"(?:LLVM|clang) version (\d++\.\d++\.\d++\w*+)")
 ASSERTIONS = ("with assertions", "+assertions")
 LAST_RELEASE_WITH_IMPLICIT_MODULE = 15
+
+
+class Mode(Enum):
+    QUICK = auto()  # No symbolizer, which would take most of the time.
+    EXACT = auto()  # As a maintainer would run it.
+    PERTURBED = auto()  # Quick, with another layout of memory, and what is freed overwritten.
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,17 +67,16 @@ class Build:
     def path(self, program: str) -> str:
         return str(self.toolchain.folder / program)
 
-    def job(self, arguments: Sequence[str], *, symbolize: bool = False) -> Job:
-        if not (symbolize and self._symbolizer):
-            return Job(arguments, environment={"LLVM_DISABLE_SYMBOLIZATION": "1"}, mounts=self.toolchain.mounts)
-        return Job(
-            arguments,
-            environment={"LLVM_SYMBOLIZER_PATH": str(self._symbolizer.folder / "llvm-symbolizer")},
-            mounts=self.toolchain.mounts,
-        )
+    def job(self, arguments: Sequence[str], mode: Mode = Mode.QUICK) -> Job:
+        environment = {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+        if mode is Mode.PERTURBED:
+            environment["MALLOC_PERTURB_"] = "165"
+        elif mode is Mode.EXACT and self._symbolizer:
+            environment = {"LLVM_SYMBOLIZER_PATH": str(self._symbolizer.folder / "llvm-symbolizer")}
+        return Job(arguments, environment=environment, mounts=self.toolchain.mounts)
 
-    def command_lines(self, case: Case, *, quick: bool) -> list[list[str]]:
-        commands = (self._adapted(command, quick) for command in case.commands)
+    def command_lines(self, case: Case, mode: Mode = Mode.QUICK) -> list[list[str]]:
+        commands = (self._adapted(command, mode) for command in case.commands)
         return [[self.path(stage.tool), *stage.arguments] for stage in case.running(*commands).stages]
 
     def without_paths(self, output: str) -> str:
@@ -78,9 +84,11 @@ class Build:
         private = folder.parent if folder.name == "bin" else folder
         return output.replace(f"{private}/", "/toolchain/") if private != Path("/") else output
 
-    def _adapted(self, command: Command, quick: bool) -> Command:
-        if command.family.language is Language.CLANG and quick and not command.named("cc1"):
+    def _adapted(self, command: Command, mode: Mode) -> Command:
+        if command.family.language is Language.CLANG and mode is not Mode.EXACT and not command.named("cc1"):
             return command.adding("-fno-crash-diagnostics")  # Or it compiles again, to write a bug report.
+        if command.family.language is Language.MLIR and mode is Mode.PERTURBED:
+            command = command.adding("--mlir-disable-threading")
         release = self.identity.release if self.identity else None
         if command.family.language is Language.MLIR and release and release <= LAST_RELEASE_WITH_IMPLICIT_MODULE:
             # There, an outer `builtin.module(...)` means inner modules: it would run nothing and exit 0.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from bot.core.reduce import options
+from bot.core.reduce.admission import admit
 from bot.core.reduce.case import Case, Command, Option
 from bot.core.reduce.options import Parts
 from bot.services.verify.search import Search
@@ -13,6 +14,7 @@ from bot.services.verify.search import Search
 REDUCTIONS = (options.fewer_parts, options.fewer_settings)
 MAX_BAKING_ATTEMPTS = 6
 LLVM_MODULE_HEADER = "; ModuleID"
+EMBEDDED_PIPELINE = re.compile(r'^ *+pipeline: "([^"\n]++)"', re.MULTILINE)
 OPTIMIZATION_LEVEL = re.compile(r"^-O[0-3sz]$|(?:default|lto|pre-link)<O")
 
 
@@ -22,6 +24,7 @@ def shorten_pipe(search: Search) -> None:
 
 def minimise_command(search: Search) -> None:
     search.trials.report("Minimising the command")
+    search.try_first(_with_embedded_pipeline(search.best))
     if search.best.others:
         search.try_first([replace(search.best, others={})])
     _leave_one_pass(search)
@@ -39,6 +42,15 @@ def _single_stages(search: Search) -> Iterator[Case]:
     if text := _bake(search, *earlier):
         suffix = ".ll" if text.startswith(LLVM_MODULE_HEADER) else last.family.suffix
         yield Case((last,), PurePath(case.name).stem + suffix, text)
+
+
+def _with_embedded_pipeline(case: Case) -> Iterator[Case]:
+    """MLIR's own crash reproducers carry their pipeline in the input, where it could not be minimised."""
+    if found := EMBEDDED_PIPELINE.search(case.text):
+        command = case.first.keeping(option for option in case.first.options if option.name != "run-reproducer")
+        text = case.text.rpartition("{-#")[0]
+        command, _ = admit(command.adding(f"--pass-pipeline={found[1]}"))
+        yield case.running(command).reading(text)
 
 
 def _bake(search: Search, *commands: Command) -> str | None:

@@ -9,7 +9,7 @@ from bot.core.reduce.sameness import is_same_failure
 from bot.core.reduce.symptom import bounded
 from bot.core.reduce.tools import Language
 from bot.core.reproducer import Outcome
-from bot.services.verify.builds import Build
+from bot.services.verify.builds import Build, Mode
 from bot.services.verify.trials import Trial, Trials
 from bot.services.verify.validity import find_witness
 
@@ -32,8 +32,8 @@ class Finding:
     unknown_because: str | None = None
 
 
-def examine(trials: Trials, build: Build, case: Case, reported: Failure, *, symbolize: bool = False) -> Finding:
-    trial = trials.run(build, case, symbolize=symbolize)
+def examine(trials: Trials, build: Build, case: Case, reported: Failure, mode: Mode = Mode.QUICK) -> Finding:
+    trial = trials.run(build, case, mode=mode)
     if trial.execution.cut_short:
         return Finding(Outcome.UNKNOWN, trial, unknown_because="it ran into a limit on time or output")
     if trial.succeeded:

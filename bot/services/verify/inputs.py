@@ -13,6 +13,7 @@ from bot.services.verify.validity import reader
 
 MLIR_TEXT = (
     shapes.splats,
+    shapes.plain_constants,
     shapes.smaller_shapes,
     shapes.fewer_types,
     names.ir_names,
@@ -21,9 +22,17 @@ MLIR_TEXT = (
     deletions.repeated_words,
     deletions.brackets,
     deletions.runs,
+    shapes.shorter_scalars,
 )
-LLVM_TEXT = (deletions.lines, names.ir_names, deletions.repeated_words, deletions.brackets, deletions.runs)
-C_TEXT = (deletions.statements, deletions.repeated_words, deletions.brackets, deletions.runs)
+LLVM_TEXT = (
+    deletions.lines,
+    names.ir_names,
+    shapes.poison_operands,
+    deletions.repeated_words,
+    deletions.brackets,
+    deletions.runs,
+)
+C_TEXT = (deletions.statements, names.c_names, deletions.repeated_words, deletions.brackets, deletions.runs)
 GENERIC_FORM = ("--mlir-print-op-generic", "--mlir-print-local-scope")
 REPRINTING_RUNS = 8
 MAX_MLIR_ROUNDS = 3
@@ -92,7 +101,9 @@ def _move_triple_to_command(search: Search) -> None:
 
 def _minimise_c(search: Search) -> None:
     search.shrink_input([deletions.comments])
-    search.exhaust([deletions.statements])
-    search.shrink_input([*C_TEXT, names.c_names])
-    reducers.run_cvise(search)
-    search.exhaust([*C_TEXT, names.c_names])
+    with search.trials.reserving(REPRINTING_RUNS * search.oracle.original.seconds):
+        search.exhaust([deletions.statements])
+        search.shrink_input([deletions.brackets])
+        reducers.run_cvise(search)
+        search.exhaust(C_TEXT)
+    reducers.run_clang_format(search)

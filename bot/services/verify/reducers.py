@@ -1,19 +1,23 @@
-"""llvm-reduce and C-Vise, run in the sandbox. Their test is a loose one, so the oracle checks what they find."""
+"""llvm-reduce, C-Vise and clang-format, run in the sandbox. The oracle checks whatever they find."""
 
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
+from pathlib import Path
 
+from bot.core.reduce.case import split_release
 from bot.core.reduce.text.forms import without_llvm_comments
 from bot.core.reduce.text.tokens import tidy
-from bot.sandbox import Limits
+from bot.sandbox import Job, Limits
 from bot.sandbox.process import SEARCH_PATH
 from bot.services.verify.search import Search
 from bot.services.verify.trials import WORKERS
 from bot.services.verify.validity import SOURCE_ERROR
 
 DRIVER, TEST = "reduce.sh", "interesting.sh"
+# Only the passes that understand the language: deleting lines and tokens is quicker outside C-Vise.
+CVISE_PASSES = "cvise.json"
 SHARE_OF_TIME_LEFT = 0.7
 SHORTEST_USEFUL_SECONDS = 2.0
 WIND_DOWN_SECONDS = 1.5
@@ -35,8 +39,24 @@ def run_llvm_reduce(search: Search) -> None:
 
 def run_cvise(search: Search) -> None:
     if cvise := shutil.which("cvise", path=SEARCH_PATH):
-        found, _ = _run(search, [cvise, f"--n={WORKERS}", "--tidy", "--skip-key-off", f"./{TEST}", search.best.name])
+        settings = [f"--n={WORKERS}", f"--pass-group-file={CVISE_PASSES}", "--clang-delta-std=c++20", "--skip-key-off"]
+        found, _ = _run(search, [cvise, *settings, f"./{TEST}", search.best.name])
         search.try_inputs(*(text for text in map(tidy, found) if len(text) < len(search.best.text)))
+
+
+def run_clang_format(search: Search) -> None:
+    """Deleting leaves a layout that nobody would write. C-Vise's package brings this tool along."""
+    installed = sorted(path for folder in SEARCH_PATH.split(":") for path in Path(folder).glob("clang-format*"))
+    if formatter := next((path for path in installed if split_release(path.name)[0] == "clang-format"), None):
+        case = search.best
+        job = Job([str(formatter), "--style={SortIncludes: false}", case.name], {case.name: case.text})
+        execution = search.trials.run_job(search.oracle.build, job)
+        if execution.code == 0:
+            search.try_inputs(execution.stdout.decode(errors="replace"))
+
+
+def _resource(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 def _run(search: Search, reducer: Sequence[str]) -> tuple[list[str], bool]:
@@ -46,17 +66,18 @@ def _run(search: Search, reducer: Sequence[str]) -> tuple[list[str], bool]:
     if seconds < SHORTEST_USEFUL_SECONDS or len(case.commands) > 1 or case.others or not oracle.symptom.signs:
         return [], True
     witness = oracle.witness
-    check = witness.build.command_lines(witness.check(case), quick=True)[0] if witness else []
+    check = witness.build.command_lines(witness.check(case))[0] if witness else []
     job = oracle.build.job([f"./{DRIVER}", f"{seconds:.1f}", *reducer])
     job = replace(
         job,
         files={
             case.name: case.text,
-            ".command": "\0".join(oracle.build.command_lines(case, quick=True)[0]),
+            CVISE_PASSES: _resource(CVISE_PASSES),
+            ".command": "\0".join(oracle.build.command_lines(case)[0]),
             ".witness": "\0".join(check),
             ".signs": "".join(f"{sign}\n" for sign in oracle.symptom.signs),
         },
-        scripts={name: files(__package__).joinpath(name).read_text(encoding="utf-8") for name in (DRIVER, TEST)},
+        scripts={name: _resource(name) for name in (DRIVER, TEST)},
         environment={
             **job.environment,
             "INPUT": case.name,

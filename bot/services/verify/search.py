@@ -17,6 +17,7 @@ T = TypeVar("T")
 BATCH_CANDIDATES = 40
 BATCH_CHARACTERS = 60_000
 REMEMBERED_STEPS = 8
+LARGE_GAIN = 0.9  # Below this share of the size, bolder cuts are worth another try.
 
 Position = tuple[int, int]  # Which reduction, and which of its drafts.
 
@@ -84,10 +85,11 @@ class Search:
                         seen.add(hash(case))
                         yield (number, index), case
 
-        # After a gain, go on from the same place: what failed before it will mostly fail again.
+        # After a small gain, go on from the same place: what failed before it will mostly fail again.
         before, position = self.best, (0, 0)
         while found := self._first_accepted(_batches(candidates(position), batch_size, weight)):
-            position, case = found
+            (number, index), case = found
+            position = number, 0 if len(case.text) < LARGE_GAIN * len(self.best.text) else index
             self.move_to(case)
         return self.best is not before
 

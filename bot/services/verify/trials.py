@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from bot.core.reduce.case import Case
 from bot.sandbox import Execution, Job, Limits
 from bot.sandbox.process import SIGNAL_BASE
-from bot.services.verify.builds import Build
+from bot.services.verify.builds import Build, Mode
 
 WORKERS = min(os.cpu_count() or 1, 4)
 LONGEST_RUN_SECONDS = 20.0
@@ -80,11 +80,11 @@ class Trials:
         limits = replace(job.limits, seconds=min(job.limits.seconds, self.seconds_left))
         return build.runner.run(replace(job, limits=limits), self.stop)
 
-    def run(self, build: Build, case: Case, *, seconds: float = LONGEST_RUN_SECONDS, symbolize: bool = False) -> Trial:
+    def run(self, build: Build, case: Case, *, seconds: float = LONGEST_RUN_SECONDS, mode: Mode = Mode.QUICK) -> Trial:
         """Run each stage on the output of the one before, up to the first that fails."""
         start, stdin = time.monotonic(), b""
-        for stage, arguments in enumerate(build.command_lines(case, quick=not symbolize)):
-            job = replace(build.job(arguments, symbolize=symbolize), files=case.files, stdin=stdin)
+        for stage, arguments in enumerate(build.command_lines(case, mode)):
+            job = replace(build.job(arguments, mode), files=case.files, stdin=stdin)
             execution = self.run_job(build, replace(job, limits=Limits(seconds)))
             trial, stdin = Trial(execution, stage, time.monotonic() - start), execution.stdout
             if not trial.succeeded:

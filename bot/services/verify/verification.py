@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from bot.core.failure import Failure
 from bot.core.reduce.admission import admit
 from bot.core.reduce.case import Case
-from bot.core.reduce.options import Parts
+from bot.core.reduce.options import Parts, without_linking
 from bot.core.reduce.sameness import COMPILED_OUT
 from bot.core.reduce.symptom import Symptom, bounded
 from bot.core.reproducer import Outcome, Reproducer, Run, Status
 from bot.services.verify import commands
-from bot.services.verify.builds import Build
+from bot.services.verify.builds import Build, Mode
 from bot.services.verify.findings import Finding, examine
 from bot.services.verify.inputs import minimise_input
 from bot.services.verify.oracle import Oracle
@@ -21,6 +21,7 @@ from bot.services.verify.validity import find_witness
 
 MAX_OUTPUT_CHARACTERS = 60_000
 MAX_MESSAGE_CHARACTERS = 200
+PARTLY_RUN = "part of the command is not allowed or not in that build"
 FINAL_RUNS = 6  # The time for as many symbolized runs is kept back from minimising,
 LARGEST_RESERVE = 0.4  # but no more than this share of what is left.
 
@@ -56,12 +57,12 @@ class Verification:
                 break
             admitted.append(admit(command, build.passes(command.tool)))
         case = whole.running(*(command for command, _ in admitted))
-        finding = examine(self.trials, build, case, self.reported, symbolize=True)
+        finding = examine(self.trials, build, case, self.reported, Mode.EXACT)
         is_partial = len(admitted) < len(self.reproducer.stages) or any(lost for _, lost in admitted)
         if finding.outcome is Outcome.FAILS:
             case = case.running(*case.commands[: finding.trial.stage + 1])
         elif is_partial and not finding.unknown_because:
-            finding = Finding(Outcome.UNKNOWN, finding.trial, unknown_because="part of the command could not be run")
+            finding = Finding(Outcome.UNKNOWN, finding.trial, unknown_because=PARTLY_RUN)
         return Attempt(build, case, finding)
 
     def _not_reproduced(self, attempts: Sequence[Attempt]) -> Reproducer:
@@ -100,11 +101,14 @@ class Verification:
 
     def _minimise(self, first: Attempt) -> list[Case]:
         """The last few steps, the smallest first."""
-        quick = examine(self.trials, first.build, first.case, self.reported)
+        # Clang compiles in a second process when it is to link, and its crashes then look different.
+        start = first.case.running(*map(without_linking, first.case.commands))
+        quick = examine(self.trials, first.build, start, self.reported)
         if quick.outcome is not Outcome.FAILS or quick.failure is None:
             return []
-        symptom = Symptom.of(quick.failure, quick.trial.output)
-        search = Search(Oracle(self.trials, first.build, symptom, quick.trial, witness=None), first.case)
+        perturbed = self.trials.run(first.build, start, mode=Mode.PERTURBED)
+        symptom = Symptom.of(quick.failure, quick.trial.output).steadied(quick.trial.output, perturbed.output)
+        search = Search(Oracle(self.trials, first.build, symptom, quick.trial, witness=None), start)
         commands.shorten_pipe(search)
         search.oracle.witness = find_witness(self.trials, search.best, first.build, self._others(first))
         commands.minimise_command(search)
@@ -115,7 +119,7 @@ class Verification:
     def _last_confirmed(self, first: Attempt, steps: Sequence[Case]) -> Attempt:
         """A memory error can come and go, so the exact command that will be shown is run once more."""
         for case in steps:
-            finding = examine(self.trials, first.build, case, self.reported, symbolize=True)
+            finding = examine(self.trials, first.build, case, self.reported, Mode.EXACT)
             if finding.outcome is Outcome.FAILS:
                 return Attempt(first.build, case, finding)
             if not self.trials.seconds_left:

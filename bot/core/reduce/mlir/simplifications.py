@@ -32,14 +32,20 @@ def fewer_arguments(module: Op) -> Iterator[Change]:
 
 def fewer_operands(module: Op) -> Iterator[Change]:
     for op in _inner_ops(module):
-        simpler = [_without_operand(op, index) for index in range(len(op.operands))]
-        if op.attribute("indexing_maps"):
-            simpler = [_without_indexed_operand(op, index) for index in range(len(op.operands))]
-        if len(op.operands) > 1:
-            simpler.insert(0, replace(op, operands=()))
-        simpler += (_without_result(op, index) for index in range(len(op.results)) if op.regions or index)
-        for new in simpler:
-            yield Change({op: (new,)}, prune=True)
+        for simpler in _with_fewer_operands(op):
+            yield Change({op: (simpler,)}, prune=True)
+        for index in range(len(op.results)) if op.regions or len(op.results) > 1 else ():
+            yield Change({op: (_without_result(op, index),)}, prune=True)
+
+
+def _with_fewer_operands(op: Op) -> Iterator[Op]:
+    positions = range(len(op.operands))
+    if op.attribute("indexing_maps"):
+        yield from (_without_indexed_operand(op, index) for index in positions)
+    # Verifiers trust the sizes of segments, and would pass an op that its custom form cannot express.
+    elif not any(map(op.attribute, SEGMENT_SIZES)):
+        for dropped in chunks(positions):
+            yield replace(op, operands=tuple(op.operands[index] for index in positions if index not in dropped))
 
 
 def fewer_attributes(module: Op) -> Iterator[Change]:

@@ -8,7 +8,6 @@ from bot.core.reduce.text.tokens import tidy
 
 STRING_OR_COMMENT = re.compile(rf"({STRING})|;[^\n]*+")
 TARGET_TRIPLE = re.compile(r'^target triple = "([\w.-]++)"\n', re.MULTILINE)
-EMBEDDED_PIPELINE = re.compile(r'^ *+pipeline: "([^"\n]++)"', re.MULTILINE)
 MODULE_START, MODULE_END = "module {\n", "}\n"
 
 

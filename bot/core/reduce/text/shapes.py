@@ -1,4 +1,4 @@
-"""Simpler types and constants in MLIR. A type is changed everywhere at once, or its users would disagree."""
+"""Simpler types and constants in IR. A type is changed everywhere at once, or its users would disagree."""
 
 import re
 from collections import defaultdict
@@ -15,6 +15,8 @@ EXTENT = re.compile(r"(?<![\w.%#^])\d{2,}+(?![.\d])|(?<=x)\d{2,}+(?=x)")
 FLOAT = re.compile(r"\d++\.\d++(?:e[+-]\d++)?")
 SHAPED_TYPES = ("tensor", "memref", "vector")
 PLAIN_TYPES = ("f32", "i32")
+SCALAR = re.compile(r"(?<![a-wyz%@_.])(?:bf|[fi])\d\d++\b")
+DIALECT_CONSTANT = re.compile(r'"\w++\.\w*+"\(\) <?\{values? = (dense<[^\n]*+)')
 MAX_TYPES_SWAPPED = 8
 MAX_RANK = 8
 
@@ -23,6 +25,8 @@ def smaller_shapes(text: str) -> Iterator[Draft[str]]:
     shapes = [(found.start(), found.end(), DIMENSION.findall(found[0])) for found in SHAPE.finditer(text)]
     for new in ("", "1x", "2x"):
         yield edited(text, [(start, end, new) for start, end, _ in shapes])
+    for new in ("1x", "2x"):
+        yield edited(text, [(start, end, new * len(dimensions)) for start, end, dimensions in shapes])
     yield from _lower_ranks(text, shapes)
     for shape in dict.fromkeys(tuple(dimensions) for _, _, dimensions in shapes if len(dimensions) <= MAX_RANK):
         for kept in ((), *(shape[:index] + shape[index + 1 :] for index in range(len(shape)))):
@@ -63,6 +67,20 @@ def splats(text: str) -> Iterator[Draft[str]]:
                 numbers = [token for token in TOKEN.findall(text, values.start, values.end) if token[0].isdigit()]
                 for new in ("0", "0.0", "1", "1.0", *numbers[:1], *numbers[-1:]):
                     yield edited(text, [(values.start, values.end, f"<{new}>")])
+
+
+def plain_constants(text: str) -> Iterator[Draft[str]]:
+    """Write a dialect's own constants, which spell their type twice, as `arith.constant`."""
+    constants = DIALECT_CONSTANT.finditer(text)
+    yield edited(text, [(*found.span(), "arith.constant " + found[1].partition("}")[0]) for found in constants])
+
+
+def poison_operands(text: str) -> Iterator[Draft[str]]:
+    yield partial(text.replace, "zeroinitializer", "poison")
+
+
+def shorter_scalars(text: str) -> Iterator[Draft[str]]:
+    yield partial(SCALAR.sub, "i8", text)
 
 
 def fewer_types(text: str) -> Iterator[Draft[str]]:

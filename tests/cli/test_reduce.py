@@ -1,0 +1,64 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from bot.cli import main
+from bot.sandbox import bubblewrap
+from tests.support.crashes import WIDE_INTEGER, verifier_19
+
+REPORT = f"""# Wide integers do not lower
+
+With LLVM 19.1.7 and this `hash.mlir`:
+```mlir
+{WIDE_INTEGER.text}```
+```console
+$ mlir-opt hash.mlir --cse {WIDE_INTEGER.flag}
+{WIDE_INTEGER.output}```
+"""
+
+
+@pytest.fixture
+def reduce():
+    verifier_19()
+    return lambda *arguments, report=REPORT: CliRunner().invoke(main, ["reduce", "-", *map(str, arguments)], report)
+
+
+def test_it_prints_and_writes_the_minimised_reproducer(reduce, tmp_path):
+    result = reduce("--json", "--budget", 300, "--write", tmp_path / "out")
+    answer = json.loads(result.stdout)["reproduce"]
+    assert (answer["status"], answer["versions"]["19"]) == ("confirmed", "fails")
+    assert answer["command"] == f"mlir-opt hash.mlir {WIDE_INTEGER.flag}"
+    assert (tmp_path / "out/hash.mlir").read_text() == answer["files"]["hash.mlir"]
+    assert answer["command"] in (tmp_path / "out/reproduce.sh").read_text()
+
+
+def test_it_overwrites_nothing(reduce, tmp_path):
+    (tmp_path / "hash.mlir").write_text("mine")
+    result = reduce("--budget", 1, "--write", tmp_path)
+    assert result.exit_code == 1
+    assert "already holds hash.mlir" in result.stderr
+    assert (tmp_path / "hash.mlir").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("report", "reason"),
+    [
+        ("Please add a pass.", "no failure"),
+        (REPORT.replace("mlir-opt", "tf-opt"), "no working tf-opt is installed"),
+        (REPORT.replace("mlir-opt", "mlir-runner"), "not one of the tools"),
+    ],
+)
+def test_it_says_why_nothing_ran(reduce, report, reason):
+    assert reason in reduce(report=report).stderr
+
+
+def test_without_a_sandbox_it_runs_only_when_told(reduce, monkeypatch):
+    monkeypatch.setattr(bubblewrap, "SEARCH_PATH", "/nowhere")
+    refused = reduce()
+    assert refused.exit_code == 1
+    assert "--no-sandbox" in refused.stderr
+    passing = REPORT.replace(WIDE_INTEGER.flag, "")
+    assert (
+        json.loads(reduce("--no-sandbox", "--json", report=passing).stdout)["reproduce"]["versions"]["19"] == "passes"
+    )
