@@ -36,9 +36,9 @@ def replay(file: Path, as_lines: bool, repo: str | None) -> None:
             click.echo(json.dumps({"number": result.issue.number, **as_json(result.verdict)}))
         return
     accuracy = Accuracy(issues, Labeller(rules, service.list_labels(issues)).is_component_label)
-    errors = Console(stderr=True)
+    stderr = Console(stderr=True)
     for result in track(
-        results, "Replaying", len(issues), console=errors, transient=True, disable=not errors.is_terminal
+        results, "Replaying", len(issues), console=stderr, transient=True, disable=not stderr.is_terminal
     ):
         accuracy.add(result)
     click.echo(f"{name or file.name}: {accuracy.issues:,} issues, {accuracy.failures:,} with a failure\n")
@@ -59,13 +59,14 @@ def _label_table(accuracy: Accuracy) -> Table | str:
     table = _table("Component label", "Issues", "Ranked first", "Applied", "Precision", "Coverage")
     table.caption = (
         "Counted on issues to which maintainers gave a component label. Precision is the share of applied labels "
-        "that they gave too; coverage is the share of the issues that got theirs. Only a report with a failure is labelled."
+        "that they gave too; coverage is the share of the issues that got theirs. "
+        "Only a report with a failure is labelled."
     )
     for name, tally in sorted(accuracy.by_label.items(), key=lambda item: (-item[1].issues, item[0])):
         table.add_row(Text(name), *_label_cells(tally))
     table.add_section()
     table.add_row("All reports", *_label_cells(accuracy.all_reports))
-    table.add_row("Reports with a failure", *_label_cells(accuracy.failure_reports), style="bold")
+    table.add_row("With a failure", *_label_cells(accuracy.failure_reports), style="bold")
     return table
 
 

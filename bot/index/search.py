@@ -30,7 +30,9 @@ class Index:
         self._lock = threading.Lock()
         self._claim = _claim(path) if path else ExitStack()
         self._segments: Segments | None = None  # Opened on first use, so that a damaged index can be cleared.
-        self._drop_tail()
+        self._recent = Shelf()
+        self._replaced = Shelf()  # Committed entries that were since changed or removed.
+        self._revision: int | None = None  # Set while there is something to commit.
 
     @property
     def revision(self) -> int:
@@ -121,9 +123,7 @@ class Index:
         self._drop_tail()
 
     def _drop_tail(self) -> None:
-        self._recent = Shelf()
-        self._replaced = Shelf()  # Committed entries that were since changed or removed.
-        self._revision: int | None = None
+        self._recent, self._replaced, self._revision = Shelf(), Shelf(), None
 
     def _close_segments(self) -> None:
         segments, self._segments = self._segments, None

@@ -10,8 +10,9 @@ from pydantic import TypeAdapter
 from tantivy import DocAddress, Document, FieldType, Occur, Query
 
 from bot.core.duplicates import Entry
+from bot.index.checksums import verify_checksums
 
-FORMAT = 1  # Raise this with any change to the schema, to `Entry` or to `Fingerprint.terms`.
+FORMAT = 2  # Raise this with any change to the schema, to `Entry` or to `Fingerprint.terms`.
 WRITER_BYTES = 30_000_000
 CACHED_ENTRIES = 4096
 # tantivy's term counts include replaced documents until a merge. Up to this count they are checked one by one.
@@ -33,7 +34,7 @@ class Segments:
         self._codec = TypeAdapter(Entry)
         self._cache: LRUCache[int, Entry] = LRUCache(CACHED_ENTRIES)
         if path:
-            _verify_checksums(path)
+            verify_checksums(path)
         self._index = tantivy.Index(self._schema, str(path) if path else None)
         self._index.config_reader("manual")
         self._searcher = self._index.searcher()
@@ -159,7 +160,3 @@ def _build_schema() -> tantivy.Schema:
     builder.add_integer_field("number", fast=True)
     builder.add_bytes_field("payload", stored=True)
     return builder.build()
-
-
-def _verify_checksums(path: Path) -> None:
-    """tantivy ends each file with a checksum, but would read a damaged one without checking it."""

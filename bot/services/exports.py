@@ -13,13 +13,17 @@ from typing import Annotated, Any, Self, TextIO
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
+from pydantic_core import ErrorDetails
 
+from bot.core.document import MAX_CHARACTERS
 from bot.core.duplicates import find_duplicate_link
 from bot.core.errors import UserError
 
 GZIP_MAGIC = b"\x1f\x8b"
-CHUNK_CHARACTERS = 1 << 20
-MAX_ISSUE_CHARACTERS = 64 << 20
+CHUNK_CHARACTERS = 1 << 16
+MAX_ISSUE_CHARACTERS = 2 * MAX_CHARACTERS  # As JSON, with its comments.
+MAX_INDENT = 8
+_NEVER = "0001-01-01T00:00:00Z"  # Go's zero time, which `gh` can print for none.
 _REPOSITORY = r"[\w.-]+/[\w.-]+"
 _ISSUE_URL = rf"https?://[^/]+/({_REPOSITORY})/issues/\d+"
 
@@ -71,7 +75,7 @@ class ExportedIssue(_Exported):
     def _drop_blanks(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        fields = {name: field for name, field in value.items() if name == "title" or field not in (None, "")}
+        fields = {name: field for name, field in value.items() if name == "title" or field not in (None, "", _NEVER)}
         if "body" in value:
             fields.setdefault("body", "")
         if isinstance(fields.get("comments"), int):  # The REST API gives only their count.
@@ -79,6 +83,12 @@ class ExportedIssue(_Exported):
         if url := re.fullmatch(_ISSUE_URL, str(fields.get("url"))):
             fields.setdefault("repo", url[1])
         return fields
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if len(self.title) + len(self.body) > MAX_CHARACTERS:
+            raise ValueError(f"the title and body have more than {MAX_CHARACTERS:,} characters")
+        return self
 
     @model_validator(mode="after")
     def _link_from_comments(self) -> Self:
@@ -108,7 +118,6 @@ def read_export(path: Path) -> Iterator[ExportedIssue | BadLine]:
     try:
         with path.open("rb") as file:
             raw = gzip.GzipFile(fileobj=file) if file.peek().startswith(GZIP_MAGIC) else file
-            # Windows PowerShell redirects `gh` into UTF-16.
             encoding = json.detect_encoding(raw.peek(4)[:4])
             with io.TextIOWrapper(raw, encoding, errors="replace") as text:
                 yield from _read_text(text)
@@ -125,7 +134,6 @@ def _read_text(text: TextIO) -> Iterator[ExportedIssue | BadLine]:
         line += buffer.count("\n", position, start)
         try:
             value, position = decoder.raw_decode(buffer, start)
-            yield _validate(value, line)
         except (ValueError, RecursionError) as error:
             # JSON's strings hold no line breaks, so only an error on the buffer's last line can be a cut.
             may_be_cut = buffer.find("\n", getattr(error, "pos", start)) < 0
@@ -138,12 +146,14 @@ def _read_text(text: TextIO) -> Iterator[ExportedIssue | BadLine]:
                 return
             yield BadLine(line, f"not valid JSON ({getattr(error, 'msg', 'too large or too deep')})")
             position = _next_object(buffer, start)
+        else:
+            yield _validate(value, line)
         line += buffer.count("\n", start, position)
 
 
 def _next_object(buffer: str, start: int) -> int:
     """Where to go on after the broken object at `start`: the next line that opens one at no deeper an indent."""
-    indent = min(start - buffer.rfind("\n", 0, start) - 1, 8)
+    indent = min(start - buffer.rfind("\n", 0, start) - 1, MAX_INDENT)
     found = re.compile(rf"\n[ \t]{{0,{indent}}}[^\s}}\]]").search(buffer, start)
     return found.start() if found else len(buffer)
 
@@ -154,5 +164,9 @@ def _validate(value: object, line: int) -> ExportedIssue | BadLine:
     try:
         return ExportedIssue.model_validate(value)
     except ValidationError as error:
-        causes = (f"`{'.'.join(map(str, fault['loc']))}`: {fault['msg'].lower()}" for fault in error.errors()[:3])
-        return BadLine(line, "; ".join(causes))
+        return BadLine(line, "; ".join(map(_describe, error.errors()[:3])))
+
+
+def _describe(fault: ErrorDetails) -> str:
+    field, message = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+    return f"`{field}`: {message}" if field else message

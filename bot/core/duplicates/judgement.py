@@ -10,6 +10,7 @@ OTHER_WORDING = 0.4  # Below this, two messages are different checks.
 SAME_STACK = 0.6
 CLOSE_STACK = 0.45
 SIMILAR_STACK = 0.3
+COPIED_INPUT = 0.9
 SAME_INPUT = 0.75
 SIMILAR_INPUT = 0.35
 SAME_FLAGS = 0.6
@@ -36,7 +37,7 @@ def weigh(evidence: Evidence) -> float:
         + 1.5 * sqrt(evidence.phrases)
         + 1.5 * sqrt(evidence.message)
         + 1.0 * sqrt(evidence.detail)
-        + 0.5 * sqrt(evidence.flags)
+        + 1.0 * sqrt(evidence.flags)
         + 0.5 * sqrt(evidence.prose)
         + 1.5 * evidence.same_offsets
         + 1.0 * evidence.same_signature
@@ -49,11 +50,12 @@ def is_same_bug(evidence: Evidence, *, generic: bool, catch_all: bool) -> bool:
     """`generic`: many bugs share a message. `catch_all`: even this signature has had several causes."""
     if evidence.shape >= SAME_INPUT and _same_run(evidence):
         return True
-    if _contradicts(evidence):
+    if _contradicts(evidence) or (catch_all and evidence.shape < SIMILAR_INPUT):
         return False
-    if catch_all:
-        return evidence.shape >= SIMILAR_INPUT
-    if evidence.same_offsets or _same_stack(evidence) or weigh(evidence) >= CONVINCING_POINTS:
+    if evidence.same_offsets or _same_stack(evidence):
+        return True
+    has_second_signal = _circumstances(evidence) or evidence.stack.shared > 1 or evidence.prose >= SIMILAR_TEXT
+    if weigh(evidence) >= CONVINCING_POINTS and (has_second_signal or not generic):
         return True
     if _says_the_same(evidence) and not generic:
         return evidence.same_signature or _circumstances(evidence) >= 1 or weigh(evidence) >= SUPPORTING_POINTS
@@ -63,14 +65,18 @@ def is_same_bug(evidence: Evidence, *, generic: bool, catch_all: bool) -> bool:
 def is_related(evidence: Evidence, *, generic: bool) -> bool:
     if _says_the_same(evidence) and (not generic or evidence.stack.equal_from_top or _circumstances(evidence)):
         return True
+    if evidence.shape >= SAME_INPUT or (evidence.stack.similarity >= SIMILAR_STACK and _circumstances(evidence)):
+        return True
     if _contradicts(evidence):
         return evidence.stack.similarity >= SAME_STACK or weigh(evidence) >= SUPPORTING_POINTS
-    return evidence.stack.similarity >= CLOSE_STACK or evidence.flags >= SAME_FLAGS or weigh(evidence) >= RELATED_POINTS
+    return evidence.flags >= SAME_FLAGS or weigh(evidence) >= RELATED_POINTS
 
 
 def _same_run(evidence: Evidence) -> bool:
     """Whether one input was compiled in one way. It may then assert in one build, and segfault in the next."""
-    if evidence.other_op:
+    if evidence.other_op or _says_otherwise(evidence):
+        return False
+    if evidence.stack.other_culprit and (evidence.both_have_messages or evidence.shape < COPIED_INPUT):
         return False
     if evidence.stack.similarity >= SIMILAR_STACK or evidence.flags >= SAME_FLAGS:
         return True
@@ -86,16 +92,22 @@ def _same_stack(evidence: Evidence) -> bool:
 
 def _circumstances(evidence: Evidence) -> int:
     """How many things agree that prove nothing alone."""
+    close_stack = evidence.stack.similarity >= CLOSE_STACK and evidence.stack.shared > 1
     same_step = evidence.same_pass or evidence.flags >= SAME_FLAGS
-    return sum((same_step, evidence.same_op, evidence.shape >= SIMILAR_INPUT, evidence.stack.similarity >= CLOSE_STACK))
+    return sum((same_step, evidence.same_op, evidence.shape >= SIMILAR_INPUT, close_stack))
 
 
 def _says_the_same(evidence: Evidence) -> bool:
     return evidence.same_signature or evidence.same_message or evidence.message >= SAME_WORDING
 
 
+def _says_otherwise(evidence: Evidence) -> bool:
+    return evidence.both_have_messages and evidence.message < OTHER_WORDING and not _says_the_same(evidence)
+
+
 def _contradicts(evidence: Evidence) -> bool:
-    other_message = evidence.both_have_messages and evidence.message < OTHER_WORDING and not _says_the_same(evidence)
     stack = evidence.stack
     other_place = stack.other_culprit or (stack.other_caller and stack.similarity < SAME_STACK)
-    return other_message or evidence.other_op or (other_place and _circumstances(evidence) < ENOUGH_CIRCUMSTANCES)
+    # Builds with and without assertions can stop in different functions, but two messages say where they stopped.
+    excused = not evidence.both_have_messages and _circumstances(evidence) >= ENOUGH_CIRCUMSTANCES
+    return _says_otherwise(evidence) or evidence.other_op or (other_place and not excused)

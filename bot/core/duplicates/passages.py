@@ -22,7 +22,8 @@ _COMPLAINT = re.compile(rf"error: (?!internal comp)|Error: |warning: |note: |{_C
 _ERROR_MARKS = ("error: ", "Error: ")
 _ASIDE_MARKS = ("warning: ", "note: ")
 # An issue form's headings, tick boxes and unanswered questions.
-_FORM_LINES = ("#", "- [", "_No response_", "<!--", "<details", "</details", "<summary")
+_FORM_LINES = ("#", "- [", "_No response_", "<details", "</details", "<summary")
+_HIDDEN = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 _CODE_ENDINGS = (";", "{", "}")
 
 
@@ -45,7 +46,8 @@ def sort_lines(document: Document) -> Passages:
 
 def _sort_block(block: Block, passages: Passages) -> None:
     plain, is_log = [], False
-    for whole_line in block.text[:BLOCK_CHARACTERS].splitlines():
+    text = block.text[:BLOCK_CHARACTERS]
+    for whole_line in (text if block.is_code else _HIDDEN.sub("", text)).splitlines():
         line = whole_line[:LINE_CHARACTERS].strip()
         if start := _NOT_TEXT.match(line):
             is_log |= start.lastgroup == "frame"

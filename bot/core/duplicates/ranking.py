@@ -1,6 +1,6 @@
 """Order the candidates, and say what each is to the query."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from math import exp
 
@@ -12,9 +12,10 @@ from bot.core.duplicates.reasons import give_reasons
 from bot.core.verdict import Match, Relation
 
 MAX_MATCHES = 10
+JUDGED_CLUSTERS = 20  # The best by points. Any with the query's signature is judged too.
 MAX_LINKS = 8  # Followed from a duplicate towards its cluster's canonical issue.
 CATCH_ALL_FIXES = 2  # A signature that was fixed this often is a check that many bugs trip.
-LIKELY_SHARE = 0.8  # Of the best likely match's score.
+LIKELY_SHARE = 0.9  # Of the best likely match's score.
 
 # Points, on the scale of `weigh`. Most duplicates are of an issue that is still open, and many of a recent one.
 MENTIONED = 2.0
@@ -24,6 +25,7 @@ JUST_CLOSED, LONG_CLOSED, CLOSED_DAYS = -1.0, -3.5, 14
 HALF_SCORE_POINTS = 11.0
 POINTS_SCALE = 3.0
 _DAY_SECONDS = 86_400
+_SAME_BUG = (Relation.LIKELY, Relation.RECURRENCE)
 _STRENGTH = {Relation.WEAK: 0, Relation.RELATED: 1, Relation.RECURRENCE: 2, Relation.LIKELY: 2}
 
 
@@ -45,55 +47,62 @@ class _Pair:
     candidate: Entry
     canonical: Entry
     evidence: Evidence
+    is_mentioned: bool
     points: float
 
 
 def rank_candidates(query: Entry, candidates: Iterable[Entry], tracker: Tracker) -> tuple[Match, ...]:
     """One match for each cluster: its canonical issue, on the evidence of the member most like the query."""
-    comparer = Comparer(query.fingerprint, tracker.rarity)
-    pairs = []
-    for candidate in {entry.number: entry for entry in (*candidates, *_mentioned(query, tracker))}.values():
-        if canonical := _find_canonical(candidate, tracker):
-            evidence = comparer.compare(candidate.fingerprint)
-            points = weigh(evidence) + _timeliness(query, canonical) + MENTIONED * _mentions(query, candidate)
-            pairs.append(_Pair(candidate, canonical, evidence, points))
-    pairs.sort(key=lambda pair: (-pair.points, pair.canonical.number))
-
+    pairs = sorted(_compare(query, candidates, tracker), key=lambda pair: (-pair.points, pair.canonical.number))
     alike = {pair.canonical.number: pair.canonical for pair in pairs if pair.evidence.same_signature}.values()
     clusters: dict[int, tuple[_Pair, Relation]] = {}
     for pair in pairs:
-        relation = _relate(query, pair, alike)
-        known = clusters.get(pair.canonical.number)
-        if known is None or _STRENGTH[relation] > _STRENGTH[known[1]]:
-            clusters[pair.canonical.number] = pair, relation
-    return best_matches(_as_match(query, pair, relation, tracker) for pair, relation in clusters.values())
-
-
-def best_matches(matches: Iterable[Match]) -> tuple[Match, ...]:
-    """Likely duplicates, then the rest by score. Those far behind the best likely one are only related."""
-    ranked = sorted(matches, key=lambda match: (match.relation is not Relation.LIKELY, -match.score))[:MAX_MATCHES]
-    return tuple(
+        if len(clusters) < JUDGED_CLUSTERS or pair.evidence.same_signature:
+            relation = _relate(query, pair, alike)
+            known = clusters.get(pair.canonical.number)
+            if known is None or _STRENGTH[relation] > _STRENGTH[known[1]]:
+                clusters[pair.canonical.number] = pair, relation
+    matches = best_matches(_as_match(query, pair, relation, tracker) for pair, relation in clusters.values())
+    # Unlinked issues are seldom all one bug, so only those close to the best stay likely.
+    return best_matches(
         replace(match, relation=Relation.RELATED)
-        if match.relation is Relation.LIKELY and match.score < ranked[0].score * LIKELY_SHARE
+        if match.relation is Relation.LIKELY and match.score < matches[0].score * LIKELY_SHARE
         else match
-        for match in ranked
+        for match in matches
     )
 
 
-def _mentioned(query: Entry, tracker: Tracker) -> list[Entry]:
+def best_matches(matches: Iterable[Match]) -> tuple[Match, ...]:
+    """Likely duplicates, then the rest by score. A recurrence scores low for being closed, but is never cut for it."""
+    kept = sorted(matches, key=lambda match: (match.relation not in _SAME_BUG, -match.score))[:MAX_MATCHES]
+    return tuple(sorted(kept, key=lambda match: (match.relation is not Relation.LIKELY, -match.score)))
+
+
+def _compare(query: Entry, candidates: Iterable[Entry], tracker: Tracker) -> Iterator[_Pair]:
+    comparer = Comparer(query.fingerprint, tracker.rarity)
+    mentioned = _find_mentioned(query, tracker)
+    for candidate in ({entry.number: entry for entry in candidates} | mentioned).values():
+        if canonical := _find_canonical(candidate, tracker):
+            evidence = comparer.compare(candidate.fingerprint)
+            is_mentioned = candidate.number in mentioned
+            points = weigh(evidence) + _timeliness(query, canonical) + MENTIONED * is_mentioned
+            yield _Pair(candidate, canonical, evidence, is_mentioned, points)
+
+
+def _find_mentioned(query: Entry, tracker: Tracker) -> dict[int, Entry]:
     numbers = () if tracker.name else query.fingerprint.mentions
-    return [entry for number in numbers if number < tracker.below and (entry := tracker.find(number))]
+    return {number: entry for number in numbers if number < tracker.below and (entry := tracker.find(number))}
 
 
 def _find_canonical(candidate: Entry, tracker: Tracker) -> Entry | None:
     """The last earlier issue along the candidate's duplicate links. None if people rejected one of them."""
     chain = {candidate.number: candidate}
     last = candidate
-    while last.duplicate_of and last.duplicate_of < tracker.below and len(chain) <= MAX_LINKS:
-        if last.duplicate_of in chain:  # Two issues were each marked as the other's duplicate.
+    while (link := last.duplicate_of) and link < tracker.below and len(chain) <= MAX_LINKS:
+        if link in chain:  # Two issues were each marked as the other's duplicate.
             last = chain[min(chain)]
             break
-        if not (original := tracker.find(last.duplicate_of)):
+        if not (original := tracker.find(link)):
             break
         last = chain[original.number] = original
     return None if any(number in tracker.rejected for number in chain) else last
@@ -106,10 +115,9 @@ def _relate(query: Entry, pair: _Pair, alike: Collection[Entry]) -> Relation:
         return Relation.WEAK
     generic = ours.generic or bool(theirs and theirs.generic)
     # Issues closed before the candidate was filed cannot be unmarked duplicates of it: they were other bugs.
-    earlier_fixes = (
-        sum(_days_closed(pair.canonical, other) is not None for other in alike) if pair.evidence.same_signature else 0
-    )
-    if is_same_bug(pair.evidence, generic=generic, catch_all=earlier_fixes >= CATCH_ALL_FIXES):
+    earlier_fixes = sum(_days_closed(pair.canonical, other) is not None for other in alike)
+    catch_all = pair.evidence.same_signature and earlier_fixes >= CATCH_ALL_FIXES
+    if is_same_bug(pair.evidence, generic=generic, catch_all=catch_all):
         return Relation.LIKELY if _days_closed(query, pair.canonical) is None else Relation.RECURRENCE
     return Relation.RELATED if is_related(pair.evidence, generic=generic) else Relation.WEAK
 
@@ -134,13 +142,9 @@ def _timeliness(query: Entry, earlier: Entry) -> float:
     return points
 
 
-def _mentions(query: Entry, candidate: Entry) -> bool:
-    return query.repository_id == candidate.repository_id and candidate.number in query.fingerprint.mentions
-
-
 def _as_match(query: Entry, pair: _Pair, relation: Relation, tracker: Tracker) -> Match:
     reasons = give_reasons(query.fingerprint.crash, pair.evidence)
-    if _mentions(query, pair.candidate):
+    if pair.is_mentioned:
         reasons += ("mentioned in this report",)
     if pair.candidate.number != pair.canonical.number:
         reasons += ("found through one of its duplicates",)

@@ -14,6 +14,8 @@ USUAL_WEIGHT = 0.42
 # A search reads the rarest terms' postings until these are spent, so its time does not grow with the tracker.
 MAX_SEARCH_TERMS = 150
 MAX_SEARCH_POSTINGS = 40_000
+FAILURE_BOOST = 2
+TITLE_BOOST = 4
 _WHOLE = 100  # Search weights are whole numbers, whose sums do not depend on their order.
 
 
@@ -32,15 +34,15 @@ class Rarity:
 
 def choose_search_terms(fingerprint: Fingerprint, rarity: Rarity) -> dict[str, int]:
     """The terms to retrieve candidates by, each with its weight."""
-    boosts: dict[str, float] = {}
-    for terms, boost in ((fingerprint.phrases, 2), (fingerprint.frames, 2), (fingerprint.title, 4)):
-        boosts |= dict.fromkeys(terms.split(), boost)
+    telling = f"{fingerprint.phrases} {fingerprint.frames} {fingerprint.flags}"
+    boosts = dict.fromkeys(telling.split(), FAILURE_BOOST) | dict.fromkeys(fingerprint.title.split(), TITLE_BOOST)
     weights = {
         term: round(_WHOLE * weight * boosts.get(term, 1))
         for term, weight in rarity.weights().items()
         if rarity.counts[term]
     }
-    chosen, postings = {}, 0
+    chosen: dict[str, int] = {}
+    postings = 0
     for term in sorted(weights, key=lambda term: (-weights[term], term))[:MAX_SEARCH_TERMS]:
         if not chosen or postings + rarity.counts[term] <= MAX_SEARCH_POSTINGS:
             postings += rarity.counts[term]
