@@ -61,7 +61,7 @@ _BOLD = re.compile(r"\*\*(?<![\w*>)]\*\*)(?=[^\s*,)])((?:[^*\n]|\*(?!\*)){1,2000
 
 # Output that always starts a line, wherever it is found.
 _LINE_OPENERS = (
-    re.compile(r"#\d{1,3} {1,2}0x[0-9a-fA-F]{8}"),
+    re.compile(r"#(?<!\n#)(?<!\n #)\d{1,3} {1,2}0x[0-9a-fA-F]{8}"),
     re.compile(r"P(?:LEASE submit a bug report|lease report issues to)"),
     re.compile(r"TensorFlow crashed, please"),
     re.compile(r"Stack dump:"),

@@ -44,7 +44,8 @@ def read_output(text: str) -> tuple[Failure, ...]:
 
 
 def _find(document: Document, noise_frames: tuple[str, ...], *, is_tool_output: bool) -> tuple[Failure, ...]:
-    views = find_views(document, scan(document), find_traces(document.text))
+    traces = find_traces(document.text)
+    views = find_views(document, scan(document), traces)
     groups: list[_Group] = []
     for view in sorted(views, key=_precedence)[:_MOST_VIEWS]:
         if groups and view.says_little:
@@ -57,7 +58,7 @@ def _find(document: Document, noise_frames: tuple[str, ...], *, is_tool_output: 
             groups.append(_Group(failure, [view]))
     if not groups:
         return ()
-    build = read_build(document.text)._asdict()
+    build = read_build(document.text, traces)._asdict()
     return tuple(replace(group.failure, sightings=_count_runs(group.views), **build) for group in groups[:MAX_FAILURES])
 
 
@@ -69,6 +70,6 @@ def _precedence(view: View) -> tuple[int, ...]:
 
 def _count_runs(views: list[View]) -> int:
     """Separate runs differ in their traces' addresses, or come in separate posts. A copy of a log does neither."""
-    traces = {view.trace.lines[-1].match[0].strip() for view in views if view.trace}
+    traces = {view.trace.last_line for view in views if view.trace}
     posts = {view.line.text: view.line.block.post for view in views if view.line}
     return max(len(traces), len(set(posts.values())), 1)

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from bot.core.frames.traces import Trace
+
 _NUMBER = r"(\d{1,2}\.\d{1,2}(?:\.\d{1,2})?(?:git|-?rc\d|-nightly|-beta|-dev)?)(?![\d])"
 _HASH = r"([0-9a-f]{7,40})\b"
 _TRIPLE = r"([a-z][\w.]{1,20}+(?:-[\w.]{0,30}+){0,3})"
@@ -45,7 +47,11 @@ class Build(NamedTuple):
     target: str | None
 
 
-def read_build(text: str) -> Build:
+def read_build(text: str, traces: list[Trace]) -> Build:
+    # Traces are most of a report, and their first frame says as much of the build as all of them.
+    starts = [0, *(trace.end for trace in traces)]
+    ends = [*(trace.lines[0].end for trace in traces), len(text)]
+    text = "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
     if len(text) > 2 * _REACH:
         text = f"{text[:_REACH]}\n{text[-_REACH:]}"
     return Build(_first(_VERSIONS, text), _first(_COMMITS, text), _first(_TARGETS, text))

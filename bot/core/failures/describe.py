@@ -75,12 +75,12 @@ def _with_ending(sighting: Sighting, stack: Stack) -> Sighting:
     if sighting.kind is not Kind.SIGNAL:
         return sighting
     if stack.cycle:
-        return replace(sighting, message="Stack overflow")
+        return sighting._replace(message="Stack overflow")
     handlers = " ".join(stack.handlers)
     for mark, kind in _ENDINGS.items():
         if mark in handlers:
-            return replace(sighting, kind=kind, message=None)
-    return replace(sighting, message="Aborted") if "abort" in handlers and not sighting.message else sighting
+            return sighting._replace(kind=kind, message=None)
+    return sighting._replace(message="Aborted") if "abort" in handlers and not sighting.message else sighting
 
 
 def _pretty_stack_end(view: View, document: Document) -> int:

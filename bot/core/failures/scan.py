@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import re2
 
 from bot.core.document import Document
 from bot.core.failures import shapes
@@ -25,14 +27,25 @@ def known_shapes() -> tuple[Shape, ...]:
     return declared_in(shapes, "SHAPES")
 
 
+@cache
+def _anchors() -> tuple[list[tuple[str, Shape]], Any]:
+    """Each anchor with its shape, and a matcher that tells in one pass which of them a text holds."""
+    anchors = [(anchor, shape) for shape in known_shapes() for anchor in shape.anchors]
+    matcher = re2.Set.SearchSet()
+    for anchor, _ in anchors:
+        matcher.Add(re2.escape(anchor))
+    matcher.Compile()
+    return anchors, matcher
+
+
 def scan(document: Document) -> list[Seen]:
     """Every sighting, in the order of the text. Of several on one line, the most telling is kept."""
+    anchors, matcher = _anchors()
+    present = (anchors[index] for index in sorted(matcher.Match(document.text) or ()))
     found = [
         Seen(line, sighting)
-        for shape in known_shapes()
-        for anchor in shape.anchors
-        if anchor in document.text
-        for line in lines_with(anchor, document)
+        for anchor, shape in present
+        for line in _lines_with(anchor, document)
         if (sighting := shape.read(line))
     ]
     found.sort(key=lambda seen: (seen.line.start, seen.sighting.is_envelope, seen.sighting.rank))
@@ -42,7 +55,7 @@ def scan(document: Document) -> list[Seen]:
     return list(first_on_line.values())
 
 
-def lines_with(anchor: str, document: Document) -> Iterator[Line]:
+def _lines_with(anchor: str, document: Document) -> Iterator[Line]:
     text = document.text
     positions = []
     position = text.find(anchor)

@@ -1,7 +1,6 @@
 """What a family of output is given to read, and what it answers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -26,8 +25,7 @@ class Rank(IntEnum):
     TEST = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Sighting:
+class Sighting(NamedTuple):
     """One line that announces a failure."""
 
     kind: Kind
@@ -46,8 +44,7 @@ class Sighting:
     is_anyones: bool = False  # The reporter's own program could print this just as well as a compiler.
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """A line in which an anchor was found."""
 
     text: str

@@ -1,7 +1,7 @@
 """Grouping what one run of a tool printed: its failure line, the diagnostic above, its trace and its trailers."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 from bot.core.document import Document
@@ -89,12 +89,12 @@ def _views_of_post(events: Iterable[Seen | Trace], text: str) -> list[View]:
                 views.append(view)
         elif last and _owns(last, event):
             last.trace, last.end = event, event.end
-            proof = replace(_UNNAMED_SIGNAL, is_anyones=not event.format.is_compilers)
+            proof = _UNNAMED_SIGNAL._replace(is_anyones=not event.format.is_compilers)
             last.sighting = _with_trailer(last.sighting, proof)
         elif event.format.is_python:
             traceback = event
         else:
-            signal = replace(_UNNAMED_SIGNAL, is_anyones=not event.format.is_compilers)
+            signal = _UNNAMED_SIGNAL._replace(is_anyones=not event.format.is_compilers)
             views.append(View(signal, event.start, event.end, trace=event))
     return views
 
@@ -116,10 +116,10 @@ def _absorb(earlier: View, later: View, text: str) -> bool:
     elif first.is_envelope and not earlier.trace and second.rank <= Rank.TRACE:
         earlier.sighting, earlier.start, earlier.line = second, later.start, later.line
     elif is_next and first.rank is Rank.DIAGNOSTIC and second.rank <= Rank.FATAL_ERROR and not second.is_envelope:
-        earlier.sighting = replace(second, diagnostic=second.diagnostic or first.message, op=second.op or first.op)
+        earlier.sighting = second._replace(diagnostic=second.diagnostic or first.message, op=second.op or first.op)
         earlier.start, earlier.line = later.start, later.line
     elif second.is_envelope and first.rank is second.rank is Rank.DIAGNOSTIC:
-        earlier.sighting = replace(first, passes=first.passes or second.passes)
+        earlier.sighting = first._replace(passes=first.passes or second.passes)
     elif not (is_next and not earlier.is_quotation and first.rank <= Rank.VERIFIER and second.rank is Rank.FATAL_ERROR):
         return False
     earlier.end = later.end
@@ -141,8 +141,7 @@ def _is_crash(sighting: Sighting) -> bool:
 def _with_trailer(sighting: Sighting, trailer: Sighting) -> Sighting:
     """A banner or a driver's last words prove that a compiler crashed, and may name it and the signal."""
     is_signal = sighting.kind is Kind.SIGNAL
-    return replace(
-        sighting,
+    return sighting._replace(
         message=sighting.message or (trailer.message if is_signal else None),
         rank=min(sighting.rank, trailer.rank) if trailer.kind is Kind.SIGNAL else sighting.rank,
         tool=sighting.tool or trailer.tool,

@@ -37,7 +37,9 @@ def function_name(symbol: str) -> str | None:
             symbol = symbol.replace(namespace, "")
     plain = _PLAIN_FUNCTION.match(symbol)
     name = plain[0] if plain else _CLONE_SUFFIX.sub("", _declared_name(symbol)).lstrip("&*`:").rstrip(":")
-    name = _RUST_DECORATION.sub("", name[:_LONGEST_NAME])
+    name = name[:_LONGEST_NAME]
+    if "::h" in name or "::_" in name or "$" in name:
+        name = _RUST_DECORATION.sub("", name)
     is_name = (name[:1].isalpha() or name.startswith(("_", "~"))) and "\\" not in name
     return name if is_name else None
 

@@ -11,7 +11,6 @@ _FATAL_LOG = Pattern(rf"(?:^|[ \]])F(?:\d{{4}} [\d:.]+ +\d+)? ({SOURCE_FILE}):(\
 # What follows the expression differs from run to run: the compared values, then free text.
 _VALUES = Pattern(r" \([^()]* vs\. .*| status: .*")
 _CODE = Pattern(r"[=!<>]=|\w\(|->| [<>] |\w_\w")
-_LONGEST_SUFFIX = len(".cc:1234567] ")
 
 
 def _read_check(line: Line) -> Sighting | None:
@@ -42,7 +41,7 @@ def _read_ret_check(line: Line) -> Sighting | None:
 
 
 def _read_fatal_log(line: Line) -> Sighting | None:
-    found = _FATAL_LOG.search(line.text) if "] " in line.onward[:_LONGEST_SUFFIX] else None
+    found = _FATAL_LOG.search(line.text) if "] " in line.onward else None
     if not found or any(words in found[3] for words in ("Check failed:", "Non-OK-status:", "assertion failed at")):
         return None
     return Sighting(Kind.FATAL_ERROR, Rank.FATAL_ERROR, unquoted(found[3]), file=found[1], line=int(found[2]))
@@ -51,5 +50,5 @@ def _read_fatal_log(line: Line) -> Sighting | None:
 SHAPES = (
     Shape(("Check failed:", "Non-OK-status:"), _read_check),
     Shape(("RET_CHECK failure (",), _read_ret_check),
-    Shape((".cc:", ".h:"), _read_fatal_log),
+    Shape((": F ", "] F ", "F0", "F1"), _read_fatal_log),
 )

@@ -1,7 +1,5 @@
 """``PROGRAM: FILE:LINE: FUNCTION: Assertion `EXPRESSION' failed.``, from glibc and libstdc++, whole or in pieces."""
 
-from dataclasses import replace
-
 from bot.core.failure import Kind
 from bot.core.failures.shapes import SOURCE_FILE
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting
@@ -44,11 +42,11 @@ def _read(line: Line) -> Sighting | None:
     if not expression or "%s" in expression:
         return None
     if site:
-        return replace(site, message=expression)
+        return site._replace(message=expression)
     if not rest.startswith(("`", "'", "‘", '"')) and not _CODE.occurs_in(expression):  # noqa: RUF001
         return None
     function = function_name(line.before) if line.before.endswith((" const: ", "): ", "]: ")) else None
-    return replace(_bare(expression), function=function)
+    return _bare(expression)._replace(function=function)
 
 
 def _bare(expression: str) -> Sighting:

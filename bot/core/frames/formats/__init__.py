@@ -16,7 +16,7 @@ class RawFrame(NamedTuple):
 
 
 class Format(NamedTuple):
-    # Matches the newline before a frame and then the frame, with its index, if it has one, in the group `number`.
+    # Matches a frame from the first character of its line that is not blank. Every group that captures has a name.
     # It is run over whole logs, so it must not backtrack: repeat possessively, or within a small bound.
     pattern: str
     read: Callable[[re.Match[str]], RawFrame]
@@ -26,7 +26,6 @@ class Format(NamedTuple):
 
 
 HEX = "[0-9a-fA-F]{1,16}+"
-INDENT = r"\n[ \t]{0,16}+"
 REST = r"(?P<rest>[^\n]*+)"
 
 _LOCATION = re.compile(r"(?P<file>[^\n]{1,400}?):(?P<line>\d{1,7})(?::\d{1,7})?")

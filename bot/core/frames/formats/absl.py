@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.frames.formats import HEX, INDENT, REST, Format, RawFrame
+from bot.core.frames.formats import HEX, REST, Format, RawFrame
 from bot.core.frames.names import function_name
 
 
@@ -10,4 +10,4 @@ def _read(match: re.Match[str]) -> RawFrame:
     return RawFrame(function_name(match["rest"].replace("(unknown)", "")))
 
 
-FORMATS = (Format(rf"{INDENT}@ ++0x{HEX} ++(?:\d++ ++)?{REST}", _read),)
+FORMATS = (Format(rf"@ ++0x{HEX} ++(?:\d++ ++)?{REST}", _read),)

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.frames.formats import HEX, INDENT, REST, Format, RawFrame, split_location, split_place
+from bot.core.frames.formats import HEX, REST, Format, RawFrame, split_location, split_place
 from bot.core.frames.names import function_name
 
 # gdb wraps a frame between arguments, and before its place.
@@ -36,12 +36,12 @@ def _read_lldb(match: re.Match[str]) -> RawFrame:
 
 FORMATS = (
     Format(
-        rf"{INDENT}(?:#|(?=\d{{1,6}}+ {{1,2}}0x))(?P<number>\d{{1,6}}+) {{1,3}}+"
+        rf"(?:#|(?=\d{{1,6}}+ {{1,2}}0x))\d{{1,6}}+ {{1,3}}+"
         rf"(?:0x{HEX} {{1,2}}in |(?=[A-Za-z_(<][^\n]{{0,2000}}? \((?:\)|\w{{1,40}}+=|$))){REST}{_WRAPPED}",
         _read_gdb,
     ),
     Format(
-        rf"{INDENT}(?:\* )?frame #?(?P<number>\d{{1,6}}+): (?:0x{HEX} )?(?:(?P<module>[\w.+-]++)`)?{REST}",
+        rf"(?:\* )?frame #?\d{{1,6}}+: (?:0x{HEX} )?(?:(?P<module>[\w.+-]++)`)?{REST}",
         _read_lldb,
     ),
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.frames.formats import HEX, INDENT, REST, Format, RawFrame, split_location, split_place
+from bot.core.frames.formats import HEX, REST, Format, RawFrame, split_location, split_place
 from bot.core.frames.names import function_name
 
 # Without a symbolizer a frame is named for the nearest exported symbol. This far from it, that is another function.
@@ -46,26 +46,26 @@ def _read_old_windows(match: re.Match[str]) -> RawFrame:
 FORMATS = (
     # `#8 0xADDRESS SYMBOL PLACE`. Markdown eats the `#`, and then people add list marks.
     Format(
-        rf"{INDENT}(?:[-*] )?#? ?(?P<number>\d{{1,4}}+)\.? {{1,2}}0x[0-9a-f]{{8,16}}+(?! {{1,2}}in )(?![\w,:]){REST}",
+        rf"(?:[-*] )?#? ?\d{{1,4}}+\.? {{1,2}}0x[0-9a-f]{{8,16}}+(?! {{1,2}}in )(?![\w,:]){REST}",
         _read_symbolized,
     ),
     # The same, shortened by hand: without the address, or without the number.
-    Format(rf"{INDENT}#(?P<number>\d{{1,4}}+) (?=(?:\(anonymous namespace\)|\w++)::){REST}", _read_symbolized),
-    Format(rf"{INDENT}0x[0-9a-f]{{16}} (?=[A-Za-z_(])(?!in |\(0x){REST}", _read_symbolized),
+    Format(rf"#\d{{1,4}}+ (?=(?:\(anonymous namespace\)|\w++)::){REST}", _read_symbolized),
+    Format(rf"0x[0-9a-f]{{16}} (?=[A-Za-z_(])(?!in |\(0x){REST}", _read_symbolized),
     # `7  MODULE 0xADDRESS SYMBOL + DISTANCE`, which is also how a macOS crash report lists frames.
     Format(
-        rf"{INDENT}(?P<number>\d{{1,4}}+)[ \t]++(?!0x)(?P<module>[\w.+?-]++)[ \t]++0x[0-9a-f]{{8,16}}+{REST}",
+        rf"\d{{1,4}}+[ \t]++(?!0x)(?P<module>[\w.+?-]++)[ \t]++0x[0-9a-f]{{8,16}}+{REST}",
         _read_unsymbolized,
     ),
     # `MODULE(MANGLED+0xDISTANCE)[0xADDRESS]`
     Format(
-        rf"{INDENT}(?P<module>[^\s(\[]++)(?:\((?:(?P<symbol>[\w.$]*+)\+0x(?P<offset>{HEX}))?\) ?)?"
+        rf"(?P<module>[^\s(\[]++)(?:\((?:(?P<symbol>[\w.$]*+)\+0x(?P<offset>{HEX}))?\) ?)?"
         rf"\[0x(?P<address>[0-9a-f]{{6,16}}+)\]",
         _read_backtrace_symbols,
     ),
     # `0xADDRESS (four arguments)`, from Windows before LLVM 15.
     Format(
-        rf"{INDENT}0x[0-9A-F]{{8,16}}+(?: \((?:0x{HEX} ?){{4}}\)|(?=, )){REST}",
+        rf"0x[0-9A-F]{{8,16}}+(?: \((?:0x{HEX} ?){{4}}\)|(?=, )){REST}",
         _read_old_windows,
         is_compilers=True,
     ),
