@@ -219,12 +219,13 @@ async def _run_through_setup(settings: Settings, run: Run) -> None:
     if settings.has_app:
         await run(settings, stop, become)
         return
-    watchers = [asyncio.create_task(w) for w in (stop.wait(), every(CREDENTIALS_POLL_SECONDS, look_for_credentials))]
-    watchers[0].add_done_callback(lambda _: interrupt.set())
+    looking = asyncio.create_task(every(CREDENTIALS_POLL_SECONDS, look_for_credentials))
+    signalled = asyncio.create_task(stop.wait())
+    signalled.add_done_callback(lambda _: interrupt.set())
     try:
         await run(settings, interrupt, become)
     finally:
-        for watcher in watchers:
-            watcher.cancel()
+        looking.cancel()
+        signalled.cancel()
     if registered and not stop.is_set():
         await run(registered[0], stop, become)

@@ -91,6 +91,8 @@ def load_settings() -> Settings:
     credentials = Path(os.environ.get("DATA_DIR") or DEFAULT_DATA_DIR) / CREDENTIALS_FILE
     try:
         settings = Settings(_env_file=credentials)
+    except OSError as error:
+        raise UserError(f"Cannot read {credentials}: {error.strerror}. Run this as the bot's own user.") from error
     except ValidationError as error:
         problems = [": ".join([*(str(key).upper() for key in e["loc"][:1]), e["msg"]]) for e in error.errors()]
         raise UserError(f"Bad settings. {'; '.join(problems).replace('Value error, ', '')}") from error
