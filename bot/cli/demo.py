@@ -1,0 +1,70 @@
+"""`demo`: the bot on a sample tracker, with no credentials and nothing kept."""
+
+import asyncio
+import logging
+import tempfile
+from importlib.resources import as_file, files
+from pathlib import Path
+
+import click
+import uvloop
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource
+
+from bot import app
+from bot.services import cases
+from bot.services.context import Context
+from bot.services.exports import ExportedIssue, read_export
+from bot.services.rehearsal import ending_now, rehearse
+from bot.settings import Settings
+from bot.web.server import create_server
+
+SAMPLE = files("bot") / "sample" / "tracker.jsonl"
+
+
+class DemoSettings(Settings):
+    """Deaf to the environment, which may name the operator's database and App."""
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8080, envvar="PORT", show_default=True, show_envvar=True)
+def demo(port: int) -> None:
+    """Triage a sample tracker and serve its dashboard on loopback. Nothing is kept, and GitHub is not used."""
+    app.configure_logging(logging.WARNING)
+    with tempfile.TemporaryDirectory(prefix="crash-triage-demo-") as folder:
+        uvloop.run(_run(DemoSettings(port=port, data_dir=Path(folder), fetch_links=False, verify=False)))
+
+
+async def _run(settings: Settings) -> None:
+    stop = app.stop_on_signals()
+    with app.bind(settings) as listener:
+        async with app.open_context(settings) as context:
+            await _load_sample(context)
+            async with (
+                app.working(context, stop) as worker,
+                app.listening(create_server(context, worker.wake), listener),
+            ):
+                click.echo(f"The dashboard is at {app.address_of(listener, settings)} (Ctrl-C stops it)")
+                await stop.wait()
+
+
+async def _load_sample(context: Context) -> None:
+    with as_file(SAMPLE) as path:
+        sample = ending_now([line for line in read_export(path) if isinstance(line, ExportedIssue)])
+    newest = sample[-1]
+    click.echo(f"Triaging the {len(sample)} issues of the sample tracker, {newest.repo}.", err=True)
+    repository = await asyncio.to_thread(rehearse, context, str(newest.repo), sample)
+    await app.create_worker(context).run_until_idle()
+    case = await context.database.read(cases.open_case, context, repository, newest.number)
+    click.secho(f'\nOn the newest, #{newest.number} "{newest.title}", the bot would comment:\n', bold=True)
+    click.echo(f"{case and case.comment}\n")

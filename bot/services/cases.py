@@ -1,0 +1,113 @@
+"""Issues with their verdicts and candidate duplicates, as the dashboard shows them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
+
+from bot.core.conduct import defer_to_people
+from bot.core.failure import Failure
+from bot.core.ownership import IssueLabel, LabelState, labels_in
+from bot.core.triage import Verdict
+from bot.core.verdict import Label, Match, Relation
+from bot.services.context import Context
+from bot.services.judging import Judge
+from bot.services.publishing import comment_text
+from bot.store import actions, contents, issues, labels, repositories
+from bot.store.actions import Action
+from bot.store.dashboard import rows
+from bot.store.dashboard.board import Question
+from bot.store.dashboard.rows import IssueRow
+from bot.store.issues import Issue
+from bot.store.repositories import Repository
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    match: Match
+    issue: Issue
+    failure: Failure | None
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    issue: Issue
+    labels: Mapping[str, IssueLabel]
+    verdict: Verdict | None  # None while it waits to be read again.
+    comment: str | None
+    candidates: list[Candidate]
+    history: list[Action]
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewItem:
+    issue: IssueRow
+    question: Question
+    label: Label | None = None  # The one asked about.
+    alternatives: Sequence[Label] = ()
+    match: Match | None = None
+    original: IssueRow | None = None
+
+
+def open_case(connection: Connection, context: Context, repository: Repository, number: int) -> Case | None:
+    issue = issues.find(connection, repository.id, number)
+    stored = contents.get(connection, issue.id) if issue else None
+    if issue is None or stored is None:
+        return None
+    on_issue, history = labels.of_issue(connection, issue.id), actions.of_issue(connection, issue.id)
+    if stored.reading is None:
+        return Case(issue, on_issue, None, None, [], history)
+    judge = Judge.load(connection, context, repository)
+    judgement = stored.judgement or judge.judge(issue, stored, stored.reading)
+    standing = [match for match in judgement.matches if match.repository or match.number not in issue.rejected_matches]
+    found = candidates(connection, repository, standing)
+    verdict = Verdict(stored.reading, judgement.labels, tuple(candidate.match for candidate in found))
+    verdict = defer_to_people(verdict, on_issue, judge.labeller)
+    comment = None if issue.off else comment_text(issue, verdict)
+    return Case(issue, on_issue, verdict, comment, found, history)
+
+
+def candidates(connection: Connection, repository: Repository, matches: Sequence[Match]) -> list[Candidate]:
+    """The matches that may still be shown: since the judgement an issue may have gone, or an upstream gone private."""
+    found = []
+    for match in matches:
+        home = repositories.named(connection, match.repository) if match.repository else repository
+        if home is None or (match.repository and home.private):
+            continue
+        if (issue := issues.find(connection, home.id, match.number)) and (stored := contents.get(connection, issue.id)):
+            found.append(Candidate(match, issue, stored.reading.failure if stored.reading else None))
+    return found
+
+
+def review_items(
+    connection: Connection, context: Context, repository: Repository, asked: Sequence[tuple[int, Question]]
+) -> list[ReviewItem]:
+    labeller = context.labellers.get(connection, repository)
+    questions = dict(asked)
+    listed = rows.with_ids(connection, list(questions))
+    on_issues, judgements = labels.of_issues(connection, list(listed)), rows.judgements(connection, list(listed))
+    items = []
+    for issue_id, issue in listed.items():
+        question, on_issue, judgement = questions[issue_id], on_issues[issue_id], judgements.get(issue_id)
+        if question is Question.DUPLICATE:
+            likely = (m for m in (judgement.matches if judgement else ()) if m.relation is Relation.LIKELY)
+            items.append(ReviewItem(issue, question, match=next((m for m in likely if not m.repository), None)))
+        else:
+            offers = [x for x in (judgement.labels if judgement else ()) if labeller.is_component_label(x.name)]
+            applied = sorted(filter(labeller.is_component_label, labels_in(on_issue, LabelState.APPLIED)))
+            items.append(_label_item(issue, question, offers, applied, labels_in(on_issue, LabelState.REMOVED)))
+    originals = rows.numbered(connection, repository.id, [item.match.number for item in items if item.match])
+    return [replace(item, original=originals.get(item.match.number)) if item.match else item for item in items]
+
+
+def _label_item(
+    issue: IssueRow, question: Question, offers: Sequence[Label], applied: Sequence[str], removed: frozenset[str]
+) -> ReviewItem:
+    standing = {label.name: label for label in offers if label.name not in removed}
+    asked = None
+    if question is Question.APPLIED and applied:
+        # The labels of a backfilled issue may be older than its judgement.
+        asked = standing.pop(applied[0], Label(applied[0], 0, True, ""))
+    elif question is Question.SUGGESTED and standing:
+        asked = standing.pop(next(iter(standing)))
+    return ReviewItem(issue, question, asked, list(standing.values()))

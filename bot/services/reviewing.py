@@ -1,0 +1,160 @@
+"""Answers given on the dashboard. Each becomes the `/triage` commands that say the same."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection
+
+from bot.config import Mode
+from bot.core.commands import Command, Verb
+from bot.core.comment import code
+from bot.services import decisions, tasks, trackers
+from bot.services.context import Context
+from bot.services.decisions import RefusedError
+from bot.services.judging import Judge
+from bot.services.tasks import Kind
+from bot.store import contents, issues, jobs, labels, repositories
+from bot.store.issues import Issue
+from bot.store.repositories import Repository
+
+
+class Answer(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    CHANGE = "change"
+
+
+class Proposal(BaseModel):
+    """What the person was shown. An answer is about this, even if the bot has changed its mind since."""
+
+    number: int = Field(gt=0, lt=2**31)
+    label: str | None = None
+    duplicate_of: int | None = Field(None, gt=0, lt=2**31)
+
+
+@dataclass(slots=True)
+class Outcome:
+    action_ids: list[int] = field(default_factory=list)
+    changed: list[Proposal] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)
+
+
+async def answer(
+    context: Context, repository: Repository, proposals: Sequence[Proposal], given: Answer, label: str, actor: str
+) -> Outcome:
+    """`label` is the one to change to. A refusal for one issue leaves the others' answers standing."""
+    if given is Answer.CHANGE and not label:
+        raise RefusedError("Type the label to give.")
+    if given is not Answer.REJECT:
+        wanted = [(proposal.number, label if given is Answer.CHANGE else proposal.label) for proposal in proposals]
+        for name in await context.database.read(_yet_to_create, repository, wanted):
+            await _create_label(context, repository, name)
+
+    def decide_each(connection: Connection) -> Outcome:
+        outcome, judge = Outcome(), Judge.load(connection, context, repository)
+        for proposal in proposals:
+            try:
+                issue = _issue(connection, repository, proposal.number)
+                commands = _commands(proposal, given, judge.tracker.spelling(label) or label)
+                if done := _decide(connection, judge, issue, commands, actor):
+                    outcome.action_ids += done
+                    outcome.changed.append(proposal)
+            except RefusedError as refusal:
+                outcome.refusals.append(f"#{proposal.number}: {refusal}")
+        return outcome
+
+    return await context.database.write(decide_each)
+
+
+def undo(connection: Connection, context: Context, repository: Repository, ids: Sequence[int], actor: str) -> set[int]:
+    """Undo all the decisions or none. Returns the numbers of their issues."""
+    judge = Judge.load(connection, context, repository)
+    undone = [decisions.undo(connection, repository, id_, actor) for id_ in sorted(set(ids), reverse=True)]
+    for issue in {issue.id: issue for issue in undone}.values():
+        _follow_up(connection, judge, issue)
+    return {issue.number for issue in undone}
+
+
+async def map_component(
+    context: Context, repository: Repository, component: str, label: str | None, *, create: bool = False
+) -> None:
+    """Have a component's issues get this label. None takes the choice back."""
+    if component.lower() in map(str.lower, repository.settings.labels.map):
+        raise RefusedError(f"The settings file maps {code(component)}, so change it there.")
+    if label and not (await context.database.read(labels.of_tracker, repository.id)).spelling(label):
+        if not create:
+            raise RefusedError(f"There is no label {code(label)}. Choose Create to make it.")
+        await _create_label(context, repository, label)
+
+    def store(connection: Connection) -> None:
+        mapped = {**repositories.get(connection, repository.id).label_map, component: label}
+        repositories.change(connection, repository.id, label_map={name: to for name, to in mapped.items() if to})
+        issues.mark_unjudged(connection, repository.id)
+        jobs.add(connection, tasks.background(Kind.SURVEY, repository))
+
+    await context.database.write(store)
+
+
+async def _create_label(context: Context, repository: Repository, name: str) -> None:
+    """At once, and not as a job: what follows needs the label to exist."""
+    if repository.installation_id is None:
+        await context.database.write(labels.note_created, repository.id, [name])
+    elif repository.paused or repository.settings.mode is Mode.SHADOW:
+        raise RefusedError(f"The bot may not write to this repository now, so create {code(name)} on GitHub.")
+    else:
+        await trackers.create_label(context, repository, name)
+
+
+def _issue(connection: Connection, repository: Repository, number: int) -> Issue:
+    issue = issues.find(connection, repository.id, number)
+    if issue is None or issue.erased:
+        raise RefusedError("There is no such issue.")
+    return issue
+
+
+def _commands(proposal: Proposal, given: Answer, label: str) -> list[Command]:
+    if given is Answer.CHANGE:
+        replaced = [Command(Verb.UNLABEL, (proposal.label,))] if proposal.label and proposal.label != label else []
+        return [Command(Verb.LABEL, (label,)), *replaced]
+    is_accepted = given is Answer.ACCEPT
+    if proposal.duplicate_of:
+        return [Command(Verb.DUPLICATE if is_accepted else Verb.NOT_DUPLICATE, number=proposal.duplicate_of)]
+    if proposal.label:
+        return [Command(Verb.LABEL if is_accepted else Verb.UNLABEL, (proposal.label,))]
+    raise RefusedError(f"There is no suggestion to {given}.")
+
+
+def _decide(connection: Connection, judge: Judge, issue: Issue, commands: Sequence[Command], actor: str) -> list[int]:
+    with connection.begin_nested():  # All of the commands, or none.
+        done = [decisions.decide(connection, judge.repository, issue, command, actor) for command in commands]
+    if any(done):
+        _follow_up(connection, judge, issue)
+    return list(filter(None, done))
+
+
+def _follow_up(connection: Connection, judge: Judge, issue: Issue) -> None:
+    """Put the next suggestion on offer at once, and have the worker tell GitHub and judge the issue again."""
+    repository, stored = judge.repository, contents.get(connection, issue.id)
+    if stored and stored.reading and stored.judgement:
+        judge.save(connection, issue, stored.reading, stored.judgement)
+    if repository.is_served:
+        jobs.add(connection, tasks.triage(repository, issue.number))
+    else:
+        issues.change(connection, issue.id, judged=False)
+        jobs.add(connection, tasks.background(Kind.SURVEY, repository))
+
+
+def _yet_to_create(
+    connection: Connection, repository: Repository, wanted: Sequence[tuple[int, str | None]]
+) -> set[str]:
+    """Those of the wanted labels that the bot offered to create. Any other unknown name is a typing mistake."""
+    tracker = labels.of_tracker(connection, repository.id)
+    names = set()
+    for number, name in wanted:
+        issue = name and not tracker.spelling(name) and issues.find(connection, repository.id, number)
+        stored = contents.get(connection, issue.id) if issue else None
+        offers = stored.judgement.labels if stored and stored.judgement else ()
+        names |= {label.name for label in offers if label.create and label.name == name}
+    return names - tracker.deleted

@@ -1,0 +1,5 @@
+"""The maintainers' dashboard."""
+
+from bot.web.dashboard.routes import mount
+
+__all__ = ["mount"]

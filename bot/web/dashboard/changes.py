@@ -1,0 +1,101 @@
+"""The forms that change something. `routes` has checked the CSRF token and the triage role."""
+
+from collections.abc import Collection
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, Json, StringConstraints
+
+from bot.core.comment import code
+from bot.services import reviewing, tasks
+from bot.services.decisions import RefusedError
+from bot.services.reviewing import Answer, Outcome, Proposal
+from bot.store import jobs
+from bot.web.dashboard.formats import counted
+from bot.web.dashboard.sessions import Notice
+from bot.web.dashboard.view import Model, View, parse
+
+# Both keep a notice small enough for its cookie.
+MOST_AT_ONCE = 100
+LONGEST_REFUSAL = 200
+
+RowId = Annotated[int, Field(gt=0, lt=2**63)]
+LabelName = Annotated[str, StringConstraints(strip_whitespace=True, max_length=50)]  # GitHub's limit.
+
+
+class AnswerForm(BaseModel):
+    answer: Answer
+    item: list[Json[Proposal]]
+    label: LabelName = ""
+
+
+class UndoForm(BaseModel):
+    action: list[RowId] = Field(min_length=1, max_length=2 * MOST_AT_ONCE)
+
+
+class ComponentForm(BaseModel):
+    do: Literal["map", "create", "unmap"]
+    component: str = Field(min_length=1, max_length=200)
+    label: LabelName = ""
+
+
+class RetryForm(BaseModel):
+    job: RowId | None = None  # None: all of the repository's.
+
+
+async def answer(view: View) -> Notice:
+    form = await _form(view, AnswerForm, repeated="item")
+    if not 0 < len(form.item) <= MOST_AT_ONCE:
+        raise RefusedError(f"Select between 1 and {MOST_AT_ONCE} issues.")
+    outcome = await reviewing.answer(
+        view.context, view.repository, form.item, form.answer, form.label, view.viewer.login
+    )
+    problem = "".join(outcome.refusals[:1])[:LONGEST_REFUSAL]
+    if len(outcome.refusals) > 1:
+        problem += f" {counted(len(outcome.refusals) - 1, 'other issue')} could not be changed either."
+    done = _what_was_done(form, outcome) if outcome.changed else "" if problem else "That was already so."
+    return Notice(done, problem, outcome.action_ids)
+
+
+async def undo(view: View) -> Notice:
+    form = await _form(view, UndoForm, repeated="action")
+    numbers = await view.context.database.write(
+        reviewing.undo, view.context, view.repository, form.action, view.viewer.login
+    )
+    return Notice(f"Undone on {_issues(numbers)}.")
+
+
+async def map_component(view: View) -> Notice:
+    form = await _form(view, ComponentForm)
+    label = None if form.do == "unmap" else form.label
+    if label == "":
+        raise RefusedError("Type the label's name.")
+    await reviewing.map_component(view.context, view.repository, form.component, label, create=form.do == "create")
+    return Notice(f"{code(form.component)} now gets {code(label) if label else 'its usual label, if any'}.")
+
+
+async def retry_jobs(view: View) -> Notice:
+    form = await _form(view, RetryForm)
+    queued = await view.context.database.write_rows(jobs.retry, tasks.group_of(view.repository), form.job)
+    return Notice(f"{counted(queued, 'job')} queued again.")
+
+
+async def _form(view: View, model: type[Model], repeated: str = "") -> Model:
+    sent = await view.request.post()
+    return parse(model, {**sent, repeated: sent.getall(repeated, [])})
+
+
+def _what_was_done(form: AnswerForm, outcome: Outcome) -> str:
+    first, issues = outcome.changed[0], _issues([proposal.number for proposal in outcome.changed])
+    is_accepted = form.answer is Answer.ACCEPT
+    if form.answer is Answer.CHANGE:
+        return f"Labelled {issues} {code(form.label)}."
+    if len(outcome.changed) > 1:
+        return f"{'Accepted' if is_accepted else 'Rejected'} on {issues}."
+    if first.duplicate_of:
+        return f"Marked {issues} as {'' if is_accepted else 'not '}a duplicate of #{first.duplicate_of}."
+    label = code(first.label or "")
+    return f"Labelled {issues} {label}." if is_accepted else f"Rejected {label} on {issues}."
+
+
+def _issues(numbers: Collection[int]) -> str:
+    return f"#{min(numbers)}" if len(numbers) == 1 else counted(len(numbers), "issue")

@@ -1,0 +1,92 @@
+"""How values are worded on a page."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from markupsafe import Markup
+from yarl import URL
+
+from bot.core.comment.steps import _findings as findings
+from bot.core.comment.steps import _status as status
+from bot.core.comment.summary import _short_name as short_name
+from bot.core.comment.summary import _site as site
+from bot.core.failure import Frame
+from bot.services.reviewing import Proposal
+from bot.store.dashboard.rows import IssueRow
+from bot.store.database import now
+
+MISSING = "\u2013"
+RECENT = timedelta(days=30)  # Until then a time is shown as an age, and afterwards as a date.
+# Each unit, and how many of it are needed before it is used.
+_UNITS = (
+    ("y", timedelta(days=365), 2),
+    ("mo", timedelta(days=30), 3),
+    ("d", timedelta(days=1), 1),
+    ("h", timedelta(hours=1), 1),
+)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float | None) -> str:
+    return MISSING if share is None else f"{share:.0%}"
+
+
+def duration(length: timedelta) -> str:
+    larger = (f"{length // unit} {name}" for name, unit, least in _UNITS if length >= least * unit)
+    return next(larger, f"{max(1, length // timedelta(minutes=1))} min")
+
+
+def day(time: datetime) -> str:
+    return f"{time.day} {time:%b %Y}"
+
+
+def when(time: datetime | None) -> str:
+    if time is None:
+        return MISSING
+    age = now() - time
+    text = day(time) if abs(age) > RECENT else f"in {duration(-age)}" if age < timedelta() else f"{duration(age)} ago"
+    element = Markup('<time datetime="{}" title="{} UTC">{}</time>')
+    return element.format(time.isoformat(timespec="seconds"), f"{day(time)}, {time:%H:%M}", text)
+
+
+def phrase(text: str) -> Markup:
+    """Text with backticks round its quotations. Nothing else in it is markup."""
+    parts = text.split("`")
+    return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))
+
+
+def failure_name(issue: IssueRow) -> str:
+    """What best tells a failure from others."""
+    return issue.message or (short_name(Frame(issue.culprit)) if issue.culprit else issue.title)
+
+
+def with_filters(url: URL, **changes: object) -> URL:
+    """The address with other filters, on its first page unless one is given."""
+    query = {**url.query, "page": None, **changes}
+    return url.with_query({name: str(value) for name, value in query.items() if value})
+
+
+def proposal(number: int, label: str | None = None, duplicate_of: int | None = None) -> str:
+    return Proposal(number=number, label=label, duplicate_of=duplicate_of).model_dump_json(exclude_none=True)
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "counted": counted,
+    "day": day,
+    "duration": duration,
+    "failure_name": failure_name,
+    "findings": findings,
+    "number": "{:,}".format,
+    "percent": percent,
+    "phrase": phrase,
+    "proposal": proposal,
+    "run_status": status,
+    "short_name": lambda function: short_name(Frame(function)),
+    "site": lambda place: site(place.file, place.line),
+    "when": when,
+    "with_filters": with_filters,
+}

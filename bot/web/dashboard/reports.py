@@ -1,0 +1,41 @@
+"""The pages about one report: a stored issue, or one that is pasted to try the bot."""
+
+from dataclasses import replace
+
+from aiohttp import web
+from pydantic import BaseModel
+
+from bot.core.comment import render_comment
+from bot.core.thread import Thread
+from bot.services import cases, judging
+from bot.store.dashboard import groups
+from bot.web.dashboard.lists import label_names
+from bot.web.dashboard.view import View, not_found, parse
+
+
+class Pasted(BaseModel):
+    title: str = ""
+    body: str = ""
+
+
+async def issue_page(view: View) -> web.Response:
+    number = int(view.request.match_info["number"])
+    case = await view.context.database.read(cases.open_case, view.context, view.repository, number)
+    if case is None:
+        raise not_found()
+    found = await view.ask(groups.group_of, number)
+    return await view.render("issue.html", case=case, group=found and found[0], label_names=await label_names(view))
+
+
+async def try_page(view: View) -> web.Response:
+    return await view.render("try.html", pasted=Pasted(), verdict=None)
+
+
+async def try_report(view: View) -> web.Response:
+    pasted = parse(Pasted, dict(await view.request.post()))
+    verdict = await judging.preview(view.context, view.repository, Thread(pasted.title, pasted.body))
+    found = await view.context.database.read(cases.candidates, view.repository, verdict.matches)
+    verdict = replace(verdict, matches=tuple(candidate.match for candidate in found))
+    return await view.render(
+        "try.html", pasted=pasted, verdict=verdict, comment=render_comment(verdict), candidates=found
+    )

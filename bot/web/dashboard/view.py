@@ -1,0 +1,96 @@
+"""One request for a page of a repository that the viewer may read."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Concatenate, ParamSpec, TypeVar
+from urllib.parse import quote
+
+import aiohttp_jinja2
+from aiohttp import web
+from aiohttp_session import get_session
+from pydantic import BaseModel, ValidationError
+from sqlalchemy import Connection
+
+from bot.services.context import Context
+from bot.store.dashboard.board import Board, Outline
+from bot.store.dashboard.ledger import Ledgers
+from bot.store.dashboard.selection import Filter
+from bot.store.repositories import Repository
+from bot.web.dashboard.access import Viewer
+from bot.web.dashboard.sessions import csrf_token, take_notice
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Model = TypeVar("Model", bound=BaseModel)
+
+VIEWER = web.RequestKey("viewer", Viewer)
+
+
+@dataclass
+class View:
+    request: web.Request
+    context: Context
+    ledgers: Ledgers
+    repository: Repository
+    _outline: Outline | None = None
+
+    @property
+    def viewer(self) -> Viewer:
+        return self.request[VIEWER]
+
+    @property
+    def base(self) -> str:
+        return path_of(self.repository.name)
+
+    @cached_property
+    def filter(self) -> Filter:
+        return parse(Filter, {name: value for name, value in self.request.query.items() if value})
+
+    async def ask(self, query: Callable[Concatenate[Board, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        def run(connection: Connection) -> T:
+            labeller = self.context.labellers.get(connection, self.repository)
+            with self.ledgers.current(connection, self.repository.id) as ledger:
+                board = Board(ledger, labeller, is_followed=self.repository.is_served)
+                self._outline = board.outline()
+                return query(board, *args, **kwargs)
+
+        return await self.context.database.read(run)
+
+    async def render(self, template: str, /, **values: Any) -> web.Response:
+        frame: dict[str, Any] = {
+            "repository": self.repository,
+            "base": self.base,
+            "github": self.context.settings.github_web_url,
+            "can_change": self.viewer.can_change(self.repository),
+            "filter": self.filter,
+            "outline": self._outline or await self.ask(Board.outline),
+            "notice": take_notice(await get_session(self.request)),
+        }
+        return await render(self.request, template, **frame, **values)
+
+
+async def render(request: web.Request, template: str, /, status: int = 200, **values: Any) -> web.Response:
+    if viewer := request.get(VIEWER):
+        values |= {"viewer": viewer, "csrf": csrf_token(await get_session(request))}
+    values["here"] = request.rel_url
+    # In a thread, so that a long list never holds up a webhook.
+    return await asyncio.to_thread(aiohttp_jinja2.render_template, template, request, values, status=status)
+
+
+def parse(model: type[Model], values: Mapping[str, Any]) -> Model:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise web.HTTPBadRequest(text=f"`{problem['loc'][0]}` is not valid. {problem['msg']}.") from error
+
+
+def path_of(repository_name: str) -> str:
+    return f"/repos/{quote(repository_name)}"
+
+
+def not_found() -> web.HTTPNotFound:
+    """The same for what is missing and for what is hidden."""
+    return web.HTTPNotFound(text="There is no such page, or you cannot read its repository on GitHub.")
