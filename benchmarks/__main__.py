@@ -9,7 +9,7 @@ import click
 
 from benchmarks.figures import Options
 
-NAMES = ["extraction", "accuracy", "duplicates", "reduction", "interfaces", "webhook", "dashboard", "faults"]
+NAMES = ["extraction", "accuracy", "duplicates", "reduction", "commands", "server", "webhook", "dashboard", "faults"]
 
 
 @click.command()

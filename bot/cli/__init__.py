@@ -7,20 +7,20 @@ import click
 
 from bot.core.errors import UserError
 
-# Each is imported only when called, so that `explain` never pays for the server's libraries.
+# Each is imported only when called, so that neither `explain` nor `--help` pays for the server's libraries.
 COMMANDS = {
-    "explain": "explain:explain",
-    "replay": "replay:replay",
-    "reduce": "reduce:reduce",
-    "demo": "demo:demo",
-    "serve": "serve:serve",
-    "worker": "serve:worker",
-    "import": "history:import_",
-    "backfill": "history:backfill",
-    "config": "config:config",
-    "doctor": "doctor:doctor",
-    "db": "database:db",
-    "action": "action:action",
+    "explain": ("explain:explain", "Triage saved reports."),
+    "reduce": ("reduce:reduce", "Run, confirm and minimise a report's reproducer."),
+    "replay": ("replay:replay", "Backtest on a tracker's export."),
+    "demo": ("demo:demo", "Triage the sample tracker, and serve its dashboard."),
+    "serve": ("serve:serve", "Run the bot: webhook, dashboard and worker."),
+    "worker": ("serve:worker", "Run a worker alone."),
+    "import": ("history:import_", "Load history from an export."),
+    "backfill": ("history:backfill", "Load history from GitHub."),
+    "config": ("config:config", "Check a repository's settings file."),
+    "doctor": ("doctor:doctor", "Check the installation, and say how to mend it."),
+    "db": ("database:db", "Migrate, back up or move the database."),
+    "action": ("action:action", "Run inside a GitHub workflow."),
 }
 
 
@@ -28,10 +28,14 @@ class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module, name = COMMANDS[cmd_name].split(":")
+        module, name = COMMANDS[cmd_name][0].split(":")
         command: click.Command = getattr(import_module(f"bot.cli.{module}"), name)
         return command
 

@@ -1,12 +1,12 @@
 """Reading one issue from GitHub into the store."""
 
 import asyncio
-from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from bot.core.commands import Command, Verb, parse_commands
-from bot.core.failures import read_output
+from bot.core.document import parse
+from bot.core.failures import find_failures
 from bot.core.thread import Thread
 from bot.services import tasks, trackers
 from bot.services.context import Context
@@ -72,4 +72,5 @@ def _latest_failure(snapshot: Snapshot) -> Thread:
     """On a pull request, the last post with a failure at the time that somebody asked."""
     asked_in = last_request(snapshot) or 0
     earlier = [snapshot.issue.body, *posts(c for c in snapshot.people_comments if c.id <= asked_in)]
-    return replace(snapshot.thread, body=next(filter(read_output, reversed(earlier)), ""), comments=())
+    threads = (Thread(snapshot.issue.title, post) for post in reversed(earlier))
+    return next((thread for thread in threads if find_failures(parse(thread))), Thread(snapshot.issue.title, ""))

@@ -45,7 +45,7 @@ class Repository:
         self.labels = {}  # By name in lower case.
         self.files = {}
         self.roles = {MAINTAINER: Role("admin", "admin")}
-        self._numbers = itertools.count(1)
+        self.numbers = itertools.count(1)
 
     @property
     def full_name(self):
@@ -68,7 +68,7 @@ class Repository:
         return self.new_issue(title, body, by, is_pull_request=True)
 
     def new_issue(self, title, body, author, *, is_pull_request=False):
-        issue = Issue(self, next(self._numbers), title, body, author, is_pull_request)
+        issue = Issue(self, next(self.numbers), title, body, author, is_pull_request)
         self.issues[issue.number] = issue
         return issue
 
