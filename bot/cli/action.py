@@ -106,7 +106,7 @@ async def _keep_history(settings: Settings, name: str, seconds: float, cache_pri
 async def _triage(settings: Settings, event: Event) -> None:
     async with app.open_context(settings, use_token=True) as context:
         named = event.notice.repository
-        repository = named and await installations.locate(context, NO_INSTALLATION, named)
+        repository = await installations.locate(context, NO_INSTALLATION, named) if named else None
         if repository is None:
             raise UserError("The repository is archived, or GITHUB_TOKEN cannot read it.")
         repository = await _expire_tracker(context, repository)

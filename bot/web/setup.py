@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Callable
 from http import HTTPStatus
 
-import jinja2
+import aiohttp_jinja2
 import re2
 import structlog
 from aiohttp import web
@@ -17,10 +17,11 @@ from bot.github.manifest import Registration
 from bot.services import registering
 from bot.services.context import Context, endpoints_of
 from bot.settings import CREDENTIALS_FILE, Settings
+from bot.web.dashboard.headers import protect
+from bot.web.dashboard.signin import CALLBACK_PATH
 
 SETUP_PATH = "/setup"
 RETURN_PATH = "/setup/return"
-SIGN_IN_RETURN_PATH = "/auth/callback"
 ACCOUNT_NAME = r"[A-Za-z0-9][\w-]{0,38}"
 LONGEST_APP_NAME = 34
 
@@ -70,7 +71,7 @@ class Setup:
             url=self._address,
             webhook_url=f"{self._address}/webhook",
             redirect_url=self._address + RETURN_PATH,
-            callback_url=self._address + SIGN_IN_RETURN_PATH,
+            callback_url=self._address + CALLBACK_PATH,
         )
 
     async def _finish(self, request: web.Request) -> web.Response:
@@ -112,9 +113,9 @@ class Setup:
         return self._page(request, "refused", HTTPStatus.FORBIDDEN)
 
     def _page(self, request: web.Request, step: str, status: HTTPStatus, **values: object) -> web.Response:
-        environment = jinja2.Environment(loader=jinja2.PackageLoader("bot.web"), autoescape=True)
-        text = environment.get_template("setup.html").render(step=step, **values)
-        return web.Response(text=text, status=status, content_type="text/html", headers={"Cache-Control": "no-store"})
+        page = aiohttp_jinja2.render_template("setup.html", request, {"step": step, **values}, status=status)
+        protect(page, form_action=f"'self' {self._endpoints.web('').origin()}")
+        return page
 
 
 def _carries(request: web.Request, name: str, secret: str) -> bool:

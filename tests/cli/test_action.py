@@ -3,7 +3,10 @@ from datetime import timedelta
 
 import pytest
 
+from bot.app import open_database
+from bot.store import models, repositories
 from tests.support.commands import as_process
+from tests.support.crashes import WIDE_INTEGER, verifier_19
 from tests.support.github import faults
 from tests.support.reports import FEATURE_REQUEST, LLVM_LABELS, TOSA_CRASH, crash
 from tests.support.workflow import BOT, Workflow, bot_comments
@@ -209,6 +212,24 @@ def test_a_damaged_cache_is_done_without_and_then_replaced(workflow, tracker):
     assert "Starting without the cached history" in workflow.on_last_event().stdout
     assert len(bot_comments(issue)) == 1
     assert "Read 1 of 1" in workflow.on_schedule().stdout
+
+
+def test_a_scheduled_run_trains_on_peoples_labels(workflow, tracker):
+    tracker.open_issue("Crash", crash()).label("mlir:vector")
+    workflow.on_schedule()
+    with open_database(f"sqlite:///{workflow.cache}/triage.db") as database, database.reading() as connection:
+        assert models.last_training(connection, repositories.named(connection, tracker.full_name).id).lessons == 1
+
+
+def test_a_reproducer_is_run_where_the_workflow_asks(workflow, tracker):
+    verifier_19()
+    command = f"{WIDE_INTEGER.tool} {WIDE_INTEGER.name} {WIDE_INTEGER.flag}"
+    issue = tracker.open_issue(
+        "Crash", f"```mlir\n{WIDE_INTEGER.text}```\n```\n$ {command}\n{WIDE_INTEGER.output}\n```"
+    )
+    workflow.on_last_event(VERIFY="true")
+    (comment,) = bot_comments(issue)
+    assert "confirmed on" in comment.body
 
 
 def test_a_private_history_is_cached_only_by_consent(workflow, tracker):
