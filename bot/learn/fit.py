@@ -1,57 +1,44 @@
-"""Ridge regression on knowledge's errors, and its calibration."""
+"""Ridge regression on knowledge's errors: what history adds to each label's confidence."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 from bot.core.labels import Example, Labeller
-from bot.core.labels.calibration import Calibration, Floats, Opinions
-from bot.core.labels.model import LEAST_SHIFT, LabelModel, field_weights
+from bot.core.labels.calibration import PRIOR_SHARE, Floats
+from bot.core.labels.model import LabelModel, field_weights
+from bot.learn.calibrate import calibrate
+from bot.learn.tables import tabulate
 
 # How far one issue's labels are doubted. A correction is deliberate, so a single one moves the verdict.
 _NOISE = 1.0
 _NOISE_OF_CORRECTION = 0.2
-_MAX_LABELS = 400
 _MAX_TERMS = 60_000
 _LABELS_PER_TERM = 6
 _ROWS_AT_ONCE = 500
-_LEAST_ISSUES_TO_CALIBRATE = 10
-_C = 3.0
 
 
 def fit(lessons: Sequence[Example], labeller: Labeller) -> LabelModel:
-    guesses = [labeller.guess_from_knowledge(lesson.evidence) for lesson in lessons]
-    counts = Counter(label for lesson in lessons for label in sorted(lesson.labels | lesson.rejected))
-    counts.update(dict.fromkeys((guess.label for row in guesses for guess in row), 0))
-    columns = {label: column for column, (label, _) in enumerate(counts.most_common(_MAX_LABELS))}
-
-    shape = len(lessons), len(columns)
-    prior, score = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
-    truth, judged = np.zeros(shape, np.bool_), np.zeros(shape, np.bool_)
-    for row, lesson in enumerate(lessons):
-        for guess in guesses[row]:
-            if (column := columns.get(guess.label)) is not None:
-                prior[row, column], score[row, column] = guess.confidence, guess.score
-        truth[row, [columns[label] for label in lesson.labels if label in columns]] = True
-        # Where people only removed a label, nothing is known of the others.
-        judged[row, slice(None) if lesson.labels else [columns[x] for x in lesson.rejected if x in columns]] = True
-
+    tables = tabulate(lessons, labeller)
     terms, rarity, vectors = _vectorize(lessons)
     noise = np.array([_NOISE_OF_CORRECTION if lesson.corrected else _NOISE for lesson in lessons], np.float32)
-    dual, shifts_from_past = _solve(vectors, (truth - prior) * judged, noise)
-    has_failure = np.array([lesson.evidence.has_failure for lesson in lessons])
-    calibration = _calibrate(Opinions(prior, score, shifts_from_past), truth, judged, has_failure)
+    dual, shifts_from_past = _solve(vectors, (tables.given - PRIOR_SHARE * tables.prior) * tables.judged, noise)
     kept = _most_telling(vectors, noise)
     shifted, shifts = _strongest_shifts(vectors.T.tocsr()[kept], dual)
-    return LabelModel(tuple(columns), tuple(terms[kept]), rarity[[*kept, -1]], shifted, shifts, calibration)
+    calibration = calibrate(lessons, tables, shifts_from_past)
+    return LabelModel(
+        tables.labels,
+        tuple(terms[kept]),
+        rarity[np.append(kept, -1)],
+        shifted,
+        shifts,
+        calibrate(lessons, tables, shifts_from_past),
+    )
 
 
 def _vectorize(lessons: Sequence[Example]) -> tuple[NDArray[np.object_], Floats, csr_matrix]:
@@ -95,25 +82,3 @@ def _strongest_shifts(by_term: csr_matrix, dual: Floats) -> tuple[NDArray[np.int
         shifted.append(columns.astype(np.int16))
         shifts.append(np.take_along_axis(weights, columns, axis=1))
     return np.vstack(shifted), np.vstack(shifts)
-
-
-def _calibrate(
-    opinions: Opinions, truth: NDArray[np.bool_], judged: NDArray[np.bool_], has_failure: NDArray[np.bool_]
-) -> Calibration:
-    offered = (opinions.prior > 0) | (opinions.shift >= LEAST_SHIFT)
-    features, answers = opinions.features()[offered & judged], truth[offered & judged]
-    issues = np.count_nonzero((offered & judged).any(axis=1))
-    coefficients = np.zeros(features.shape[1], np.float32)
-    if issues >= _LEAST_ISSUES_TO_CALIBRATE and answers.any() and not answers.all():
-        coefficients[:] = (
-            LogisticRegression(C=_C, fit_intercept=False, solver="liblinear").fit(features, answers).coef_[0]
-        )
-    else:
-        issues = 0
-    untried = Calibration(coefficients, np.array(issues), np.empty(0, np.float32), np.empty(0, np.bool_))
-
-    confidences = untried.confidences(opinions) * offered
-    best = np.arange(len(truth)), confidences.argmax(axis=1)
-    tried = has_failure & judged[best]
-    order = np.argsort(-confidences[best][tried], kind="stable")
-    return replace(untried, trials=confidences[best][tried][order], hits=truth[best][tried][order])

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+
+import re2
 
 from bot.core.components.clues import Clue, Source, place_clues, quote
+from bot.core.components.dialects import SCAFFOLDING
 from bot.core.components.places import Place, place_code, place_pass
 from bot.core.profiles.profile import Profile, fold
 
 MAX_TITLE_LENGTH = 300
 _TAG = re.compile(r"\[([^][]{1,40})\]|^([\w./+-]{2,30}):(?!:)")
-_TOKEN = re.compile(r"\w+(?:(?:::|[./-])\w+)*")
+_TOKEN = re.compile(r"(?:--)?\w+(?:(?:::|[./-])\w+)*")
 _IN_DIALECT = re.compile(r"(?!llvm::)([a-z_]+)(?:\.|::)")  # `tosa.add`, `vector::ExtractOp`.
 _FILE_OR_CLASS = re.compile(r"[./]|[a-z][A-Z]|[A-Z]{2}[a-z]")
 _PLAIN_WORD = 0.5  # A dialect's name, such as `vector` or `shape`, is also an everyday word.
+_MAX_TOKEN_LENGTH = 200
 _CACHED_TOKENS = 16_384
 
 
@@ -22,51 +25,56 @@ def title_clues(title: str, profile: Profile) -> Iterator[Clue]:
     title = title[:MAX_TITLE_LENGTH]
     for match in _TAG.finditer(title):
         tag = match[1] or match[2]
-        area = profile.dialects.get(fold(tag)) or profile.words.get(fold(tag))
+        area = profile.words.get(fold(tag)) or profile.dialects.get(fold(tag))
         place = Place(area) if area else place_pass(tag, profile)
         yield from place_clues(place, Source.TAG, f"the title is tagged {quote(tag)}")
-    tokens = _TOKEN.findall(_TAG.sub(" ", title))
-    yield from _token_clues([*tokens, *map(" ".join, pairwise(tokens))], Source.TITLE, "title", profile)
+    yield from _token_clues(_TAG.sub(" ", title), Source.TITLE, "title", profile)
 
 
 def prose_clues(prose: str, profile: Profile) -> Iterator[Clue]:
-    return _token_clues(_TOKEN.findall(prose), Source.PROSE, "report", profile)
+    return _token_clues(prose, Source.PROSE, "report", profile)
 
 
 def phrase_clues(title: str, text: str, profile: Profile) -> Iterator[Clue]:
-    title, text = title.lower(), text.lower()
-    for phrase, area in profile.phrases:
-        if phrase in text:
-            if phrase in title:
-                yield Clue(area, Source.TITLE, f"the title names {quote(phrase)}")
-            yield Clue(area, Source.PHRASE, f"the report has {quote(phrase)}")
+    for phrase, area in profile.phrases.find(title):
+        yield Clue(area, Source.TITLE, f"the title names {quote(phrase)}")
+    for phrase, area in profile.phrases.find(text):
+        yield Clue(area, Source.PHRASE, f"the report has {quote(phrase)}")
 
 
 def pattern_clues(title: str, message: str | None, profile: Profile) -> Iterator[Clue]:
-    if not profile.patterns:
-        return
-    import re2  # Only a repository's own rules have patterns, so a cold start need not load it.
-
     for pattern, area in profile.patterns:
         if re2.search(pattern, title) or re2.search(pattern, message or ""):
             yield Clue(area, Source.TAG, f"the report matches {quote(pattern)}")
 
 
-def _token_clues(tokens: list[str], source: Source, where: str, profile: Profile) -> Iterator[Clue]:
-    for token in dict.fromkeys(tokens):
-        if found := _place_token(token, profile):
+def _token_clues(text: str, source: Source, where: str, profile: Profile) -> Iterator[Clue]:
+    for token in dict.fromkeys(_join_names(_TOKEN.findall(text), profile)):
+        if found := _place_token(token[-_MAX_TOKEN_LENGTH:], profile):
             yield from place_clues(found[0], source, f"the {where} names {quote(token)}", found[1])
+
+
+def _join_names(tokens: list[str], profile: Profile) -> list[str]:
+    """Keep a name of two words whole: `SLP vectorizer` is not also the `vectorizer`."""
+    joined = [""]
+    for token in tokens:
+        pair = (joined[-1] + token).lower()
+        if joined[-1] and (pair in profile.words or pair in profile.dialects):
+            joined[-1] += f" {token}"
+        else:
+            joined.append(token)
+    return joined[1:]
 
 
 @lru_cache(_CACHED_TOKENS)
 def _place_token(token: str, profile: Profile) -> tuple[Place, float] | None:
     """Where a word, op, symbol, path or flag points, and how clearly."""
-    if area := profile.dialects.get(fold(token)):
-        return Place(area), _PLAIN_WORD
+    if token.startswith("--") or token in SCAFFOLDING:
+        return None  # A flag counts once, as part of the command.
     if area := profile.words.get(fold(token)):
         return Place(area), 1.0
-    if " " in token:
-        return None
+    if area := profile.dialects.get(fold(token)):
+        return Place(area), _PLAIN_WORD
     if (scoped := _IN_DIALECT.match(token)) and (area := profile.dialects.get(fold(scoped[1]))):
         place = Place(area)
     elif "::" in token:

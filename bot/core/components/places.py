@@ -1,7 +1,7 @@
 """The component that a source path, a function or a pass belongs to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -68,12 +68,18 @@ def _symbol_areas(name: str, profile: Profile) -> Iterator[Area]:
     yield from (area for infix, area in profile.infixes if infix in name)
 
 
-def _narrowest(areas: Iterator[Area], profile: Profile) -> Area | None:
-    """The first area, unless a later one refines it, replaces a catch-all, or is the repository's own."""
-    best = next(areas, None)
+def _narrowest(areas: Iterable[Area], profile: Profile) -> Area | None:
+    """The first area, unless a later one says more."""
+    best = None
     for area in areas:
-        assert best
-        replaces = best.weight < CATCH_ALL_WEIGHT and area.weight > best.weight
-        if replaces or best in profile.lineage(area) or (area.configured and not best.configured):
+        if best is None or _outranks(area, best) or best in profile.lineage(area):
             best = area
     return best
+
+
+def _outranks(area: Area, other: Area) -> bool:
+    """A repository's own area beats a profile's. A catch-all yields, but not to a namesake in another project."""
+    if area.configured:
+        return not other.configured
+    is_related = area.file in (other.file, None) or (other.upstream and not area.upstream)
+    return is_related and other.weight < min(CATCH_ALL_WEIGHT, area.weight)

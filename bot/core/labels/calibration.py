@@ -1,4 +1,4 @@
-"""Turning the opinions of knowledge and history into a probability, and a target precision into a threshold."""
+"""Turning the opinions of knowledge and history into probabilities, and a target precision into a threshold."""
 
 import math
 from dataclasses import dataclass
@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
 
+# History explains what is left after this share of knowledge's confidence, so that it can confirm as well as correct.
+PRIOR_SHARE = 0.8
 # With this many issues behind it, the fitted curve counts as much as the raw opinions.
 _ISSUES_TO_TRUST = 40
 _SUREST = 0.99
 # A label is never applied further than this below the target, however well the surer ones have done.
-_MAX_SLACK = 0.15
-_STANDARD_ERRORS = 1.28  # One-sided 90% confidence.
+_MAX_SLACK = 0.2
 _LEAST_TRIALS = 20
 
 
@@ -23,11 +25,15 @@ class Opinions(NamedTuple):
 
     prior: Floats  # Knowledge's confidence.
     score: Floats  # The weight of knowledge's evidence.
-    shift: Floats  # What history adds to the prior.
+    shift: Floats  # What history adds.
 
     def features(self) -> Floats:
-        belief = self.prior + self.shift
-        return np.stack([belief, _lead(belief), self.shift, np.log1p(self.score), np.ones_like(belief)], axis=-1)
+        """Each belief, its lead over its best rival (which is at least "no label"), its evidence, and a constant."""
+        belief = PRIOR_SHARE * self.prior + self.shift
+        ranked = np.sort(np.hstack([belief, np.zeros((len(belief), 2), np.float32)]), axis=1)
+        best, second = ranked[:, -1:], ranked[:, -2:-1]
+        lead = belief - np.where(belief >= best, second, best)
+        return np.stack([belief, lead, np.log1p(self.score), np.ones_like(belief)], axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +43,13 @@ class Calibration:
     coefficients: Floats  # Of a logistic curve over `Opinions.features`.
     issues: NDArray[np.int64]  # How many it was fitted on; a scalar.
     trials: Floats  # The confidence of the best guess for each past failure report, in falling order.
-    hits: NDArray[np.bool_]  # Whether people agreed with each.
+    hits: Flags  # Whether people agreed with each.
 
     def confidences(self, opinions: Opinions) -> Floats:
         trust = float(self.issues / (self.issues + _ISSUES_TO_TRUST))
         fitted = 0.5 + 0.5 * np.tanh(opinions.features() @ self.coefficients / 2)
         raw = np.clip(opinions.prior + opinions.shift, 0, _SUREST)
-        return (trust * fitted + (1 - trust) * raw).astype(np.float32)
+        return np.asarray(trust * fitted + (1 - trust) * raw, np.float32)
 
     def threshold(self, target: float) -> float:
         """The least confidence at which to apply a label, so that at least `target` of those applied are right.
@@ -56,13 +62,6 @@ class Calibration:
         if above >= _LEAST_TRIALS and precision[above - 1] < target:
             met = np.flatnonzero((precision >= target) & (counts >= _LEAST_TRIALS) & (counts < above))
             return float(self.trials[met[-1]]) if met.size else math.inf
-        margin = _STANDARD_ERRORS * np.sqrt(target * (1 - target) / counts)
-        proven = self.trials[(precision - margin >= target) & (self.trials >= target - _MAX_SLACK)]
+        # One imagined miss keeps a short run of luck from lowering the bar.
+        proven = self.trials[(np.cumsum(self.hits) / (counts + 1) >= target) & (self.trials >= target - _MAX_SLACK)]
         return float(proven.min(initial=target))
-
-
-def _lead(belief: Floats) -> Floats:
-    """How far each label is ahead of its best rival, which is at least "no label"."""
-    ranked = np.sort(np.pad(belief, ((0, 0), (0, 2))), axis=1)
-    best, second = ranked[:, -1:], ranked[:, -2:-1]
-    return belief - np.where(belief >= best, second, best)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bot.core.labels.evidence import LabelEvidence
 
 _GROWTH = 0.05
-_LONGEST_WAIT = 500
+_LONGEST_WAIT = 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,5 +17,5 @@ class Example:
 
 
 def is_due(trained_on: int, examples_now: int) -> bool:
-    """Whether a model trained on so many examples is out of date: at once on a small tracker, ever more seldom later."""
+    """Whether a model trained on so many examples is out of date: at once at first, ever more seldom later."""
     return examples_now - trained_on >= min(max(1, trained_on * _GROWTH), _LONGEST_WAIT)

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from bot.core.components.clues import is_other_end
 from bot.core.verdict import Component
 
 # Scores are raised to this power, so that twice the evidence is far more than twice as likely.
 _SHARPNESS = 3
 # The score of "none of these". One top frame, unopposed, is just enough to apply a label.
-_DOUBT = 0.35
+_DOUBT = 0.28
 # Maintainers do not always agree with each other.
 _CEILING = 0.98
 
@@ -17,20 +18,27 @@ class Guess(NamedTuple):
     label: str
     confidence: float
     reason: str
-    score: float = 0.0  # The weight of knowledge behind it.
+    score: float = 0.0  # The weight of knowledge's evidence.
+    is_other_end: bool = False  # Of a conversion from the likeliest component.
 
 
 def weigh_knowledge(components: Iterable[tuple[str | None, Component]]) -> list[Guess]:
-    """Best first. Components that share a label add up, and those with none still cast doubt on the others."""
+    """Best first, as `components` are. Those that share a label add up, and those with none still cast doubt."""
     scores: dict[str | None, float] = {}
-    reasons: dict[str | None, str] = {}
+    leaders: dict[str | None, Component] = {}
     for label, component in components:
         scores[label] = scores.get(label, 0.0) + component.score
-        reasons.setdefault(label, component.evidence[0])
+        leaders.setdefault(label, component)
     total = sum(score**_SHARPNESS for score in (_DOUBT, *scores.values()))
     guesses = [
-        Guess(label, _CEILING * score**_SHARPNESS / total, reasons[label], score)
-        for label, score in scores.items()
+        Guess(
+            label,
+            _CEILING * scores[label] ** _SHARPNESS / total,
+            leader.evidence[0],
+            scores[label],
+            is_other_end=place == 1 and is_other_end(leader),
+        )
+        for place, (label, leader) in enumerate(leaders.items())
         if label
     ]
     return sorted(guesses, key=lambda guess: -guess.confidence)

@@ -13,7 +13,6 @@ if TYPE_CHECKING:  # It imports numpy, which `explain` does without.
     from bot.core.labels.model import LabelModel
 
 _MAX_LABELS = 5
-_MAX_SUGGESTIONS = 2
 _SUGGEST_FROM = 0.3
 _CRASH_CONFIDENCE = 0.99
 
@@ -54,7 +53,7 @@ class Labeller:
 
     def label_for(self, component_name: str) -> str | None:
         """The label that stands for a component on this tracker. It may be one that is yet to be created."""
-        return self._tracker.label_for(component_name, self._tracker.profile)
+        return self._tracker.label_for(component_name, self._tracker.profile_with(component_name))
 
     def is_component_label(self, name: str) -> bool:
         return self._tracker.is_component_label(name)
@@ -66,11 +65,12 @@ class Labeller:
     def _decide(self, guess: Guess, place: int, evidence: LabelEvidence) -> Label:
         sure = place == 0 and guess.confidence >= self._threshold
         apply = sure and evidence.has_failure and self._tracker.may_apply(guess.label)
+        worth_a_mention = guess.is_other_end or guess.confidence >= _SUGGEST_FROM
         return Label(
             guess.label,
             round(guess.confidence, 3),
             apply,
             guess.reason,
-            suggest=not apply and place < _MAX_SUGGESTIONS and guess.confidence >= _SUGGEST_FROM,
+            suggest=worth_a_mention and not apply,
             create=self._tracker.spelling(guess.label) is None,
         )

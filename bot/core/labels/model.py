@@ -1,4 +1,4 @@
-"""What a tracker's history has taught: how far to shift each of knowledge's guesses, and how sure to be of the result."""
+"""What a tracker's history has taught: how far to shift knowledge's guesses, and how sure to be of the result."""
 
 import io
 from collections.abc import Callable
@@ -43,8 +43,8 @@ class LabelModel:
         if not candidates:
             return []
         rows = [
-            (g.confidence, g.score, totals[self._columns[g.label]] if g.label in self._columns else 0)
-            for g in candidates.values()
+            (guess.confidence, guess.score, totals[self._columns[label]] if label in self._columns else 0)
+            for label, guess in candidates.items()
         ]
         confidences = self.calibration.confidences(Opinions(*np.array(rows, np.float32).T[:, None]))[0].tolist()
         revised = (guess._replace(confidence=c) for guess, c in zip(candidates.values(), confidences, strict=True))

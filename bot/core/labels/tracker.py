@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from fnmatch import translate
 from functools import cache
+from itertools import chain
 
-from bot.core.profiles import GENERIC, Profile, load_profile, named_profile
+from bot.core.profiles import GENERIC, Profile, load_profile, named_profile, profile_names
 from bot.core.profiles.area import Area
 from bot.core.profiles.files import read_header
 from bot.core.profiles.profile import fold
@@ -55,6 +56,13 @@ class Tracker:
 
     def profile_named(self, name: str) -> Profile:
         return load_profile(name, self._rules.components)
+
+    def profile_with(self, component: str) -> Profile:
+        """On a tracker that has no profile, each report's is inferred, so a component may come from any."""
+        if named_profile(self._rules):
+            return self.profile
+        profiles = chain([self.profile], map(self.profile_named, profile_names()))
+        return next((profile for profile in profiles if profile.area(component)), self.profile)
 
     def is_component_label(self, label: str) -> bool:
         label = label.lower()

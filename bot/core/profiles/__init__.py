@@ -1,31 +1,39 @@
 """Knowledge of each compiler, as data. A TOML file in this folder is a profile; `parts/` holds what they share."""
 
 import re
-from functools import lru_cache
+from collections import Counter
+from functools import cache, lru_cache
 
 from bot.core.document import Document
 from bot.core.errors import UserError
 from bot.core.excerpts import excerpt
 from bot.core.profiles.area import Area
 from bot.core.profiles.files import profile_names, read_areas, read_header
+from bot.core.profiles.lookup import Phrases
 from bot.core.profiles.profile import Profile
 from bot.core.rules import ComponentRule, Rules
 
 __all__ = ["GENERIC", "Profile", "choose_profile", "load_profile", "named_profile", "profile_names"]
 
 GENERIC = "generic"
-LLVM = "llvm"
+_LLVM = "llvm"
+_MLIR = "parts/mlir"
 _CACHED_PROFILES = 256
 # `scalehls-opt` and its like, as the tool that prints a message or that a command runs.
-_OPT_TOOL = re.compile(r"(?<![\w-])(?!mlir-|fir-|cir-)[a-z]{2,20}-opt(?::| [-\w])")
+_OWN_OPT_TOOL = re.compile(r"(?<![\w-])(?!mlir-|fir-|cir-)[a-z]{2,20}-opt(?::| [-\w])")
 
 
 def choose_profile(document: Document, rules: Rules) -> Profile:
     """The project's profile, without those parts of it that cannot be what the report is about."""
-    text = excerpt(document.text).lower()
-    name = named_profile(rules) or _infer(text)
-    header = read_header(name)
-    unrelated = frozenset(part for part in (*header.include, *header.upstream) if not _may_concern(part, text))
+    text = excerpt(document.text)
+    found = [sign for _, sign in _signs().find(text)]
+    marked = Counter(file for file, rules_out in found if not rules_out)
+    name = named_profile(rules) or _infer(marked, text)
+    unrelated = frozenset(
+        part
+        for part in read_header(name).parts
+        if (part, True) in found or (read_header(part).markers and not marked[part])
+    )
     return load_profile(name, rules.components, unrelated)
 
 
@@ -50,20 +58,17 @@ def load_profile(
     return Profile(name, areas)
 
 
-def _infer(text: str) -> str:
+@cache
+def _signs() -> Phrases[tuple[str, bool]]:
+    """The text that points to each file, or (with True) rules it out."""
+    files = sorted({file for name in profile_names() for file in (name, *read_header(name).parts)})
+    markers = [(text, (file, False)) for file in files for text in read_header(file).markers]
+    return Phrases(markers + [(text, (file, True)) for file in files for text in read_header(file).ruled_out_by])
+
+
+def _infer(marked: Counter[str], text: str) -> str:
     """Every project here shows LLVM's markers too, so those decide last."""
-    counts = {name: _count(read_header(name).markers, text) for name in profile_names()}
-    mentions_llvm = counts.pop(LLVM)
-    best = max(counts, key=counts.__getitem__)
-    if counts[best]:
+    best = max((name for name in profile_names() if name != _LLVM), key=marked.__getitem__)
+    if marked[best]:
         return best
-    return LLVM if mentions_llvm and not ("mlir" in text and _OPT_TOOL.search(text)) else GENERIC
-
-
-def _may_concern(part: str, text: str) -> bool:
-    header = read_header(part)
-    return not _count(header.ruled_out_by, text) and (not header.markers or any(x in text for x in header.markers))
-
-
-def _count(markers: tuple[str, ...], text: str) -> int:
-    return sum(marker in text for marker in markers)
+    return _LLVM if marked[_LLVM] and not (marked[_MLIR] and _OWN_OPT_TOOL.search(text)) else GENERIC

@@ -25,13 +25,19 @@ class Area:
     targets: tuple[str, ...] = ()  # Prefixes of a triple's architecture.
     tools: tuple[str, ...] = ()
     words: tuple[str, ...] = ()  # What reporters call it; case and punctuation are ignored.
-    phrases: tuple[str, ...] = ()  # Lower-case text, searched in the whole report.
+    phrases: tuple[str, ...] = ()  # Text to search for in the whole report, in any case.
     patterns: tuple[str, ...] = ()  # RE2, searched in the title and the failure's message.
+    file: str | None = None  # The profile or part that defines it.
     upstream: bool = False  # Part of a project that this one is built on, so `labels` are another tracker's.
     configured: bool = False  # Defined by the repository.
 
+    @property
+    def component(self) -> str:
+        """The name that is reported. An area with no label of its own only holds more evidence for its parent."""
+        return self.name if self.labels else self.parent or self.name
+
     @classmethod
-    def from_table(cls, name: str, table: Mapping[str, Any], *, upstream: bool) -> Self:
+    def from_table(cls, name: str, table: Mapping[str, Any], *, file: str, upstream: bool) -> Self:
         """Lists whose items hold no spaces may be written as one string."""
         scalars = {key: table[key] for key in ("parent", "weight") if key in table}
         lists = {
@@ -39,7 +45,8 @@ class Area:
             for key, value in table.items()
             if key not in scalars
         }
-        return cls(name, upstream=upstream, **(scalars | lists))
+        keys: dict[str, Any] = scalars | lists
+        return cls(name, file=file, upstream=upstream, **keys)
 
     @classmethod
     def from_rule(cls, rule: ComponentRule) -> Self:

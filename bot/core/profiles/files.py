@@ -17,13 +17,17 @@ class Header:
     """The keys above a file's first table."""
 
     repositories: tuple[str, ...] = ()  # `owner/name` in lower case.
-    markers: tuple[str, ...] = ()  # Lower-case text that shows that a report is about this project, or this part.
-    ruled_out_by: tuple[str, ...] = ()  # Lower-case text that shows that it is not about this part.
+    markers: tuple[str, ...] = ()  # Text that shows that a report is about this project, or this part.
+    ruled_out_by: tuple[str, ...] = ()  # Text that shows that it is not about this part.
     include: tuple[str, ...] = ()  # Files that hold more of this project's components.
     upstream: tuple[str, ...] = ()  # Files that describe what it is built on.
     component_labels: tuple[str, ...] = ()  # Globs for its tracker's component labels, besides those named below.
     other_labels: tuple[str, ...] = ()  # Globs for the exceptions.
-    crash_label: str | None = None
+    crash_label: str | None = None  # Its tracker's label for any crash.
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return self.include + self.upstream
 
 
 @cache
@@ -41,7 +45,7 @@ def read_header(name: str) -> Header:
 @cache
 def read_areas(name: str, *, upstream: bool = False) -> tuple[Area, ...]:
     tables = tomllib.loads(_read(name)).get("components", {})
-    return tuple(Area.from_table(area, table, upstream=upstream) for area, table in tables.items())
+    return tuple(Area.from_table(area, table, file=name, upstream=upstream) for area, table in tables.items())
 
 
 def _read(name: str) -> str:

@@ -1,14 +1,14 @@
 """What is known about one compiler, indexed for look-up."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from bot.core.profiles.area import Area
+from bot.core.profiles.lookup import Names, Phrases
 
 _PUNCTUATION = re.compile(r"[\W_]+")
 _PATH_SEPARATOR = re.compile(r"[/\\]+")
-_BUCKET_LENGTH = 2
 _MAX_PATH_PARTS = 16
 
 
@@ -19,32 +19,6 @@ def fold(name: str) -> str:
 
 def split_path(path: str) -> list[str]:
     return _PATH_SEPARATOR.split(path.strip("/\\"))[-_MAX_PATH_PARTS:]
-
-
-class Names:
-    """Finds an area by exact name, else by the longest `prefix*`. Of two areas with one name, the earlier wins."""
-
-    def __init__(self, entries: Iterable[tuple[str, Area]], normalise: Callable[[str], str] = str) -> None:
-        self._normalise = normalise
-        self._exact: dict[str, Area] = {}
-        self._prefixes: dict[str, list[tuple[str, Area]]] = {}
-        for name, area in entries:
-            key = normalise(name.removesuffix("*"))
-            if name.endswith("*"):
-                self._prefixes.setdefault(key[:_BUCKET_LENGTH], []).append((key, area))
-            else:
-                self._exact.setdefault(key, area)
-        for bucket in self._prefixes.values():
-            bucket.sort(key=lambda entry: -len(entry[0]))
-
-    def get(self, name: str) -> Area | None:
-        key = self._normalise(name)
-        if area := self._exact.get(key):
-            return area
-        for prefix, area in self._prefixes.get(key[:_BUCKET_LENGTH]) or self._prefixes.get(key[:1], ()):
-            if key.startswith(prefix):
-                return area
-        return None
 
 
 class Profile:
@@ -76,7 +50,7 @@ class Profile:
         return None
 
     @cached_property
-    def symbols(self) -> Names:
+    def symbols(self) -> Names[Area]:
         return Names((name, area) for name, area in self._entries("symbols") if not name.startswith("*"))
 
     @cached_property
@@ -84,7 +58,7 @@ class Profile:
         return [(name.strip("*"), area) for name, area in self._entries("symbols") if name.startswith("*")]
 
     @cached_property
-    def passes(self) -> Names:
+    def passes(self) -> Names[Area]:
         return Names(self._entries("passes"), fold)
 
     @cached_property
@@ -92,11 +66,11 @@ class Profile:
         return {fold(name): area for name, area in reversed(self._entries("dialects"))}
 
     @cached_property
-    def targets(self) -> Names:
+    def targets(self) -> Names[Area]:
         return Names(((f"{name}*", area) for name, area in self._entries("targets")), fold)
 
     @cached_property
-    def tools(self) -> Names:
+    def tools(self) -> Names[Area]:
         return Names(self._entries("tools"))
 
     @cached_property
@@ -104,8 +78,8 @@ class Profile:
         return {fold(name): area for name, area in reversed(self._entries("words"))}
 
     @cached_property
-    def phrases(self) -> list[tuple[str, Area]]:
-        return self._entries("phrases")
+    def phrases(self) -> Phrases[Area]:
+        return Phrases(self._entries("phrases"))
 
     @cached_property
     def patterns(self) -> list[tuple[str, Area]]:

@@ -1,0 +1,69 @@
+"""Clues in the failure itself: its frames, running passes and failing op."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+
+from bot.core.components.clues import MAX_QUOTED_LENGTH, Clue, Source, place_clues, quote
+from bot.core.components.dialects import dialect_of_function, dialect_of_op
+from bot.core.components.places import Place, place_code, place_pass
+from bot.core.failure import Failure, Frame
+from bot.core.profiles import Profile
+
+# How much of its strength a clue loses to each other component that comes before it.
+_LOSS = 0.55
+_MAX_PASSES = 4
+_HEADER_SUFFIX = ".h"  # An assertion in a header is usually the caller's mistake.
+# A build with shared libraries names each after its folder: `libMLIRTosaToLinalg.so`, `libLLVMX86CodeGen.so`.
+_LIBRARY = re.compile(r"lib(?:LLVM|MLIR|CIRCT|clang)([A-Z]\w+)")
+
+
+def failure_clues(failure: Failure, profile: Profile) -> Iterator[Clue]:
+    yield from _in_turn(_frame_places(failure, profile), Source.FRAME)
+    yield from _in_turn(_activity_places(failure, profile), Source.ACTIVITY)
+    if failure.op and profile.dialects and (area := dialect_of_op(failure.op, profile)):
+        yield Clue(area, Source.OP, f"the failing op is {quote(failure.op)}")
+    if failure.template_arguments and (area := dialect_of_function(failure.template_arguments, profile)):
+        yield Clue(area, Source.TYPE, f"the assertion is about {quote(failure.template_arguments)}")
+
+
+def _frame_places(failure: Failure, profile: Profile) -> Iterable[tuple[Place, str]]:
+    """Each place once, since a trace stays in one for many frames."""
+    places: dict[Place, str] = {}
+    own = {place_code(None, failure.file, profile): f"it failed in {quote(failure.file)}"} if failure.file else {}
+    if failure.file and not failure.file.endswith(_HEADER_SUFFIX):
+        places |= own
+    for depth, frame in enumerate(failure.frames):
+        library = _LIBRARY.match(frame.module or "")
+        place = place_code(frame.function, frame.file or (library and library[1]), profile)
+        if place not in places:
+            places[place] = f"{'a caller' if depth else 'the top frame'} is {_describe(frame)}"
+    return [*places.items(), *(item for item in own.items() if item[0] not in places)]
+
+
+def _describe(frame: Frame) -> str:
+    folder, _, basename = (frame.file or "").rpartition("/")
+    if folder and len(folder) <= MAX_QUOTED_LENGTH:
+        return f"in {quote(folder)}"
+    if not frame.function:
+        return f"in {quote(basename or frame.module or '')}"
+    return f"{quote(frame.function)} in {quote(basename)}" if basename else quote(frame.function)
+
+
+def _activity_places(failure: Failure, profile: Profile) -> Iterator[tuple[Place, str]]:
+    for name in failure.passes[:_MAX_PASSES]:
+        yield place_pass(name, profile), f"it failed in the pass {quote(name)}"
+    if failure.context and not failure.passes:
+        for phrase, area in profile.phrases.find(failure.context[0]):
+            yield Place(area), f"the stack dump has {quote(phrase)}"
+
+
+def _in_turn(places: Iterable[tuple[Place, str]], source: Source) -> Iterator[Clue]:
+    """Innermost first. Shared code takes little from the callers below it, and nothing from its own component."""
+    earlier: dict[str, tuple[str, float]] = {}
+    for place, reason in places:
+        component = place.area and place.area.component
+        share = math.prod(kept for other, kept in earlier.values() if other != component)
+        yield from place_clues(place, source, reason, share)
+        if place.area:
+            earlier[place.area.name] = place.area.component, 1 - _LOSS * min(place.area.weight, 1)
