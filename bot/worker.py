@@ -15,7 +15,7 @@ from bot.core.errors import UserError
 from bot.github.errors import RateLimited, Unavailable
 from bot.services.handlers import Handler
 from bot.services.tasks import Kind, LaterError
-from bot.store import jobs
+from bot.store import inbox, jobs
 from bot.store.database import Database, StoreUnavailableError
 from bot.store.jobs import Job, Priority
 
@@ -96,6 +96,8 @@ class Worker:
 
     async def _start_jobs(self) -> None:
         self._wake.clear()
+        if await self._database.write_rows(inbox.admit):
+            self.wake()
         for pool, running in self._running.items():
             while len(running) < pool.size:
                 job = await self._database.write_rows(jobs.claim, pool.kinds, pool.priority, self._lease)

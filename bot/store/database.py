@@ -1,7 +1,8 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 import asyncio
-import threading
+import fcntl
+import os
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
@@ -31,8 +32,6 @@ class Database:
         self.url = _parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self._engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
-        # SQLite's own lock is polled, so that waiting threads would sleep far longer than they need to.
-        self._one_writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -48,7 +47,7 @@ class Database:
     @contextmanager
     def writing(self, *, exclusive: bool = True) -> Iterator[Connection]:
         """A transaction that runs alone, so that it can read before it writes, and revisions commit in order."""
-        with self._one_writer, self.reading() as connection:
+        with self._sqlite_turn() if self.is_sqlite else nullcontext(), self.reading() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             elif exclusive:
@@ -64,6 +63,13 @@ class Database:
     async def write_rows(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Write beside other writers. For the queue and pacing, which lock the rows that they need."""
         return await _in_thread(self.writing(exclusive=False), lambda connection: query(connection, *args, **kwargs))
+
+    @contextmanager
+    def _sqlite_turn(self) -> Iterator[None]:
+        """SQLite polls its own lock at ever longer intervals, so a busy worker would starve the webhook."""
+        with open(f"{self.url.database}-lock", "rb", buffering=0, opener=_open_lock) as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
 
     def close(self) -> None:
         self._engine.dispose()
@@ -110,6 +116,13 @@ def _parse_url(text: str) -> URL:
     if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
         return url
     raise UserError("A database URL is sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME.")
+
+
+def _open_lock(path: str, flags: int) -> int:
+    try:
+        return os.open(path, flags | os.O_CREAT, 0o600)
+    except OSError as error:
+        raise StoreUnavailableError(f"Cannot open {path}: {error.strerror}.") from error
 
 
 def _postgresql_engine(url: URL) -> Engine:

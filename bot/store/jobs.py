@@ -8,10 +8,10 @@ from enum import IntEnum, StrEnum
 from itertools import count
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, case, delete, exists, func, select, update
 
 from bot.store.database import now, upsert
-from bot.store.schema import jobs
+from bot.store.schema import inbox, jobs
 
 MAX_STRIKES = 5
 KEEP_DELIVERIES = timedelta(days=8)  # Longer than GitHub can redeliver.
@@ -74,9 +74,9 @@ _BACK = select(func.max(jobs.c.turn)).where(*_IN_QUEUE, jobs.c.repository == bin
 _FRONT_AND_BACK = select(_FRONT.scalar_subquery(), _BACK.scalar_subquery())
 
 
-def add_deliveries(connection: Connection, tasks: Sequence[Task]) -> None:
+def add_deliveries(connection: Connection, tasks: Sequence[Task], arrived_at: datetime | None = None) -> None:
     """Queue each delivery once, however often it is sent."""
-    rows = _rows(connection, tasks, is_delivery=True)
+    rows = _rows(connection, tasks, arrived_at or now(), is_delivery=True)
     connection.execute(upsert(connection, jobs).on_conflict_do_nothing(index_elements=[jobs.c.key]), rows)
 
 
@@ -91,16 +91,17 @@ def add(connection: Connection, *tasks: Task) -> None:
         "state": case((is_running, jobs.c.state), else_=State.WAITING),
         "run_at": case((is_running, jobs.c.run_at), else_=statement.excluded.run_at),
     }
-    rows = _rows(connection, list({task.key: task for task in tasks}.values()), is_delivery=False)
+    rows = _rows(connection, list({task.key: task for task in tasks}.values()), now(), is_delivery=False)
     connection.execute(statement.on_conflict_do_update(index_elements=[jobs.c.key], set_=changes), rows)
 
 
-def _rows(connection: Connection, tasks: Sequence[Task], *, is_delivery: bool) -> list[dict[str, Any]]:
+def _rows(
+    connection: Connection, tasks: Sequence[Task], moment: datetime, *, is_delivery: bool
+) -> list[dict[str, Any]]:
     """Give each job a turn behind its own repository's jobs, not behind everybody's."""
-    moment = now()
     turns = {}
     for repository, priority in {(task.repository, task.priority) for task in tasks}:
-        place = {"repository": repository, "priority": priority, "now": moment}
+        place = {"repository": repository, "priority": priority, "now": now()}
         front, back = connection.execute(_FRONT_AND_BACK, place).one()
         turns[repository, priority] = count(max(front or 0, back or 0) + 1)
     common = {"is_delivery": is_delivery, "state": State.WAITING, "created_at": moment, "run_at": moment}
@@ -234,16 +235,29 @@ def _failed_in(repository: str) -> ColumnElement[bool]:
     return (jobs.c.state == State.FAILED) & (jobs.c.repository == repository)
 
 
-def depth(connection: Connection) -> Depth:
-    def count_in(state: State, *conditions: ColumnElement[bool]) -> int:
-        return connection.scalar(select(func.count()).where(jobs.c.state == state, *conditions)) or 0
+def _count_in(state: State, *conditions: ColumnElement[bool]) -> ScalarSelect[int]:
+    return select(func.count()).where(jobs.c.state == state, *conditions).scalar_subquery()
 
-    oldest = connection.scalar(select(func.min(jobs.c.run_at)).where(*_IN_QUEUE), {"priority": Priority.LIVE})
+
+# One statement, so that a job which changes state meanwhile is counted once.
+_COUNTS = select(
+    _count_in(State.WAITING),
+    _count_in(State.RUNNING),
+    _count_in(State.WAITING, jobs.c.error.is_not(None)),
+    _count_in(State.FAILED),
+)
+
+
+def depth(connection: Connection) -> Depth:
+    unadmitted, first_arrival = connection.execute(select(func.sum(inbox.c.size), func.min(inbox.c.arrived_at))).one()
+    first_due = connection.scalar(select(func.min(jobs.c.run_at)).where(*_IN_QUEUE), {"priority": Priority.LIVE})
+    oldest = min(filter(None, (first_arrival, first_due)), default=None)
+    waiting, running, retrying, failed = connection.execute(_COUNTS).one()
     return Depth(
-        waiting=count_in(State.WAITING),
-        running=count_in(State.RUNNING),
-        retrying=count_in(State.WAITING, jobs.c.error.is_not(None)),
-        failed=count_in(State.FAILED),
+        waiting=waiting + int(unadmitted or 0),
+        running=running,
+        retrying=retrying,
+        failed=failed,
         oldest_seconds=max(0.0, (now() - oldest).total_seconds()) if oldest else 0.0,
     )
 

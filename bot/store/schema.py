@@ -232,6 +232,15 @@ actions = Table(
     Index("actions_by_kind", "repository_id", "kind", "at"),
 )
 
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("arrived_at", Instant, nullable=False),
+    _count("size"),
+    Column("tasks", LargeBinary, nullable=False),
+)
+
 jobs = Table(
     "jobs",
     metadata,

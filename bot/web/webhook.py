@@ -8,12 +8,12 @@ from aiohttp import web
 
 from bot.github.webhook import MAX_BODY_BYTES, BadDeliveryError, BadSignatureError, read_delivery
 from bot.services import tasks
-from bot.store import jobs
+from bot.store import inbox
 from bot.store.database import Database, StoreUnavailableError
 from bot.store.jobs import Task
 
 LARGE_BODY_BYTES = 256 * 1024  # Above this, checking a body would hold up other requests.
-STORE_SECONDS = 9  # GitHub gives up after ten.
+STORE_SECONDS = 4.5  # A delivery waits for at most two commits, and GitHub gives up after ten seconds.
 
 log = structlog.get_logger()
 
@@ -40,7 +40,8 @@ class Intake:
             group, self._waiting = self._waiting, []
             failure = None
             try:
-                await self._database.write_rows(jobs.add_deliveries, [task for task, _ in group])
+                async with asyncio.timeout(STORE_SECONDS):
+                    await self._database.write_rows(inbox.add, [task for task, _ in group])
                 self._on_stored()
             except Exception as error:
                 failure = error
@@ -74,8 +75,7 @@ class Webhook:
         if notice is None:
             return web.Response(text="Nothing to do for this event.")
         try:
-            async with asyncio.timeout(STORE_SECONDS):
-                await self._intake.store(tasks.for_delivery(delivery_id, notice))
+            await self._intake.store(tasks.for_delivery(delivery_id, notice))
         except (StoreUnavailableError, TimeoutError) as error:
             log.error("cannot store a delivery", delivery=delivery_id, cause=str(error) or "timed out")
             return web.Response(status=503, text="The delivery was not stored: the database is unavailable or full.")

@@ -25,8 +25,9 @@ async def test_the_same_crash_from_another_build_names_the_first(bot, repo):
     other = repo.open_issue("tosa crashes", TOSA_CRASH)
     second = repo.open_issue("Abort in the folder", crash(root="/src/llvm", line=230))
     await bot.settle()
-    assert f"#{first.number}" in second.bot_comments[0].body
-    assert f"#{other.number}" not in second.bot_comments[0].body
+    [likely] = [line for line in second.bot_comments[0].body.splitlines() if "Likely duplicate" in line]
+    assert f"#{first.number}" in likely
+    assert f"#{other.number}" not in likely
     assert f"#{second.number}" not in first.bot_comments[0].body
 
 

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import select
 
 from bot.github.webhook import MAX_BODY_BYTES
-from bot.store import jobs, schema
+from bot.store import inbox, jobs, schema
 from tests.support.reports import crash
 from tests.support.running import start_bot
 
@@ -38,6 +38,9 @@ def post(bot, github):
 
 
 def queued(bot):
+    with bot.database.writing() as connection:
+        while inbox.admit(connection):
+            pass
     return bot.read(lambda connection: connection.execute(select(schema.jobs)).all())
 
 
