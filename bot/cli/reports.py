@@ -16,6 +16,7 @@ from bot.core.triage import Verdict
 
 STANDARD_INPUT = "-"
 
+_MOST_UNREADABLE = 0.25  # A few stray bytes are normal in a log. An archive or UTF-16 has far more.
 _TITLE = re.compile(r"#[ \t]++(.*)")
 _TERMINAL_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -31,7 +32,7 @@ def read_report(source: str) -> Thread:
         raise UserError(
             f"{source} is over the limit of {MAX_CHARACTERS:,} characters. Cut it down to the part around the failure."
         )
-    if text.count("\0") > len(text) // 1000:
+    if text.count("\0") + text.count("\ufffd") > len(text) * _MOST_UNREADABLE:
         raise UserError(f"{source} is not UTF-8 text. Unpack it, or save it as UTF-8.")
     if not text.strip():
         click.echo(printable(f"Warning: {source} is empty."), err=True)

@@ -34,6 +34,7 @@ def test_private_details_go(text, expected):
         "tf.raw_ops.io",
         "memcpy@GLIBC_2.2.5",
         "clang 19.1.7",
+        "[closure@main.rs:1:46]",
         "token = lexer.next();",
         "mlir/lib/Dialect/Vector/IR/VectorOps.cpp:18",
     ],

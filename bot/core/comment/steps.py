@@ -65,7 +65,7 @@ def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[
             f"Save the source at the Compiler Explorer link, which was not read, as {_names(reproducer.missing_files)}."
         ]
     if reproducer.missing_files and not gaps.input:
-        return [f"It needs {_names(reproducer.missing_files)}, which was not found in the text."]
+        return [f"It needs {_names(reproducer.missing_files)}, which the issue's text does not contain."]
     return []
 
 

@@ -6,6 +6,7 @@ from bot.core.comment.markup import code, fence, one_line, prose
 from bot.core.failure import Failure, Frame, Kind
 from bot.core.reproduce.tools import base_name
 from bot.core.triage import Reading
+from bot.core.verdict import Component
 
 _HEADINGS = {
     Kind.ASSERTION: "Assertion failed",
@@ -21,6 +22,7 @@ _HEADINGS = {
     Kind.EXCEPTION: "Uncaught exception",
 }
 SHOWN_FRAMES = 3
+_LEAST_COMPONENT_SCORE = 0.6  # More than a word in the text or a target triple earns alone.
 _LONGEST_MESSAGE = 220
 _LONGEST_NAME = 80
 _TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)<[^<>]*+>")
@@ -30,12 +32,16 @@ _DEEPEST_TEMPLATE = 8
 def headline(reading: Reading, failure: Failure) -> str:
     signal = f" ({code(failure.message)})" if failure.message and failure.kind is Kind.SIGNAL else ""
     parts = [f"**{_HEADINGS[failure.kind]}**{signal}{_place(failure)}"]
-    if reading.components:
-        parts.append(f"component **{prose(reading.components[0].name)}**")
+    if component := sure_component(reading):
+        parts.append(f"component **{prose(component.name)}**")
     if failure.sightings > 1:
         times = "twice" if failure.sightings == 2 else f"{failure.sightings} times"
         parts.append(f"one failure, seen {times} in this thread")
     return " · ".join(parts)
+
+
+def sure_component(reading: Reading) -> Component | None:
+    return next((each for each in reading.components[:1] if each.score >= _LEAST_COMPONENT_SCORE), None)
 
 
 def excerpt(failure: Failure, frame_count: int = SHOWN_FRAMES) -> str | None:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from bot.core.document import Document
 from bot.core.failure import Failure
 from bot.core.reproduce.choice import choose, failing_tool, with_producer
-from bot.core.reproduce.commands import Origin, exported_variables, find_commands
+from bot.core.reproduce.commands import Origin, find_commands
+from bot.core.reproduce.environment import find_environment
 from bot.core.reproduce.inputs import pair_inputs, safe_name
 from bot.core.reproduce.prose import assemble, pipeline_stage, stated_contrast
 from bot.core.reproduce.shell import command_line, script
@@ -42,7 +43,7 @@ def find_reproducer(document: Document, failure: Failure | None) -> Reproducer |
         contrast = choice.contrast or stated_contrast(document, reproducer.stages[-1])
         return replace(reproducer, assembled=command.origin is Origin.SENTENCE, contrast=contrast)
     if failure and (stage := assemble(document, tool, sources)):
-        stage = replace(stage, environment=exported_variables(document.text, failure.position))
+        stage = replace(stage, environment=find_environment(document.text, failure.position))
         reproducer = _complete((stage,), sources, failure, failure.position)
         if reproducer.files or stage.arguments:
             is_script = find_tool(stage.tool) is PYTHON_TOOL

@@ -32,7 +32,7 @@ LOCAL = _names(
     r"-M[DPFTQJ]|-MMD|-dependency-file|-sys-header-deps|-pipe|-Wl,-rpath.*|-Wp,-MM?D.*",
     r"-f(?:no-)?(?:color-diagnostics|diagnostics-(?:color|show-option|absolute-paths)|ansi-escape-codes|message-length)",
     r"-f(?:no-)?crash-diagnostics(?:-dir)?|-f\w+-(?:prefix-map|compilation-dir)|-fmodules-cache-path",
-    r"--?[\w-]*(?:-path|-dir|-reproducer|-dump-[\w-]*-to|_dump_to)",
+    r"--?(?!fprofile)[\w-]*(?:-path|-dir|-reproducer|-dump-[\w-]*-to|_dump_to)",
 )
 
 # Compiler Explorer adds these to whatever the user typed.
@@ -75,14 +75,6 @@ SHARED_WITH_DRIVER = _names(
 # A build system's own settings, on a line too long to read.
 WARNINGS = _names(r"-W(?![lap],).*")
 MACRO = re.compile(r"-[DU](\w+)")
-
-# Environment variables that steer a compiler. Nothing that loads code or names a secret is kept.
-STEERING_VARIABLE = re.compile(
-    r"(?!\w*(?:TOKEN|KEY|SECRET|PASSW|PATH|DIR|HOME|ROOT|PLUGIN|WRAPPER|PRELOAD))"
-    r"(?:(?:XLA|TF|JAX|TRITON|MLIR|LLVM|IREE|ONNX_MLIR|TORCH\w*|AMDGCN|FLANG|CLANG)_\w+|[AMTL]SAN_OPTIONS|UBSAN_OPTIONS"
-    r"|RUST_(?:BACKTRACE|MIN_STACK)|RUSTC_BOOTSTRAP|CUDA_VISIBLE_DEVICES|DISABLE_(?:MMA_V\d|LLVM_OPT))",
-    re.ASCII,
-)
 
 _WINDOWS_FLAG = re.compile(r"/(?:F[a-z](?:[A-Z]:|:).*|I[A-Z]:.*|[A-Za-z][^/.]*+)")
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from bot.core.failure import Failure
-from bot.core.reproduce.flags import group_options, is_flag
+from bot.core.reproduce.flags import Option, group_options, is_flag
 from bot.core.reproduce.languages import (
     BINARY,
     BRACES,
@@ -27,6 +27,8 @@ _LONGEST_NAME = 100
 _IN_TREE_TEST = re.compile(
     r"(?:^|/)((?:llvm|mlir|clang|flang|lld|polly|bolt|clang-tools-extra)/test(?:/\w[\w.+-]*+)++)$", re.ASCII
 )
+# Files that a flag names, and that only the reporter's build can make.
+_BUILT_FILE = re.compile(r"(?<![^\s=])\w[\w.+-]{0,100}\.(?:pch|pcm|profdata|so)(?!\S)", re.ASCII)
 _BINARY_FORMS = ("bc", "mlirbc")
 _EXTENSIONS_BY_X_FLAG = {
     "c": "c",
@@ -75,6 +77,7 @@ def pair_inputs(stage: Stage, sources: list[Source], failure: Failure | None, po
         elif word or tool_for(stage.tool).reads:
             names[word] = _name_for(word, stage, None)
             pairing.missing.append(names[word])
+    pairing.missing += _BUILT_FILE.findall(" ".join(word for word in stage.arguments if word not in names))
     pairing.stage = replace(stage, arguments=_with_names(stage, names))
     return pairing
 
@@ -85,15 +88,21 @@ def safe_name(path: str) -> str:
 
 
 def _input_words(stage: Stage) -> list[str]:
-    positional = [option[0] for option in group_options(stage.arguments) if not is_flag(option[0])]
-    positional = [word for word in positional if not word.startswith("@")]
-    words = [word for word in positional if is_input(word)]
+    options = group_options(stage.arguments)
+    words = [option[0] for option in options if is_input(option[0])]
     # `tool - < file` names one input twice.
-    words = [word for word in words if word != "-"] or words
-    if not words and stage.arguments and stage.arguments[-1] in positional[-1:]:
-        before = stage.arguments[-2] if len(stage.arguments) > 1 else ""
-        return positional[-1:] if "." in positional[-1] or "=" in before or not is_flag(before) else []
-    return list(dict.fromkeys(words))
+    return list(dict.fromkeys(word for word in words if word != "-")) or words or _unrecognised_inputs(options)[-1:]
+
+
+def _unrecognised_inputs(options: list[Option]) -> list[str]:
+    """Words with no known extension, unless they may be the value of the flag before them."""
+    return [
+        word
+        for before, (word, *_) in zip([("",), *options], options, strict=False)
+        if not is_flag(word)
+        and not word.startswith("@")
+        and ("." in word or "/" in word or len(before) > 1 or "=" in before[0] or before[0] in ("", "-c", "-S"))
+    ]
 
 
 def _with_names(stage: Stage, names: dict[str, str]) -> tuple[str, ...]:

@@ -95,7 +95,10 @@ def _names(document: Document) -> Iterator[str]:
 
 def _named_tool(document: Document, failing_tool: str | None, sources: list[Source]) -> str | None:
     if failing_tool and find_tool(failing_tool):
-        return "python" if find_tool(failing_tool) is PYTHON_TOOL else failing_tool
+        if find_tool(failing_tool) is PYTHON_TOOL:
+            return "python"
+        # rustdoc's failures are printed as rustc's.
+        return "rustdoc" if failing_tool == "rustc" and "rustdoc" in document.title.lower() else failing_tool
     if failing_tool:
         # An unknown program may be the reporter's own, and not a compiler at all.
         return failing_tool if may_be_compiler(failing_tool) and any(s.language is MLIR for s in sources) else None

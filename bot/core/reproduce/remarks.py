@@ -3,10 +3,8 @@
 import re
 
 _FAILING = r"crash\w*|fail\w*|assert\w*|abort\w*|seg ?fault\w*|errors?|ICEs?|dies|broken|bad|reproduc\w*|trigger\w*"
-_WORKING = (
-    r"work(?:s|ed|ing)?|fine|ok(?:ay)?|good|succ?ess(?:ful(?:ly)?)?|succeed(?:s|ed)?|(?<![-\w])pass(?:es|ed)(?![= ]\w)"
-)
-_GONE = r"goes away|disappears?|avoids?|workaround"
+_WORKING = r"work(?:s|ed|ing)?|fine|cleanly|ok(?:ay)?|good|succ?ess(?:ful(?:ly)?)?|succeed(?:s|ed)?|(?<![-\w])pass(?:es|ed)(?![= ]\w)"
+_GONE = r"goes away|disappears?|avoids?|workaround|(?<=\bno )(?:issue|problem)s?"
 _NEGATION = r"\b(?:no|not|never|without|cannot|\w{2,5}n['\u2019]?t)(?: \w{1,12}){0,2}? "
 _VERDICT = re.compile(
     rf"(?P<negation>{_NEGATION})?(?<![\w/.-])(?:(?P<failing>{_FAILING})|(?P<gone>{_GONE})|{_WORKING})(?![\w/-])",

@@ -33,7 +33,7 @@ class Source:
 
 
 _LOGIN = r"\[?[\w.-]{1,40}@[^\n$#%]{1,200}+[$#%]"
-_PROMPT = rf"(?:\([\w.-]{{1,40}}\) )?(?:{_LOGIN}|[~/][^\s$#%]{{0,200}}+ ?[$#%]|[$%>❯➜]) "  # noqa: RUF001
+_PROMPT = rf"(?:\([\w.-]{{1,40}}\) )?(?:{_LOGIN}|[~/][^\s$#%]{{0,200}}+ ?[$#%]|[$%>❯➜])(?: |(?<!>)(?=\n))"  # noqa: RUF001
 _OUTPUT = (
     r"PLEASE |Please report|Stack dump|\d{1,2}\.[ \t]++(?:Program|Running)",
     r"#?\d{1,3}:?[ \t]++(?:\S++ ++)??0x[0-9a-fA-F]{6}",
@@ -43,10 +43,12 @@ _OUTPUT = (
     r"Segmentation fault|Aborted|In file included|\*\*\* |\d{4}-\d\d-\d\d \d\d:|[FEWI]\d{4} \d\d:|\(gdb\)|\(lldb\)",
 )
 _BREAK = re.compile(rf"\n[ ]{{0,4}}+(?:(?P<shell>{_PROMPT}|(?=\$?cat [\w<>./]))|{'|'.join(_OUTPUT)})")
-_SHOWS_FILE = re.compile(r"(?:cat|type|more) (?:-\w )?([^\s<>|;&]{1,400}+)[ \t]*+$")
+_SHOWING_COMMAND = re.compile(r"""(?<![\w.-])(?:cat |echo |printf )|<<(?=-? ?["']?[A-Z]{3})""")
+_SHOWS_FILE = re.compile(r"cat (?:-\w )?([^\s<>|;&]{1,400}+)[ \t]*+$")
 _HERE_DOCUMENT = re.compile(r"""<<-? ?["']?([A-Za-z_]\w{0,40}+)["']?[^\n]{0,400}+\n""")
 _ECHOED = re.compile(r"""(?:echo|printf) (?:-\w )?(?:'([^']{1,4000}+)'|"([^"]{1,4000}+)")[ \t]*+[|>]""")
 _FILE_NAME = re.compile(rf"(?<![\w.+-])[\w+-][\w.+-]{{0,100}}?\.{EXTENSION}(?![.]\w)")
+_COMMENT = re.compile(r"\n[ \t]*+(?://|;|!|/?\*|# ?RUN)")
 _NAMING_COMMENT = re.compile(r"[ \t]*+(?://|;|#|!|/\*)(?! ?(?:include|import|RUN))[^\n]{0,80}+(?:\n|$)")
 _UNFENCED_START = re.compile(
     rf"{TELLING_LINE.pattern}|\n(?:struct|class|union|enum|static|extern|const|unsigned|char|long) "
@@ -72,7 +74,7 @@ def find_sources(document: Document, commands: list[Command]) -> list[Source]:
         elif len(sources) >= _MOST_SOURCES:
             continue
         elif block.is_code:
-            sources += _fenced(document, block, commands)
+            sources += _fenced(document, block, commands[:_MOST_SOURCES])
         elif block.start or not document.title:
             sources += _unfenced(document, block)
     return sources
@@ -91,17 +93,13 @@ def _fenced(document: Document, block: Block, commands: list[Command]) -> Iterat
     text = f"\n{block.text}\n"
     if text.startswith("\n>>> "):
         text = "\n".join(("", *_INTERPRETER_PROMPT.findall(text), ""))
-    command_lines = [
-        line_start
-        for command in commands[:_MOST_SOURCES]
-        if block.start <= command.start < block.end
-        and not _NAMING_COMMENT.match(text, 1 + (line_start := text.rfind("\n", 0, command.start - block.start + 1)))
-        and not text[line_start + 1 : command.start - block.start + 1].lstrip().startswith(("//", ";", "!", "# RUN"))
-    ]
+    own = [command.start - block.start + 1 for command in commands if block.start <= command.start < block.end]
+    line_starts = (text.rfind("\n", 0, start) for start in own)
+    command_lines = [start for start in line_starts if not _COMMENT.match(text, start)]
 
     def end_of_source(start: int) -> int:
         found = _BREAK.search(text, start)
-        return min(found.start() if found else len(text), *(line for line in command_lines if line >= start), len(text))
+        return min([found.start() if found else len(text), *(line for line in command_lines if line >= start)])
 
     end = end_of_source(0)
     yield from _source(text[:end], block.start, block.language, _caption(document, block.start))
@@ -133,9 +131,6 @@ def _shown_files(text: str, position: int) -> Iterator[tuple[int, str | None, st
             yield shown.start(), (echoed[1] or echoed[2]).replace("\\n", "\n"), text[echoed.end() : position]
         elif _SHOWS_FILE.search(line):
             yield position, None, line
-
-
-_SHOWING_COMMAND = re.compile(r"""(?<![\w.-])(?:cat |echo |printf )|<<(?=-? ?["']?[A-Z]{3})""")
 
 
 def _unfenced(document: Document, block: Block) -> Iterator[Source]:

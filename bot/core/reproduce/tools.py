@@ -76,11 +76,12 @@ _SYSTEM_PROGRAMS = re.compile(
     r"|nohup|nice|time(?:out)?|watch|busybox|find|rm(?:dir)?|unlink|shred|truncate|mv|cp|ln|dd|tee|cat|echo|touch|install"
     r"|ch(?:mod|own|grp|root)|mkfs.*|mount|p?kill(?:all)?|reboot|shutdown|crontab|curl|wget|ssh|scp|s?ftp|rsync|nc|ncat"
     r"|socat|git|gh|tar|g?(?:un)?zip|[gm]?awk|sed|vim?|nano|less|perl|ruby|node|php|lua|pip[\d.x]*|uvx?|np[mx]|apt.*|cargo"
-    r"|[cg]?make|ninja|bazel|docker|podman|gdb|lldb|valgrind"
+    r"|[cg]?make|ninja|bazel|docker|podman|gdb|lldb|valgrind|ed|ex|emacs|m4|expect|tclsh|wish|osascript|script|strace|setsid|flock"
 )
 _RENAMED_FAMILIES = frozenset({"clang", "flang", "python", "lld", "onnx-mlir"})
 _PROGRAM_NAME = re.compile(r"[A-Za-z][\w.+-]{1,59}", re.ASCII)
-_VERSION = re.compile(r"-\d{1,2}(?:\.\d{1,2}){0,2}$")
+_VERSION = re.compile(r"-(?:\d{1,2}(?:\.\d{1,2}){0,2}|trunk|dev)$")
+_OWN_CLANG = re.compile(r"(clang(?:\+\+)?)[a-z]{2,8}")  # What people call a build beside the system's.
 
 
 def base_name(path: str) -> str:
@@ -89,7 +90,9 @@ def base_name(path: str) -> str:
 
 def program_name(path: str) -> str:
     """The name to type on any machine: no folder, Bazel package, version or `.exe`."""
-    return _VERSION.sub("", base_name(path).rpartition(":")[2].removesuffix(".exe").removesuffix(".EXE"))
+    name = base_name(path).rpartition(":")[2].removesuffix(".exe").removesuffix(".EXE")
+    own_build = _OWN_CLANG.fullmatch(name)
+    return own_build[1] if own_build else _VERSION.sub("", name)
 
 
 @lru_cache(maxsize=1024)

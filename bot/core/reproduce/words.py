@@ -17,10 +17,11 @@ PLACEHOLDERS = (EXPLORER_INPUT, LIT_INPUT, "-")
 _QUOTED = r"""(?<![\w.)>])(?:'[^'`]{0,20000}+'|"(?:[^"`\\]|\\[\s\S]){0,20000}+")"""
 _PASS_PARAMETERS = r"<(?:[^\s<>]|<[^\s<>]*+>)*+>"
 WORD = rf"""(?!#)(?:[^\s|;&<>'"`\\]++|{_QUOTED}|\\\S|(?<=\S)\\ (?=\w)|{_PASS_PARAMETERS})++"""
+_BLANK = r"<(?!source>)[A-Za-z][\w .-]{0,40}+>(?![^\s`])"  # Such as `<your file>`.
 _CONTINUATION = r"[\\^][ \t]*+\n(?:> )?"
 _TOKEN = re.compile(
     rf"(?:[ \t]++|{_CONTINUATION})*+(?:(?P<pipe>\|(?!\|)&?)|(?P<redirection>[12&]?>>?(?:&\d|&?[ \t]*+[^\s|;`]++))"
-    rf"|(?P<word>{WORD})|(?P<stdin><(?!<)))"
+    rf"|(?P<blank>{_BLANK})|(?P<word>{WORD})|(?P<stdin><(?!<)))"
 )
 _FLAG_ON_NEXT_LINE = re.compile(r"[ \t]*+\n(?=[ \t]*+--?[A-Za-z]\w)")
 _QUOTING = re.compile(r"""'([^']*+)'|"((?:[^"\\]|\\[\s\S])*+)"|\\([ "'(){}<>;$|&])""")
@@ -65,13 +66,13 @@ def read_printed(line: str) -> list[str]:
     return _rejoin_brackets([bare or _ESCAPED.sub(r"\1", quoted) for quoted, bare in _PRINTED_WORD.findall(line)])
 
 
-def read_list(text: str, position: int) -> tuple[list[str], int]:
-    """Read the remaining items of a Python list, as `CalledProcessError` prints it."""
+def read_list(text: str, position: int) -> tuple[list[list[str]], int]:
+    """Like `read_typed`, for the rest of a Python list as `CalledProcessError` prints it."""
     words = []
     while item := _LIST_ITEM.match(text, position):
         words.append(item[1] or item[2] or "")
         position = item.end()
-    return words, position
+    return [words], position
 
 
 def unquote(word: str) -> str:
@@ -91,6 +92,7 @@ def _next_token(text: str, position: int, in_sentence: bool) -> re.Match[str] | 
 
 def _without_punctuation(word: str) -> str:
     word = word.rstrip(_PUNCTUATION)
+    word = word.strip("*") if word.startswith("*") else word  # Italics.
     return word.removesuffix(")") if "(" not in word else word
 
 

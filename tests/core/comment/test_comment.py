@@ -8,7 +8,7 @@ from bot.core.reproducer import Contrast, Outcome, Run, Status
 from bot.core.verdict import Component, Label, Match, Relation
 from tests.core.comment.verdicts import FAILURE, REPRODUCER, verdict
 
-VECTOR = Component("vector", ("the top frame is in `lib/Dialect/Vector`",))
+VECTOR = Component("vector", ("the top frame is in `lib/Dialect/Vector`",), score=2.0)
 APPLIED = Label("mlir:vector", 0.97, True, VECTOR.evidence[0])
 LONG_INPUT = {"a.mlir": "// filler\n" * 60}
 FAILS, PASSES = Outcome.FAILS, Outcome.PASSES
@@ -121,6 +121,10 @@ def test_asks_once_for_what_is_missing(gaps, says):
     comment = render_comment(verdict(reproducer=replace(REPRODUCER, files={}, missing_files=("a.mlir",)), gaps=gaps))
     assert says in comment
     assert comment.count("could you") == int(gaps.input or gaps.version)
+
+
+def test_a_guessed_component_stays_out_of_the_headline():
+    assert "component" not in render_comment(verdict(components=(replace(VECTOR, score=0.2),)))
 
 
 def test_a_failure_seen_several_times_is_one_failure():

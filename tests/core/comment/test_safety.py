@@ -69,7 +69,7 @@ def verdict_full_of(texts, kind=Kind.ASSERTION, status=Status.CONFIRMED, count=1
     return verdict(
         failure,
         reproducer,
-        components=(Component(text(), (text(),) * count),) * count,
+        components=(Component(text(), (text(),) * count, 2.0),) * count,
         labels=(Label(text(), 0.9, True, text()), Label(text(), 0.5, False, text(), suggest=True)) * count,
         matches=(Match(OWN_MATCH, 0.9, Relation.LIKELY, (text(),) * count, True),) * count,
         gaps=Gaps(True, True, True, (text(),) * count, True),

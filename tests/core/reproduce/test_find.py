@@ -71,6 +71,10 @@ TYPED = {
         "docker run --rm -v /d:/w -u 1 reg.example:5000/t/onnx-mlir:v1 -O3 /w/m.onnx",
         "onnx-mlir -O3 m.onnx",
     ),
+    "container over several lines": (
+        "docker run \\\n  -v $PWD:/w \\\n  r.example/zdlc:4 \\\n  -O3 m.onnx",
+        "zdlc -O3 m.onnx",
+    ),
     "container command": ("docker run --rm -it ubuntu:24.04 llc -O3 a.ll", "llc -O3 a.ll"),
     "python list": (
         "subprocess.CalledProcessError: Command '['/b/llc', '-O3', '/t/a b.ll', '-o=/t/a']' returned non-zero",
@@ -95,6 +99,8 @@ TYPED = {
         "opt -load-pass-plugin=/home/me/P.so -passes=p a.ll",
         "opt -load-pass-plugin=P.so -passes=p a.ll",
     ),
+    "a blank to fill in": ("llc -O2 <your file>", "llc -O2 repro.ll"),
+    "an input with no extension": ("clang -x c /tmp/case -O2", "clang -x c case -O2"),
     "unknown variable": ("clang $CFLAGS -c ${SRC}/a.c", "clang -c a.c"),
     "autocorrected": ("mlir-opt \u2014cse --inline=\u201ca b\u201d a.mlir", "mlir-opt -cse '--inline=a b' a.mlir"),
 }
@@ -175,6 +181,11 @@ CHOICES = {
         "clang -S -emit-llvm a.c -o - | llc -O0",
     ),
     "a sentence round it": ("Running llc -O2 -mtriple arm a.ll, it dies." + log("llc"), "llc -O2 -mtriple arm a.ll"),
+    "italics": ("Run llc -O2 *a.ll* now" + log("llc"), "llc -O2 a.ll"),
+    "an unknown tool at a prompt": (
+        block("$ widgetc --lower a.mlir\na.mlir:1:1: error: failed to legalize operation 'x.y'"),
+        "widgetc --lower a.mlir",
+    ),
     "bold": ("Run **llc -O2 a.ll** now" + log("llc"), "llc -O2 a.ll"),
     "a RUN line": (
         block(f"// RUN: mlir-opt %s -cse | FileCheck %s\n{MLIR}") + log("mlir-opt"),
@@ -236,6 +247,10 @@ def test_pairs_the_command_with_its_input(body, expected):
     reproducer = reproducer_of(body)
     assert reproducer.files == expected
     assert bool(reproducer.missing_files) == (not expected)
+
+
+def test_a_precompiled_header_counts_as_missing():
+    assert reproducer_of(block(C) + log("clang", "clang -include-pch /b/all.pch -c a.c")).missing_files == ("all.pch",)
 
 
 def test_cc1_goes_through_the_driver_if_the_input_needs_system_headers():

@@ -1,0 +1,72 @@
+"""Which compiler, if any, the word before some arguments stands for."""
+
+import re
+from functools import cached_property
+
+from bot.core.reproduce.flags import is_flag
+from bot.core.reproduce.tools import find_tool, may_be_compiler, program_name
+
+PROMPT_END = re.compile(r"(?:(?:^|[\s)\]~/])[$%#>❯➜§+]|\S[$#>]|RUN:) ++$")  # noqa: RUF001
+
+_LIT_SUBSTITUTIONS = {"%clang_cc1": ("clang", "-cc1"), "%clang": ("clang",), "%flang_fc1": ("flang", "-fc1")}
+_CRASH_SCRIPT = "# Driver args:"
+_CONTAINER = re.compile(r"\b(?:docker|podman|nerdctl|singularity|apptainer) (?:container )?run\b")
+_CONTAINER_SWITCHES = ("--rm", "-it", "-ti", "-i", "-t", "--init", "--privileged")
+_DEBUGGER_ARGUMENTS = re.compile(r"\((?:gdb|lldb)\) (?:r|run|set args|process launch --|[\w -]{0,20}target\.run-args)$")
+_DEBUGGER_TARGET = re.compile(
+    r"""(?:target create|executable set to|Reading symbols from|\b(?:gdb|lldb)(?: -q)?) ["']?([^\s"']{1,400}+)"""
+)
+_SESSION_START = 4000  # Where a debugger names its program.
+_IR_FILE = re.compile(r"\.(?:mlir|ll)(?!\S)")
+_LONGEST_LINE = 600
+
+Program = tuple[str, ...]  # A compiler's name, and any arguments that the word implies.
+
+
+class Programs:
+    """For one block of text. The failing tool counts as a compiler even if it is not a known one."""
+
+    def __init__(self, text: str, failing_tool: str | None) -> None:
+        self._text = text
+        self._failing_tool = failing_tool or ""
+
+    def is_compiler(self, name: str) -> bool:
+        return find_tool(name) is not None or (name == self._failing_tool and may_be_compiler(name))
+
+    def named_by(self, word: str, line: str, position: int) -> Program | None:
+        """`word` ends `line`, and its arguments start at `position`."""
+        if word in _LIT_SUBSTITUTIONS:
+            return _LIT_SUBSTITUTIONS[word]
+        if line.endswith(_CRASH_SCRIPT):
+            return ("flang" if "-fc1" in self._text else "clang",)
+        if "db) " in line and _DEBUGGER_ARGUMENTS.search(line):
+            return self._debugged
+        if is_flag(word) or "=" in word:
+            return None
+        name = program_name(word)
+        if self.is_compiler(name) or self._is_run_on_ir(name, line.removesuffix(word), position):
+            return (name,)
+        return self._entry_point(word, line) if " run " in line and _CONTAINER.search(line) else None
+
+    def _is_run_on_ir(self, name: str, lead: str, position: int) -> bool:
+        """An unknown program is a compiler if it is typed at a prompt, with a long flag and a file of IR."""
+        if self._failing_tool or not PROMPT_END.search(lead) or not may_be_compiler(name):
+            return False
+        arguments = self._text[position : position + _LONGEST_LINE].partition("\n")[0]
+        return " --" in arguments and _IR_FILE.search(arguments) is not None
+
+    @cached_property
+    def _debugged(self) -> Program | None:
+        targets = _DEBUGGER_TARGET.findall(self._text, 0, _SESSION_START)
+        return self._first_compiler(*(program_name(target.rstrip(".")) for target in targets), self._failing_tool)
+
+    def _entry_point(self, image: str, line: str) -> Program | None:
+        """What a container runs, if this word is its image and not the value of one of the runtime's flags."""
+        before = line.split()[-2]
+        if is_flag(before) and "=" not in before and before not in _CONTAINER_SWITCHES:
+            return None
+        repository = image.rpartition("/")[2].partition(":")[0]
+        return self._first_compiler(self._failing_tool, repository, repository.rpartition("-")[0])
+
+    def _first_compiler(self, *names: str) -> Program | None:
+        return next(((name,) for name in names if self.is_compiler(name)), None)
