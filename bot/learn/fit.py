@@ -27,18 +27,11 @@ def fit(lessons: Sequence[Example], labeller: Labeller) -> LabelModel:
     tables = tabulate(lessons, labeller)
     terms, rarity, vectors = _vectorize(lessons)
     noise = np.array([_NOISE_OF_CORRECTION if lesson.corrected else _NOISE for lesson in lessons], np.float32)
-    dual, shifts_from_past = _solve(vectors, (tables.given - PRIOR_SHARE * tables.prior) * tables.judged, noise)
+    dual, shifts_from_past = solve(vectors, (tables.given - PRIOR_SHARE * tables.prior) * tables.judged, noise)
     kept = _most_telling(vectors, noise)
     shifted, shifts = _strongest_shifts(vectors.T.tocsr()[kept], dual)
     calibration = calibrate(lessons, tables, shifts_from_past)
-    return LabelModel(
-        tables.labels,
-        tuple(terms[kept]),
-        rarity[np.append(kept, -1)],
-        shifted,
-        shifts,
-        calibrate(lessons, tables, shifts_from_past),
-    )
+    return LabelModel(tables.labels, tuple(terms[kept]), rarity[np.append(kept, -1)], shifted, shifts, calibration)
 
 
 def _vectorize(lessons: Sequence[Example]) -> tuple[NDArray[np.object_], Floats, csr_matrix]:
@@ -52,7 +45,7 @@ def _vectorize(lessons: Sequence[Example]) -> tuple[NDArray[np.object_], Floats,
     return terms, rarity, normalize(vectors, copy=False)
 
 
-def _solve(vectors: csr_matrix, errors: Floats, noise: Floats) -> tuple[Floats, Floats]:
+def solve(vectors: csr_matrix, errors: Floats, noise: Floats) -> tuple[Floats, Floats]:
     """Each lesson's weight in the fit, and what the lessons before it alone would have predicted for it.
 
     Row i of a Cholesky factor depends only on the rows up to i, so one factorisation holds every earlier fit as well.

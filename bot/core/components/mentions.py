@@ -81,7 +81,7 @@ def _place_token(token: str, profile: Profile) -> tuple[Place, float] | None:
         place = place_code(token, None, profile)
     elif _FILE_OR_CLASS.search(token):
         place = place_code(None, token, profile)
-    elif "-" in token:
+    elif "-" in token and not profile.targets.get(token):  # A triple is mostly just the reporter's machine.
         return (place, _PLAIN_WORD) if any(place := place_pass(token, profile)) else None
     else:
         return None

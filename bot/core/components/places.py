@@ -61,7 +61,7 @@ def _symbol_areas(name: str, profile: Profile) -> Iterator[Area]:
     """From the outermost scope inwards."""
     scopes = _IDENTIFIER.findall(name.partition("<")[0]) if "::" in name else [name]
     for outer, scope in pairwise(["", *scopes]):
-        if area := profile.symbols.get(f"{outer}::{scope}") if outer.islower() else None:
+        if area := profile.symbols.get(f"{outer}::{scope}"):
             yield area
         if area := profile.symbols.get(scope):
             yield area

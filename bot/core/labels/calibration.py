@@ -56,12 +56,13 @@ class Calibration:
 
         It is the target itself until history shows that to be too strict or too lax.
         """
-        counts = np.arange(1, len(self.trials) + 1)
-        precision = np.cumsum(self.hits) / counts
-        above = np.count_nonzero(self.trials >= target)
-        if above >= _LEAST_TRIALS and precision[above - 1] < target:
-            met = np.flatnonzero((precision >= target) & (counts >= _LEAST_TRIALS) & (counts < above))
-            return float(self.trials[met[-1]]) if met.size else math.inf
+        levels = np.unique(self.trials)
+        counts = np.searchsorted(-self.trials, -levels, side="right")  # Of the trials at each level or above.
+        hits = np.cumsum(self.hits)[counts - 1]
+        above = self.hits[self.trials >= target]
+        if len(above) >= _LEAST_TRIALS and above.mean() < target:
+            met = (hits / counts >= target) & (counts >= _LEAST_TRIALS) & (levels > target)
+            return float(levels[met].min(initial=math.inf))
         # One imagined miss keeps a short run of luck from lowering the bar.
-        proven = self.trials[(np.cumsum(self.hits) / (counts + 1) >= target) & (self.trials >= target - _MAX_SLACK)]
-        return float(proven.min(initial=target))
+        proven = (hits / (counts + 1) >= target) & (levels >= target - _MAX_SLACK)
+        return float(levels[proven].min(initial=target))

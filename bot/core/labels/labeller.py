@@ -13,7 +13,7 @@ if TYPE_CHECKING:  # It imports numpy, which `explain` does without.
     from bot.core.labels.model import LabelModel
 
 _MAX_LABELS = 5
-_SUGGEST_FROM = 0.3
+_SUGGEST_FROM = 0.4
 _CRASH_CONFIDENCE = 0.99
 
 

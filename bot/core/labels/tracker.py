@@ -1,7 +1,7 @@
 """A tracker's labels: which of them name components, and which one stands for each component."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fnmatch import translate
 from functools import cache
 from itertools import chain
@@ -43,11 +43,16 @@ class Tracker:
         former = {old.lower(): present[new.lower()] for old, new in renamed.items() if new.lower() in present}
         self._spellings = former | present
         claimed = self._lowered([label for area in self.profile.areas if not area.upstream for label in area.labels])
-        bots_own = self._lowered([*created])
-        self._listed = claimed | bots_own | self._lowered([*self._mapped.values()])
+        bots_own = self._lowered(created)
+        self._listed = claimed | bots_own | self._lowered(self._mapped.values())
 
         components = set(filter(self.is_component_label, present.values()))
-        self._has_components = any(label.lower() not in bots_own for label in components)
+        # Where the profile knows of no component labels, a stray one such as Dependabot's `python` is not a scheme.
+        is_described = bool(read_header(self.profile.name).component_labels)
+        self._has_components = any(
+            is_described or label in claimed or _GROUP_PREFIX.match(label)
+            for label in self._lowered(components) - bots_own
+        )
         self._by_name = {
             fold(_GROUP_PREFIX.sub("", spelling)): label
             for spelling, label in self._spellings.items()
@@ -69,6 +74,8 @@ class Tracker:
         if _globs(_RESERVED).match(label):
             return False
         header = read_header(self.profile.name)
+        if not header.component_labels:
+            header = read_header(GENERIC)
         return label in self._listed or bool(
             _globs(header.component_labels).match(label) and not _globs(header.other_labels).match(label)
         )
@@ -110,7 +117,7 @@ class Tracker:
         allowed = by_default if self._rules.create_labels is None else self._rules.create_labels
         return label if allowed and label.lower() not in self._deleted else None
 
-    def _lowered(self, labels: list[str]) -> set[str]:
+    def _lowered(self, labels: Iterable[str]) -> set[str]:
         return {(self.spelling(label) or label).lower() for label in labels}
 
 
