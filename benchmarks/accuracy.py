@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,10 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import read_corpus
+from bot.core.rules import Rules
+from bot.core.verdict import Relation
+from bot.services.exports import ExportedIssue
+from bot.services.replay import replay
 
 # For each tracker: the scorer's section and figure, with the least and the most that it should be.
 TARGETS: dict[str, list[tuple[str, str, float | None, float | None]]] = {
@@ -34,6 +39,7 @@ BM25_K1, BM25_B = 1.2, 0.75
 
 
 def run(options: Options) -> Iterator[Figure]:
+    yield from _builds(options.data / "reduce")
     for tracker in ["tensorflow"] if options.quick else TARGETS:
         corpus = options.data / "corpus" / f"{tracker}.jsonl.gz"
         start = time.perf_counter()
@@ -46,6 +52,26 @@ def run(options: Options) -> Iterator[Figure]:
             for peer, similarities in (("TF-IDF", _tf_idf), ("BM25", _bm25)):
                 scores = _score(options, corpus, _peer_verdicts(corpus, similarities))
                 yield from (Figure(f"{tracker}: {name} of {peer}", scores["duplicates"][name]) for name in compared)
+
+
+def _builds(cases: Path) -> Iterator[Figure]:
+    """Each build's output of each case is filed as an issue. Only those of one case should match."""
+    outputs = sorted(cases.glob("*/output-*.txt"))
+    pairs = {(a, b) for a, b in combinations(outputs, 2) if a.parent == b.parent}
+    for name, with_input in (("output alone", False), ("with the input", True)):
+        issues = []
+        for number, output in enumerate(outputs, 1):
+            pasted = [*output.parent.glob("input.*"), output] if with_input else [output]
+            body = "".join(f"```\n{file.read_text()}\n```\n" for file in pasted)
+            issues.append(ExportedIssue(number=number, title="", body=body))
+        likely = {
+            (outputs[match.number - 1], outputs[result.issue.number - 1])
+            for result in replay(issues, Rules())
+            for match in result.verdict.matches
+            if match.relation is Relation.LIKELY
+        }
+        yield Figure(f"Builds of one bug called likely, {name}", len(likely & pairs), f"of {len(pairs)} pairs")
+        yield Figure(f"Builds of two bugs called likely, {name}", len(likely - pairs), "pairs", at_most=0)
 
 
 def _score(options: Options, corpus: Path, verdicts: str) -> Any:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any, Self, TextIO
+from typing import Annotated, Any, Literal, Self, TextIO
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
@@ -36,6 +36,7 @@ def _storable(text: str) -> str:
 Text = Annotated[str, BeforeValidator(lambda value: _storable(value) if isinstance(value, str) else value)]
 Time = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
 Number = Annotated[int, Field(gt=0, lt=2**31)]
+State = Annotated[Literal["open", "closed"], BeforeValidator(lambda state: str(state).strip().lower())]
 LabelName = Annotated[Text, BeforeValidator(lambda label: label.get("name") if isinstance(label, dict) else label)]
 
 
@@ -60,7 +61,7 @@ class ExportedIssue(_Exported):
     body: Text
     created_at: Time | None = None
     closed_at: Time | None = None
-    state: str | None = None
+    state: State | None = None
     labels: tuple[LabelName, ...] = ()
     comments: tuple[ExportedComment, ...] = ()
     duplicate_of: Number | None = None
@@ -68,7 +69,7 @@ class ExportedIssue(_Exported):
 
     @property
     def is_open(self) -> bool:
-        return self.state.lower() == "open" if self.state else self.closed_at is None
+        return self.state == "open" if self.state else self.closed_at is None
 
     @model_validator(mode="before")
     @classmethod

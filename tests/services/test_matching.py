@@ -34,6 +34,10 @@ SAME_BUG = {
     ),
 }
 OTHER_BUG = {
+    "one error about two things": tuple(
+        crash_log(None, FOLD).replace("Stack dump", f"LLVM ERROR: Cannot select: intrinsic %llvm.{name}\nStack dump")
+        for name in ("x86.aesni.aesenc", "x86.sse42.crc32")
+    ),
     "generic assertion, other frames": (crash_log(GENERIC, FOLD), crash_log(GENERIC, TILE)),
     "generic assertion alone": (crash_log(GENERIC), crash_log(GENERIC, flag="--inline")),
     "no names, other offsets": (crash_log(None, NAMELESS), crash_log(None, NAMELESS, offset=0x9000)),

@@ -11,6 +11,7 @@ from bot.core.failure import Kind
 
 # Added to both sides of a similarity, so that two texts of one common word each are not a perfect match.
 SMOOTHING = 0.7
+_SOURCE_KINDS = (Kind.ASSERTION, Kind.UNREACHABLE, Kind.CHECK_FAILED)
 _NO_CRASH = Crash(Kind.SIGNAL, signature="")
 
 
@@ -38,6 +39,8 @@ class Evidence:
     both_have_messages: bool
     both_have_flags: bool
     other_op: bool
+    other_pass: bool
+    quotes_source: bool  # The message is source text, which gets reworded, and not a printout of values.
 
 
 class Comparer:
@@ -81,7 +84,9 @@ class Comparer:
             same_op=_same(ours.op, theirs.op),
             both_have_messages=bool(ours.message and theirs.message),
             both_have_flags=self._has_flags and bool(other.flags),
-            other_op=bool(ours.op and theirs.op) and ours.op != theirs.op,
+            other_op=_differ(ours.op, theirs.op),
+            other_pass=_differ(ours.pass_name, theirs.pass_name),
+            quotes_source=ours.kind in _SOURCE_KINDS or theirs.kind in _SOURCE_KINDS,
         )
 
 
@@ -107,6 +112,10 @@ class _Terms:
 
 def _shows(report: Crash, crash: Crash) -> bool:
     return _same(report.signature, crash.signature) or crash.signature in report.other_signatures.split()
+
+
+def _differ(ours: str, theirs: str) -> bool:
+    return bool(ours and theirs) and ours != theirs
 
 
 def _same(ours: str, theirs: str) -> bool:

@@ -6,7 +6,7 @@ from bot.core.duplicates.evidence import Evidence
 
 # Where a similarity starts to mean something.
 SAME_WORDING = 0.8
-OTHER_WORDING = 0.4  # Below this, two messages are different checks.
+OTHER_ASSERTION = 0.4  # Below this, two assertions are different checks.
 SAME_STACK = 0.6
 CLOSE_STACK = 0.45
 SIMILAR_STACK = 0.3
@@ -102,7 +102,10 @@ def _says_the_same(evidence: Evidence) -> bool:
 
 
 def _says_otherwise(evidence: Evidence) -> bool:
-    return evidence.both_have_messages and evidence.message < OTHER_WORDING and not _says_the_same(evidence)
+    if evidence.same_signature or not evidence.both_have_messages:
+        return False
+    least = OTHER_ASSERTION if evidence.quotes_source else SAME_WORDING
+    return evidence.other_pass or (evidence.message < least and not evidence.same_message)
 
 
 def _contradicts(evidence: Evidence) -> bool:

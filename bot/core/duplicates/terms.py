@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain, islice, pairwise
+from string import punctuation
 
 _WORD = re.compile(r"[^\W\d]\w{1,59}")
 _WORD_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _ENDINGS = ("ing", "ed", "es", "s", "e")
 _SHORTEST_STEM = 3
-_CODE_TOKEN = re.compile(r"//.*|[%@]?\w+(?:\.[a-z]\w+)?|[^\w\s]")
+_CODE_TOKEN = re.compile(rf"//.*|[%@]?\w+(?:\.[a-z]\w+)?|[{re.escape(punctuation)}]")
 _OP_OR_TYPE = re.compile(r"[a-z]\w{1,20}\.\w{2,40}|(?:[iu]|b?f)\d{1,3}")
 # What gives an input its shape in C, C++, Rust, LLVM IR and MLIR. Any other name is the author's own choice.
 _KEYWORDS = frozenset(
