@@ -9,14 +9,16 @@ from bot.core.links import find_links, short_link_id
 from bot.core.reproduce.sources import find_sources
 from bot.core.reproducer import Reproducer
 
-_VERSION = re.compile(
-    r"(?<![\w.])v?\d{1,3}\.\d{1,2}(?:\.\d|\.x|git|-|rc)|(?<![\w/])(?=[a-f]*+\d)(?=\d*+[a-f])[0-9a-f]{7,40}\b|\br\d{6}\b"
-    r"|\b(?:clang|llvm|flang|mlir|llc|opt|lld|rustc?|tf|tensorflow|triton|release|version)[+ :_-]{0,4}v?\d"
-    r"|\b(?:trunk|nightly|master|tip of tree|latest|top of tree|commit|revision|bisect\w*|build-?bot|builder)\b"
-    r"|(?-i:\b(?:HEAD|ToT)\b)|\b(?:on|at|from|current|recent|upstream|llvm|today's) `?main\b|main branch|started with"
-    r"|compiler-explorer|godbolt|/(?:commit|pull)/|(?<![\w&])#\d{3,7}\b(?! 0x)",
-    re.IGNORECASE,
+# Generous, since asking for a version that is there is worse than not asking. Searched for in lower case.
+_VERSION_SIGNS = (
+    r"v?\d{1,3}\.\d{1,2}(?:\.\d|\.x|git|-|rc)",
+    r"(?<!/)(?=[a-f]{0,39}+\d)(?=\d{0,39}+[a-f])[0-9a-f]{7,40}\b|r\d{6}\b",
+    r"(?:clang|llvm|flang|mlir|llc|opt|lld|rustc?|tf|tensorflow|triton|release|version)[+ :_-]{0,4}v?\d",
+    r"(?:trunk|nightly|master|t[io]p of (?:the )?tree|tot|latest|commit|revision|bisect\w{0,3}|build-?bot|builder)\b",
+    r"(?:on|at|from|git|current|recent|upstream|llvm|today's) `?(?:main|head)\b|main branch|started with",
+    r"compiler-explorer|godbolt|pull/\d",
 )
+_VERSION = re.compile(rf"\b(?:{'|'.join(_VERSION_SIGNS)})")
 # Any other link may lead to the input: a repository, a gist, a notebook, a screenshot.
 _OTHER_LINK = re.compile(r"https?://(?!\S{0,200}?(?:/issues|/pull/|/commit/|bugs\.|bug-?report|/bz\d|getting_started))")
 _WITHHELD = re.compile(
@@ -40,10 +42,12 @@ def find_gaps(document: Document, failure: Failure | None, reproducer: Reproduce
     read = {attachment.url for attachment in document.thread.attachments}
     unread = [link for link in find_links(document.thread) if link not in read]
     files = tuple(link.rpartition("/")[2] for link in unread if not short_link_id(link))
-    text = document.text[:_SAMPLE_SIZE]
+    text = document.text
+    if len(text) > 2 * _SAMPLE_SIZE:
+        text = text[:_SAMPLE_SIZE] + text[-_SAMPLE_SIZE:]
     return Gaps(
         input=not unread and not failure.test and _lacks_input(document, text, reproducer),
-        version=not (failure.version or failure.commit or failure.test or unread or _VERSION.search(text)),
+        version=not (failure.version or failure.commit or failure.test or unread or _VERSION.search(text.lower())),
         symbols=not files and _lacks_symbols(text, failure),
         unread_files=files,
         unread_explorer_link=len(files) < len(unread),

@@ -4,48 +4,53 @@ Each pattern starts only at the edge of a word and repeats possessively or withi
 """
 
 import re
+from functools import cache
+from typing import NamedTuple
 
-_HOME = (
-    r"""(?:(?<![\w.])[A-Za-z]:|/mnt/[a-z])?[/\\]{1,2}(?:home|Users)[/\\]{1,2}[^\s/\\"'`:;,)]++|(?<![\w.])/root(?=/)"""
-)
-_URL = r"""(?<![\w+.-])[A-Za-z][\w+.-]{1,15}+://[^\s"'`<>)]++"""
-_ADDRESS = r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?![\w.])(?::\d{1,5})?"
+
+class _Rule(NamedTuple):
+    hint: str  # A pattern that is quick to search for, and is in any text that the rule changes.
+    pattern: str
+    replacement: str
+
+
 _SUFFIX = (
     r"(?:com|org|net|io|dev|edu|gov|ai|cloud|cn|de|uk|jp|ru|internal|local|corp|lan|intranet|invalid|example|test)"
 )
 _LABEL = r"[A-Za-z0-9-]{1,63}+\."
+_HOME = r"""(?:(?<![\w.])[A-Za-z]:|/mnt/[a-z])?[/\\]{1,2}(?:home|Users)[/\\]{1,2}[^\s/\\"'`:;,)]++"""
+_ACCOUNT = rf"(?<![\w.+-])[\w.+-]{{1,64}}+@(?:(?:{_LABEL}){{1,8}}[a-z]{{2,12}}\b(?!:\d)|[\w.-]{{1,64}}+(?=:[~/]))"
 # `gpu.local` and `config.io` are code, so a name of two parts counts only with a port or a path.
 _HOST = (
     rf"(?<![\w.%@-])(?:(?:{_LABEL}){{2,8}}{_SUFFIX}(?![\w.(-])(?::\d{{2,5}})?"
     rf"|(?:{_LABEL}{_SUFFIX}|localhost)(?::\d{{2,5}}|(?=/[a-z][\w-])))"
 )
-_ACCOUNT = rf"(?<![\w.+-])[\w.+-]{{1,64}}+@(?:(?:{_LABEL}){{1,8}}[a-z]{{2,12}}\b(?!:\d)|[\w.-]{{1,64}}+(?=:[~/]))"
-_GITHUB_TOKEN = r"gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{20,}+"
-_TOKENS = (
-    r"glpat-[\w-]{16,}+",
-    r"hf_[A-Za-z0-9]{30,}+",
-    r"sk-[\w-]{24,}+",
-    r"xox[abprs]-[\w-]{10,}+",
-    r"A[KS]IA[A-Z0-9]{16}",
-    r"AIza[\w-]{35}",
-    r"(?<!-)eyJ[\w-]{10,}+\.[\w.-]{10,}+",
-    r"(?<=Bearer )[\w.~+/=-]{16,}+",
-)
-_SECRET_SETTING = r"""(?i:token|secret|passw(?:or)?d|api[_-]?key|access[_-]?key)=["']?"""
-_PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=]*+"
+_TOKEN_PREFIX = r"glpat-|hf_|sk-|xox[abprs]-|AKIA|ASIA|AIza|eyJ"
+_SECRET_NAME = r"(?i:token|secret|passw(?:or)?d|api[_-]?key|access[_-]?key)"
 
-_REPLACEMENTS = {"url": "URL", "home": "~", "account": "USER", "host": "HOST", "token": "TOKEN"}
-_PRIVATE = re.compile(
-    rf"(?P<url>{_URL})|(?P<home>{_HOME})|(?P<account>{_ACCOUNT})|(?P<host>{_ADDRESS}|{_HOST})"
-    rf"|(?P<token>(?<![A-Za-z0-9])(?:{'|'.join(_TOKENS)})|{_GITHUB_TOKEN}|{_PRIVATE_KEY})"
-    rf"""|(?P<setting>{_SECRET_SETTING})[^\s"'`;,)]{{6,}}+"""
+_RULES = (
+    _Rule(r"://", r"""(?<![\w+.-])[A-Za-z][\w+.-]{1,15}+://[^\s"'`<>)]++""", "URL"),
+    _Rule(r"home|Users|/root/", rf"{_HOME}|(?<![\w.])/root(?=/)", "~"),
+    _Rule(r"@(?<=[\w.+-]@)", _ACCOUNT, "USER"),
+    _Rule(r"\.\d++\.\d++\.\d", r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?![\w.])(?::\d{1,5})?", "HOST"),
+    _Rule(rf"\.{_SUFFIX}\b|localhost", _HOST, "HOST"),
+    _Rule(r"gh[pousr]_|github_pat_", r"gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{20,}+", "TOKEN"),
+    _Rule(_TOKEN_PREFIX, rf"(?<![\w-])(?:{_TOKEN_PREFIX})(?=[\w.-]{{0,60}}[\dA-Z])[\w.-]{{16,}}+", "TOKEN"),
+    _Rule(r"Bearer ", r"(?<=Bearer )[\w.~+/=-]{16,}+", "TOKEN"),
+    _Rule(r"PRIVATE KEY", r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=]*+", "TOKEN"),
+    _Rule(r"=(?<=[NTDYntdy]=)", rf"""({_SECRET_NAME}=["']?)[^\s"'`;,)]{{6,}}+""", r"\1TOKEN"),
 )
-_MAY_BE_PRIVATE = re.compile(r"[/\\@]|\.\w++\.|:\d|[\w-]{20}|xox|eyJ|Bearer|KEY|" + _SECRET_SETTING)
+_ANY_HINT = re.compile("|".join(rule.hint for rule in _RULES))
 
 
 def redact(text: str) -> str:
-    return _PRIVATE.sub(_placeholder, text) if _MAY_BE_PRIVATE.search(text) else text
+    if _ANY_HINT.search(text):
+        for hint, pattern, replacement in _compiled_rules():
+            if hint.search(text):
+                text = pattern.sub(replacement, text)
+    return text
 
 
-def _placeholder(found: re.Match[str]) -> str:
-    return f"{found['setting']}TOKEN" if found["setting"] else _REPLACEMENTS[found.lastgroup or ""]
+@cache
+def _compiled_rules() -> tuple[tuple[re.Pattern[str], re.Pattern[str], str], ...]:
+    return tuple((re.compile(rule.hint), re.compile(rule.pattern), rule.replacement) for rule in _RULES)

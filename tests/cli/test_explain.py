@@ -1,12 +1,17 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
 
 from bot.cli import main
+from bot.cli.explain import judge
+from bot.core.comment import render_comment
 from bot.core.document import MAX_CHARACTERS
+from bot.core.rules import Rules
+from bot.core.thread import Thread
 
 REPORT = """# Folding a shuffle asserts
 On 19.1.7:
@@ -55,6 +60,13 @@ def test_no_escape_in_a_report_reaches_the_terminal():
     output = explain("-", stdin=REPORT.replace("mask", "mask\x1b]0;title\x07\x9b2J\x1bc")).stdout
     assert "Assertion failed" in output
     assert not {"\x1b", "\x07", "\x9b"} & set(output.partition("\n")[2])
+
+
+@pytest.mark.parametrize("comment", ["+1", "Same here, see #12. Any news, @octocat?", "> " + REPORT.splitlines()[-2]])
+def test_a_comment_that_adds_nothing_leaves_the_bots_comment_as_it_is(comment):
+    thread = Thread("Crash", REPORT.replace("On 19.1.7:", ""))
+    before, after = (render_comment(judge(each, Rules())) for each in (thread, replace(thread, comments=(comment,))))
+    assert before == after
 
 
 def test_silence_is_explained():

@@ -20,7 +20,8 @@ def defuse(text: str) -> str:
     """Remove what is unsafe even inside code."""
     text = redact(_UNPRINTABLE.sub("", text))
     # The bot finds its own comment by an HTML comment, which a report must not be able to forge.
-    return _MARKS_DUPLICATE.sub(r"\1-\2", text).replace("<!--", "<! --")
+    text = text.replace("<!--", "<! --")
+    return _MARKS_DUPLICATE.sub(r"\1-\2", text) if "duplicate" in text.lower() else text
 
 
 def one_line(text: str, limit: int = _LONGEST_SPAN) -> str:

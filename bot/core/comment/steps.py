@@ -16,13 +16,13 @@ _MOST_NAMES = 3
 
 
 def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str:
-    heading = " · ".join(("**Reproduce**", *_status(reproducer)))
+    heading = " · ".join(("**Reproduce**", *status_parts(reproducer)))
     safe = replace(reproducer, stages=tuple(map(_defused, reproducer.stages)), files={})
     if len(command_line(safe)) > _LONGEST_COMMAND:
-        return "\n".join((heading, "The command is too long to repeat here.", *_findings(reproducer)))
+        return "\n".join((heading, "The command is too long to repeat here.", *findings(reproducer)))
     files = _files_to_show(reproducer)
     block = fence(script(replace(safe, files=files)), "sh")
-    return "\n".join((heading, block, *_notes_on_input(reproducer, bool(files), gaps), *_findings(reproducer)))
+    return "\n".join((heading, block, *_notes_on_input(reproducer, bool(files), gaps), *findings(reproducer)))
 
 
 def _defused(stage: Stage) -> Stage:
@@ -74,7 +74,7 @@ def _names(names: Collection[str]) -> str:
     return listing(shown + ([f"{len(names) - len(shown)} more"] if len(names) > len(shown) else []))
 
 
-def _status(reproducer: Reproducer) -> list[str]:
+def status_parts(reproducer: Reproducer) -> list[str]:
     run = reproducer.run
     origin = ["put together from the report's wording"] if reproducer.assembled else []
     if not run or run.status is Status.NOT_RUN:
@@ -117,17 +117,17 @@ def _versions(run: Run) -> str:
     return f"fails on {fails}" if fails else passes and f"does not fail on {passes}"
 
 
-def _findings(reproducer: Reproducer) -> list[str]:
-    findings = [_contrast(reproducer.contrast)] if reproducer.contrast else []
+def findings(reproducer: Reproducer) -> list[str]:
+    notes = [_contrast(reproducer.contrast)] if reproducer.contrast else []
     run = reproducer.run
     if not run or run.status is Status.NOT_RUN:
-        return findings
+        return notes
     if run.different_failure:
-        findings.append(f"It failed with {code(run.different_failure)} instead.")
+        notes.append(f"It failed with {code(run.different_failure)} instead.")
     passed_here = run.status is Status.NOT_REPRODUCED and not (run.different_failure or run.unknown_because)
     if (passed_here or Outcome.PASSES in run.versions.values()) and not run.has_assertions:
-        findings.append("A pass on a build without assertions does not mean that it is fixed.")
-    return findings
+        notes.append("A pass on a build without assertions does not mean that it is fixed.")
+    return notes
 
 
 def _contrast(contrast: Contrast) -> str:

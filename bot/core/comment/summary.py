@@ -48,14 +48,14 @@ def excerpt(failure: Failure, frame_count: int = SHOWN_FRAMES) -> str | None:
     """The message and the top frames, as a code block."""
     lines = [one_line(failure.diagnostic, _LONGEST_MESSAGE)] if failure.diagnostic else []
     if failure.message and failure.kind is not Kind.SIGNAL:
-        lines.append(f"{one_line(failure.message, _LONGEST_MESSAGE)}    {_site(failure.file, failure.line)}".rstrip())
+        lines.append(f"{one_line(failure.message, _LONGEST_MESSAGE)}    {site(failure.file, failure.line)}".rstrip())
     frames = [frame for frame in failure.frames if frame.function][:frame_count]
     # A lone frame with no site of its own is already in the headline.
     if len(frames) > 1 or (frames and frames[0].file not in (None, failure.file)):
-        names = [_short_name(frame) for frame in frames]
+        names = [short_name(frame) for frame in frames]
         width = max(map(len, names))
         lines += (
-            f"  {name:<{width}}   {_site(frame.file, frame.line)}".rstrip()
+            f"  {name:<{width}}   {site(frame.file, frame.line)}".rstrip()
             for name, frame in zip(names, frames, strict=True)
         )
     return fence("\n".join(lines)) if lines else None
@@ -68,7 +68,7 @@ def describe(failure: Failure) -> str:
 
 def _place(failure: Failure) -> str:
     if culprit := next((frame for frame in failure.frames[:SHOWN_FRAMES] if frame.function), None):
-        return f" in {code(_short_name(culprit))}"
+        return f" in {code(short_name(culprit))}"
     if failure.op:
         return f" {'' if failure.kind is Kind.LEGALIZATION else 'on '}{code(failure.op)}"
     if failure.passes:
@@ -77,12 +77,12 @@ def _place(failure: Failure) -> str:
     return f" in {code(where)}" if where else ""
 
 
-def _short_name(frame: Frame) -> str:
+def short_name(frame: Frame) -> str:
     name = (frame.function or "")[:2000]
     for _ in range(_DEEPEST_TEMPLATE if "<" in name else 0):
         name = _TEMPLATE_ARGUMENTS.sub("", name)
     return one_line(name, _LONGEST_NAME)
 
 
-def _site(file: str | None, line: int | None) -> str:
+def site(file: str | None, line: int | None) -> str:
     return one_line(base_name(file) + (f":{line}" if line else ""), _LONGEST_NAME) if file else ""

@@ -6,14 +6,14 @@ from dataclasses import replace
 from bot.core.document import Document
 from bot.core.failure import Failure
 from bot.core.reproduce.choice import choose, failing_tool, with_producer
-from bot.core.reproduce.commands import Origin, find_commands
+from bot.core.reproduce.commands import Command, Origin, find_commands
 from bot.core.reproduce.environment import find_environment
 from bot.core.reproduce.inputs import pair_inputs, safe_name
 from bot.core.reproduce.prose import assemble, pipeline_stage, stated_contrast
 from bot.core.reproduce.shell import command_line, script
 from bot.core.reproduce.sources import Source, find_sources
 from bot.core.reproduce.tidy import is_driver_made, shorten, through_driver, tidy
-from bot.core.reproduce.tools import PYTHON_TOOL, find_tool, program_name
+from bot.core.reproduce.tools import PYTHON_TOOL, find_tool
 from bot.core.reproduce.words import is_input
 from bot.core.reproducer import Reproducer, Stage
 
@@ -25,41 +25,48 @@ _SYSTEM_HEADER = re.compile(r"#[ \t]*+include[ \t]*+<")
 def find_reproducer(document: Document, failure: Failure | None) -> Reproducer | None:
     """None if the thread names no tool or script. Without a failure, only a plainly given command counts."""
     tool = failing_tool(failure)
-    tool = program_name(tool) if tool else None
     commands = find_commands(document, tool, failure.position if failure else 0)
     choice = choose(document, commands, failure, tool)
     if not choice and not failure:
         return None
     sources = find_sources(document, commands)
-    is_native = choice and find_tool(choice.command.stages[0].tool) is not PYTHON_TOOL
-    if not is_native and (stage := pipeline_stage(document, tool)):
+    # A recorded pipeline takes the Python program out of the way, so only a compiler's own command is better.
+    runs_compiler = choice and find_tool(choice.command.stages[0].tool) is not PYTHON_TOOL
+    if not runs_compiler and (stage := pipeline_stage(document, tool)):
         return replace(_complete((stage,), sources, failure, len(document.text)), assembled=True)
     if choice:
-        command = choice.command
-        reproducer = _complete(command.stages, sources, failure, command.start)
-        if reproducer.missing_files and (pipe := with_producer(command, commands)):
-            piped = _complete(pipe, sources, failure, command.start)
-            reproducer = piped if piped.files else reproducer
-        contrast = choice.contrast or stated_contrast(document, reproducer.stages[-1])
-        return replace(reproducer, assembled=command.origin is Origin.SENTENCE, contrast=contrast)
-    if failure and (stage := assemble(document, tool, sources)):
-        stage = replace(stage, environment=find_environment(document.text, failure.position))
-        reproducer = _complete((stage,), sources, failure, failure.position)
-        if reproducer.files or stage.arguments:
-            is_script = find_tool(stage.tool) is PYTHON_TOOL
-            return replace(reproducer, assembled=not is_script, contrast=stated_contrast(document, stage))
-    return None
+        reproducer = _from_command(choice.command, commands, sources, failure)
+        return replace(reproducer, contrast=choice.contrast or stated_contrast(document, reproducer.stages[-1]))
+    return _from_prose(document, tool, sources, failure) if failure else None
+
+
+def _from_command(
+    command: Command, others: list[Command], sources: list[Source], failure: Failure | None
+) -> Reproducer:
+    reproducer = _complete(command.stages, sources, failure, command.start)
+    if reproducer.missing_files and (pipe := with_producer(command, others)):
+        piped = _complete(pipe, sources, failure, command.start)
+        reproducer = piped if piped.files else reproducer
+    return replace(reproducer, assembled=True) if command.origin is Origin.SENTENCE else reproducer
+
+
+def _from_prose(document: Document, tool: str | None, sources: list[Source], failure: Failure) -> Reproducer | None:
+    if not (stage := assemble(document, tool, sources)):
+        return None
+    stage = replace(stage, environment=find_environment(document.text, failure.position))
+    reproducer = _complete((stage,), sources, failure, failure.position)
+    if not reproducer.files and not stage.arguments:
+        return None
+    is_script = find_tool(stage.tool) is PYTHON_TOOL
+    return replace(reproducer, assembled=not is_script, contrast=stated_contrast(document, stage))
 
 
 def _complete(stages: tuple[Stage, ...], sources: list[Source], failure: Failure | None, position: int) -> Reproducer:
     first, *later = (tidy(stage, failure) for stage in stages)
     pairing = pair_inputs(first, sources, failure, position)
-    first = shorten(pairing.stage, failure, "".join(pairing.files.values()))
-    if (
-        is_driver_made(stages[0])
-        and "-cc1" in first.arguments
-        and any(map(_SYSTEM_HEADER.search, pairing.files.values()))
-    ):
+    text = "".join(pairing.files.values())
+    first = shorten(pairing.stage, failure, text)
+    if is_driver_made(stages[0]) and "-cc1" in first.arguments and _SYSTEM_HEADER.search(text):
         first = through_driver(first)
     own_input = pairing.test or next(iter((*pairing.files, *pairing.missing)), "")
     return Reproducer(

@@ -9,7 +9,7 @@ from bot.core.reproduce import flags
 from bot.core.reproduce.commands import Command, Origin, printed_stage
 from bot.core.reproduce.remarks import says_fails, says_works
 from bot.core.reproduce.tidy import is_driver_made
-from bot.core.reproduce.tools import FILECHECK, PYTHON_TOOL, base_name, find_tool, same_program, tool_for
+from bot.core.reproduce.tools import FILECHECK, PYTHON_TOOL, base_name, find_tool, program_name, same_program, tool_for
 from bot.core.reproduce.words import is_input
 from bot.core.reproducer import Contrast, Stage
 
@@ -47,14 +47,14 @@ class _Candidate:
 
     @property
     def works(self) -> bool:
-        return self.command.origin is not Origin.PRINTED and says_works(self.remark)
+        return says_works(self.remark)
 
 
 def failing_tool(failure: Failure | None) -> str | None:
     if not failure:
         return None
     printed = printed_stage(failure.arguments) if failure.arguments else None
-    return printed.tool if printed else failure.tool
+    return printed.tool if printed else failure.tool and program_name(failure.tool)
 
 
 def choose(document: Document, commands: list[Command], failure: Failure | None, tool: str | None) -> Choice | None:
@@ -66,7 +66,7 @@ def choose(document: Document, commands: list[Command], failure: Failure | None,
     if not failing:
         return None
     printed = printed_stage(failure.arguments) if failure and failure.arguments else None
-    best = max(failing, key=lambda candidate: _score(candidate, failure, printed))
+    best = failing[0] if len(failing) == 1 else max(failing, key=lambda each: _score(each, failure, printed))
     command = replace(best.command, stages=_up_to_failing_stage(best.command, failure, tool))
     working = (each.command for each in candidates if each.works and each is not best)
     return Choice(command, next(filter(None, (_contrast(command, other) for other in working)), None))
@@ -96,7 +96,8 @@ def _candidates(document: Document, commands: list[Command], position: int) -> l
     previous_end = 0
     for command in commands:
         output_end = next((start for start in typed_starts if start > command.start), len(document.text))
-        remark = _remark(document, command, previous_end, output_end)
+        is_printed = command.origin is Origin.PRINTED
+        remark = "" if is_printed else _remark(document, command, previous_end, output_end)
         candidates.append(_Candidate(command, remark, document.text[command.end : output_end]))
         previous_end = command.end
     return candidates
@@ -168,11 +169,11 @@ def _agreement(command: Command, printed: Stage) -> float:
 
 
 def _meaningful_flags(stage: Stage) -> list[flags.Option]:
-    ignored = (flags.OUTPUT, flags.LOCAL, flags.EXPLORER, flags.EXPLORER_DEBUG_INFO)
+    ignored = flags.any_of(flags.OUTPUT, flags.LOCAL, flags.EXPLORER, flags.EXPLORER_DEBUG_INFO)
     return [
         option
         for option in flags.group_options(stage.arguments)
-        if flags.is_flag(option[0]) and not any(names.fullmatch(flags.flag_name(option)) for names in ignored)
+        if flags.is_flag(option[0]) and not ignored.fullmatch(flags.flag_name(option))
     ]
 
 

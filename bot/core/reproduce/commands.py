@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 
 from bot.core.document import Block, Document
 from bot.core.reproduce.environment import find_environment
@@ -32,11 +33,11 @@ class Command:
     end: int
 
 
-# The scan stops at each space that a flag or a file follows. Stack frames, the bulk of a report, are passed in one step.
+# The scan stops at each space that a flag or a file follows. It passes stack frames, the bulk of a report, in one step.
 _FRAMES = r"(?:\n[ \t]*+(?:#?\d++:?[ \t]++(?:[^\s]++ ++)??0x|@ ++0x)[^\n]*+)++"
 _INPUT = rf"%s|<source>|(?:< ?)?\S{{1,400}}?\.{EXTENSION}"
 _FLAG = r"--?[A-Za-z#]|--? |/[A-Za-z]\w{0,8}[ :]|\$\{?[A-Z]"
-_ARGUMENTS = rf"""(?P<arguments>)(?<!  )(?=[ \t]*+["']?(?:{_FLAG}|{_INPUT}))"""
+_ARGUMENTS = rf"""(?P<arguments>)(?<![ \t] )(?=[ \t]*+["']?(?:{_FLAG}|{_INPUT}))"""
 _PRINTED = r"(?<=Program )arguments:(?P<printed>[^\n]*+)"
 _LANDMARK = re.compile(rf"{_FRAMES}| (?:{_PRINTED}|{_ARGUMENTS})")
 
@@ -61,6 +62,7 @@ def find_commands(document: Document, failing_tool: str | None, position: int) -
     return [command for scanner in scanners for command in scanner.scan()] + list(_linked_commands(document))
 
 
+@lru_cache(maxsize=4)  # One report's line is asked for three times.
 def printed_stage(line: str) -> Stage | None:
     """The command in a `Program arguments` line."""
     words = read_printed(line) if len(line) < _REACH else []

@@ -1,6 +1,7 @@
 """What is known about command-line flags, as data. A pattern matches a flag's whole name: the part before any `=`."""
 
 import re
+from functools import cache
 
 
 def _names(*patterns: str) -> re.Pattern[str]:
@@ -21,7 +22,7 @@ TAKES_VALUE = _names(
 )
 
 # Hand their value on to another part of the compiler, as a flag.
-FORWARDS = _names(r"-Xclang|-Xflang|-mllvm|-mmlir")
+FORWARDING = frozenset({"-Xclang", "-Xflang", "-mllvm", "-mmlir"})
 
 OUTPUT = _names(r"--?o|--output|-Fc|[-/]F[oda].*|--out-dir")
 
@@ -81,6 +82,11 @@ _WINDOWS_FLAG = re.compile(r"/(?:F[a-z](?:[A-Z]:|:).*|I[A-Z]:.*|[A-Za-z][^/.]*+)
 Option = tuple[str, ...]  # A flag with its separate value, or one word.
 
 
+@cache
+def any_of(*kinds: re.Pattern[str]) -> re.Pattern[str]:
+    return _names(*(kind.pattern for kind in kinds))
+
+
 def group_options(arguments: tuple[str, ...]) -> list[Option]:
     options: list[Option] = []
     words = iter(arguments)
@@ -92,7 +98,7 @@ def group_options(arguments: tuple[str, ...]) -> list[Option]:
 
 def flag_name(option: Option) -> str:
     """The name of the flag, or of the flag that it forwards."""
-    return option[-1 if FORWARDS.fullmatch(option[0]) else 0].partition("=")[0]
+    return option[-1 if option[0] in FORWARDING else 0].partition("=")[0]
 
 
 def is_flag(word: str) -> bool:

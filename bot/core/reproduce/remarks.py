@@ -2,13 +2,13 @@
 
 import re
 
-_FAILING = r"crash\w*|fail\w*|assert\w*|abort\w*|seg ?fault\w*|errors?|ICEs?|dies|broken|bad|reproduc\w*|trigger\w*"
-_WORKING = r"work(?:s|ed|ing)?|fine|cleanly|ok(?:ay)?|good|succ?ess(?:ful(?:ly)?)?|succeed(?:s|ed)?|(?<![-\w])pass(?:es|ed)(?![= ]\w)"
+_FAILING = r"crash\w*|fail\w*|assert\w*|abort\w*|seg ?fault\w*|errors?|ices?|dies|broken|bad|reproduc\w*|trigger\w*"
+_PASSES = r"pass(?:es|ed)(?![= ]\w)"  # Not "the passes in ..." or "passed to".
+_WORKING = rf"work(?:s|ed|ing)?|fine|cleanly|ok(?:ay)?|good|succ?ess(?:ful(?:ly)?)?|succeed(?:s|ed)?|{_PASSES}"
 _GONE = r"goes away|disappears?|avoids?|workaround|(?<=\bno )(?:issue|problem)s?"
-_NEGATION = r"\b(?:no|not|never|without|cannot|\w{2,5}n['\u2019]?t)(?: \w{1,12}){0,2}? "
+_NEGATION = r"(?:no|not|never|without|cannot|\w{2,5}n['\u2019]?t)(?: \w{1,12}){0,2}? "
 _VERDICT = re.compile(
-    rf"(?P<negation>{_NEGATION})?(?<![\w/.-])(?:(?P<failing>{_FAILING})|(?P<gone>{_GONE})|{_WORKING})(?![\w/-])",
-    re.IGNORECASE,
+    rf"(?<![\w/.-])(?P<negation>{_NEGATION})?(?:(?P<failing>{_FAILING})|(?P<gone>{_GONE})|{_WORKING})(?![\w/-])"
 )
 
 
@@ -22,7 +22,7 @@ def says_fails(remark: str) -> bool:
 
 def _verdicts(remark: str) -> set[bool]:
     verdicts = set()
-    for found in _VERDICT.finditer(remark):
+    for found in _VERDICT.finditer(remark.lower()):
         works = bool(found["failing"]) == bool(found["negation"])
         if found["gone"]:
             return {works}

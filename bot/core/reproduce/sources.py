@@ -42,7 +42,7 @@ _OUTPUT = (
     r"[\w.+-]{1,60}+: (?:\S{1,400}?:\d++:|error|warning|note)|(?:thread|task) '|stack backtrace|\w{0,60}Error: ",
     r"Segmentation fault|Aborted|In file included|\*\*\* |\d{4}-\d\d-\d\d \d\d:|[FEWI]\d{4} \d\d:|\(gdb\)|\(lldb\)",
 )
-_BREAK = re.compile(rf"\n[ ]{{0,4}}+(?:(?P<shell>{_PROMPT}|(?=\$?cat [\w<>./]))|{'|'.join(_OUTPUT)})")
+_BREAK = re.compile(rf"\n[ ]{{0,4}}+(?:{_PROMPT}|\$?cat [\w<>./]|{'|'.join(_OUTPUT)})")
 _SHOWING_COMMAND = re.compile(r"""(?<![\w.-])(?:cat |echo |printf )|<<(?=-? ?["']?[A-Z]{3})""")
 _SHOWS_FILE = re.compile(r"cat (?:-\w )?([^\s<>|;&]{1,400}+)[ \t]*+$")
 _HERE_DOCUMENT = re.compile(r"""<<-? ?["']?([A-Za-z_]\w{0,40}+)["']?[^\n]{0,400}+\n""")

@@ -91,9 +91,8 @@ def _may_be_in_printer(failure: Failure) -> bool:
 
 
 def _without(options: list[Option], unwanted: list[re.Pattern[str]]) -> list[Option]:
-    for names in unwanted:
-        options = [option for option in options if not names.fullmatch(flag_name(option))]
-    return options
+    names = flags.any_of(*unwanted)
+    return [option for option in options if not names.fullmatch(flag_name(option))]
 
 
 def _without_implied_features(options: list[Option]) -> list[Option]:
@@ -140,4 +139,4 @@ def _localize(option: Option) -> Option:
 
 
 def _without_folders(word: str) -> str:
-    return redact(_FOLDERS.sub("", word))
+    return redact(_FOLDERS.sub("", word) if "/" in word or "\\" in word else word)

@@ -7,10 +7,8 @@ from typing import Any
 from markupsafe import Markup
 from yarl import URL
 
-from bot.core.comment.steps import _findings as findings
-from bot.core.comment.steps import _status as status
-from bot.core.comment.summary import _short_name as short_name
-from bot.core.comment.summary import _site as site
+from bot.core.comment.steps import findings, status_parts
+from bot.core.comment.summary import short_name, site
 from bot.core.failure import Frame
 from bot.services.reviewing import Proposal
 from bot.store.dashboard.rows import IssueRow
@@ -84,7 +82,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "percent": percent,
     "phrase": phrase,
     "proposal": proposal,
-    "run_status": status,
+    "run_status": status_parts,
     "short_name": lambda function: short_name(Frame(function)),
     "site": lambda place: site(place.file, place.line),
     "when": when,
