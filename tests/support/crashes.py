@@ -109,6 +109,20 @@ done:
     "LLVM ERROR: Cannot select: intrinsic %llvm.aarch64.clrex\n",
 )
 
+SIZED_COROUTINE = Crash(
+    "opt",
+    "-passes=coro-split",
+    "generator.ll",
+    """\
+define ptr @generator(ptr %buffer, i32 %size) presplitcoroutine {
+  %id = call token @llvm.coro.id.retcon(i32 %size, i32 4, ptr %buffer, ptr null, ptr null, ptr null)
+  %frame = call ptr @llvm.coro.begin(token %id, ptr null)
+  ret ptr %frame
+}
+""",
+    "LLVM ERROR: size argument to coro.id.retcon.* must be constant\n",
+)
+
 FOREIGN_BUILTIN = Crash(
     "clang",
     "--target=x86_64",

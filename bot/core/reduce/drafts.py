@@ -11,10 +11,10 @@ Draft: TypeAlias = Callable[[], T]
 Reduction: TypeAlias = Callable[[T], Iterable[Draft[T]]]
 
 
-def chunks(items: Sequence[T], smallest: int = 1) -> Iterator[Sequence[T]]:
+def chunks(items: Sequence[T]) -> Iterator[Sequence[T]]:
     """All of `items`, then its halves, its quarters and so on; the later part first, as it depends on the earlier."""
     size = len(items)
-    while size >= smallest:
+    while size:
         for end in range(len(items), 0, -size):
             yield items[max(end - size, 0) : end]
         size = (size + 1) // 2 if size > 1 else 0

@@ -82,7 +82,10 @@ def _simpler_values(command: Command, option: Option) -> Iterator[str]:
     if not option.value:
         return
     if option.name in command.family.pipeline:
-        yield from map(pipeline.render, pipeline.with_fewer_settings(pipeline.parse(option.value)))
+        passes = pipeline.parse(option.value)
+        yield from map(pipeline.render, pipeline.with_fewer_settings(passes))
+        if command.family.language is Language.LLVM:  # It puts back the adaptors that a pass needs.
+            yield from map(pipeline.render, pipeline.with_fewer_adaptors(passes))
     elif option.name == "mattr":
         yield from filter(None, pipeline.fewer_settings(option.value, ","))
     elif command.family.language is Language.MLIR and option.name not in command.family.kept:

@@ -60,6 +60,15 @@ def _rewrite(pipeline: Pipeline, changes: Mapping[Pass, Pass | None]) -> Pipelin
     return tuple(node for node in nodes if node is not None and node.children != ())
 
 
+def with_fewer_adaptors(pipeline: Pipeline) -> Iterator[Pipeline]:
+    for index, node in enumerate(pipeline):
+        if node.children is not None:
+            before, after = pipeline[:index], pipeline[index + 1 :]
+            yield (*before, *node.children, *after)
+            for children in with_fewer_adaptors(node.children):
+                yield (*before, replace(node, children=children), *after)
+
+
 def fewer_settings(settings: str, separator: str = " ") -> Iterator[str]:
     """A pass's options with none left, then with each left out."""
     parts = split_outside(settings, separator)

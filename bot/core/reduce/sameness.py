@@ -8,6 +8,7 @@ from bot.core.failure import Failure, Frame, Kind
 from bot.core.signature import normalize_message
 
 TOP_FRAMES = 3
+SHORTEST_EXCERPT = 30  # A pasted message may be cut short.
 REWORDED = 0.85  # The least similarity of two wordings of one message.
 COMPILED_OUT = (Kind.ASSERTION, Kind.UNREACHABLE)  # Absent from a release build, which runs on and may crash.
 # What memory errors look like when they do not end in a plain signal.
@@ -17,8 +18,10 @@ CORRUPTION = ("out of memory", "bad_alloc", "bad_array_new_length", "length_erro
 def is_same_failure(reported: Failure, observed: Failure, *, has_assertions: bool) -> bool:
     """`has_assertions` is about the build that showed `observed`."""
     if _is_bare_crash(observed):
-        could_be = _is_bare_crash(reported) or (reported.kind in COMPILED_OUT and not has_assertions)
-        return could_be and not _stacks_differ(reported, observed)
+        if reported.kind in COMPILED_OUT and not has_assertions:
+            # Without the check it runs on, and crashes somewhere below one of the check's callers.
+            return _shares_top_frames(reported, observed) or not _stacks_differ(reported, observed)
+        return _is_bare_crash(reported) and not _stacks_differ(reported, observed)
     if _is_bare_crash(reported):
         return observed.kind in COMPILED_OUT and not _stacks_differ(reported, observed)
     if reported.op and observed.op and reported.op != observed.op:
@@ -29,7 +32,7 @@ def is_same_failure(reported: Failure, observed: Failure, *, has_assertions: boo
 
 
 def gist(failure: Failure) -> str:
-    return normalize_message(failure.message or "")
+    return normalize_message(failure.message or "", mask_values=failure.kind not in COMPILED_OUT)
 
 
 def _is_bare_crash(failure: Failure) -> bool:
@@ -38,16 +41,18 @@ def _is_bare_crash(failure: Failure) -> bool:
 
 
 def _says_the_same(reported: Failure, observed: Failure) -> bool:
-    """A pasted message may be cut short."""
-    if not gist(reported):
+    pasted, printed = gist(reported), gist(observed)
+    if not pasted:
         return reported.kind is observed.kind and not _stacks_differ(reported, observed)
-    return gist(observed).startswith(gist(reported))
+    return pasted == printed or (len(pasted) >= SHORTEST_EXCERPT and printed.startswith(pasted))
 
 
 def _was_reworded(reported: Failure, observed: Failure) -> bool:
     """Another release's words about the same things."""
-    if reported.kind is not observed.kind or reported.kind in COMPILED_OUT:
+    if reported.kind is not observed.kind:
         return False
+    if reported.kind in COMPILED_OUT:
+        return reported.signature == observed.signature
     if reported.kind is Kind.LEGALIZATION and reported.op and observed.op:
         return True
     similarity = SequenceMatcher(None, gist(reported), gist(observed), autojunk=False).ratio()
@@ -63,14 +68,20 @@ def _code_words(failure: Failure) -> set[str]:
 def _stacks_differ(first: Failure, second: Failure) -> bool:
     """True only on evidence: most builds name few of their frames, and inline different ones."""
     if first.passes and second.passes and not _letters(first.passes) & _letters(second.passes):
-        return not set(_names(first.frames[:TOP_FRAMES])) & set(_names(second.frames))
+        return not _shares_top_frames(first, second)
     if _offsets(first.frames) & _offsets(second.frames):  # The very same build, so nameless frames compare too.
         top, other_top = (set(map(_place, failure.frames[:TOP_FRAMES])) for failure in (first, second))
         return not top & other_top
     names, other_names = _names(first.frames), _names(second.frames)
-    if len(names) < TOP_FRAMES or not _names(second.frames[:TOP_FRAMES]):
+    if len(names) < TOP_FRAMES:
         return False
+    if not _names(second.frames[:TOP_FRAMES]):  # Only its callers are named.
+        return len(other_names) >= TOP_FRAMES and not set(names) & set(other_names)
     return names[0] not in other_names and other_names[0] not in names
+
+
+def _shares_top_frames(first: Failure, second: Failure) -> bool:
+    return bool(set(_names(first.frames[:TOP_FRAMES])) & set(_names(second.frames)))
 
 
 def _names(frames: Sequence[Frame]) -> list[str]:

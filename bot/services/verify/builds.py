@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
 from pathlib import Path
 
 from bot.core.reduce.admission import listed_passes
@@ -45,11 +44,16 @@ class Build:
         self.toolchain = toolchain
         self.runner = runner
         self._symbolizer = toolchain if "llvm-symbolizer" in toolchain.helpers else symbolizer
+        self._identity: Identity | None = None
         self._passes: dict[str, frozenset[str]] = {}
 
-    @cached_property
+    @property
     def identity(self) -> Identity | None:
-        """None if it does not start."""
+        """None if it does not start, which may be the machine's load and so is not remembered."""
+        self._identity = self._identity or self._identify()
+        return self._identity
+
+    def _identify(self) -> Identity | None:
         # Clang before release 19 does not say whether it has assertions, so ask another tool if there is one.
         tool = min(self.toolchain.tools, key=lambda name: (name != "llc", name.startswith("clang"), name))
         said = self._ask(tool, "--version")

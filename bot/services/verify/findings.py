@@ -52,4 +52,4 @@ def examine(trials: Trials, build: Build, case: Case, reported: Failure, mode: M
 
 def _is_valid_mlir(trials: Trials, build: Build, case: Case) -> bool:
     """Then an error comes from a pass, not from the parser."""
-    return case.first.family.language is Language.MLIR and find_witness(trials, case, build, ()) is not None
+    return case.first.family.language is Language.MLIR and find_witness(trials, case, [build]) is not None

@@ -22,6 +22,7 @@ MLIR_TEXT = (
     deletions.repeated_words,
     deletions.brackets,
     deletions.runs,
+    deletions.indentation,
     shapes.shorter_scalars,
 )
 LLVM_TEXT = (
@@ -76,7 +77,7 @@ def _shrink_structure(search: Search) -> None:
 
 
 def _printed(search: Search, *flags: str) -> str | None:
-    build = search.oracle.build
+    build = (search.oracle.witness or search.oracle).build
     return search.trials.output_of(build, search.best.running(reader(build, search.best.first).adding(*flags)))
 
 

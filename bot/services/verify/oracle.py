@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
+from bot.core.failure import Failure
 from bot.core.reduce import batch
 from bot.core.reduce.case import Case
 from bot.core.reduce.symptom import Symptom
 from bot.core.reduce.tools import Language
-from bot.services.verify.builds import Build
+from bot.services.verify.builds import Build, Mode
 from bot.services.verify.trials import Trial, Trials
 from bot.services.verify.validity import SOURCE_ERROR, Witness
 
@@ -23,7 +24,7 @@ class Oracle:
     build: Build
     symptom: Symptom
     original: Trial
-    witness: Witness | None
+    witness: Witness | None = None
     _answers: dict[bytes, bool] = field(default_factory=dict)
 
     @property
@@ -76,6 +77,15 @@ class Oracle:
     def _is_valid(self, case: Case) -> bool:
         witness = self.witness
         return not witness or self.trials.run(witness.build, witness.check(case), seconds=self.patience).succeeded
+
+
+def consult(trials: Trials, build: Build, case: Case, failure: Failure) -> Oracle | None:
+    """An oracle for the failure that `case` has shown, unless it does not show it again."""
+    quick, perturbed = trials.pool.map(lambda mode: trials.run(build, case, mode=mode), (Mode.QUICK, Mode.PERTURBED))
+    symptom = Symptom.of(failure, quick.output).steadied(quick.output, perturbed.output)
+    if quick.succeeded or quick.execution.cut_short or not symptom.shows_in(quick.output):
+        return None
+    return Oracle(trials, build, symptom, quick)
 
 
 def _key(case: Case) -> bytes:

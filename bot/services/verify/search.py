@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from bot.core.reduce import options
 from bot.core.reduce.case import Case
-from bot.core.reduce.drafts import Reduction
+from bot.core.reduce.drafts import Draft, Reduction
 from bot.services.verify.oracle import Oracle
 from bot.services.verify.trials import WORKERS
 
@@ -75,15 +75,12 @@ class Search:
         batch_size: int,
     ) -> bool:
         def candidates(start: Position) -> Iterator[tuple[Position, Case]]:
-            current, limit, seen = subject(self.best), weight(self.best), set()
-            for number, reduction in islice(enumerate(reductions), start[0], None):
-                for index, draft in islice(enumerate(reduction(current)), start[1] if number == start[0] else 0, None):
-                    if not self.trials.seconds_left:
-                        return
-                    case = as_case(draft())
-                    if weight(case) < limit and hash(case) not in seen and not self.oracle.is_rejected(case):
-                        seen.add(hash(case))
-                        yield (number, index), case
+            limit, seen = weight(self.best), set()
+            for position, draft in self._drafts(reductions, subject(self.best), start):
+                case = as_case(draft())
+                if weight(case) < limit and hash(case) not in seen and not self.oracle.is_rejected(case):
+                    seen.add(hash(case))
+                    yield position, case
 
         # After a small gain, go on from the same place: what failed before it will mostly fail again.
         before, position = self.best, (0, 0)
@@ -92,6 +89,17 @@ class Search:
             position = number, 0 if len(case.text) < LARGE_GAIN * len(self.best.text) else index
             self.move_to(case)
         return self.best is not before
+
+    def _drafts(
+        self, reductions: Sequence[Reduction[T]], subject: T, start: Position
+    ) -> Iterator[tuple[Position, Draft[T]]]:
+        """From `start` on, for as long as there is time."""
+        for number in range(start[0], len(reductions)):
+            for index, draft in enumerate(reductions[number](subject) if self.trials.seconds_left else ()):
+                if not self.trials.seconds_left:
+                    return
+                if (number, index) >= start:
+                    yield (number, index), draft
 
     def _first_accepted(self, batches: Iterator[tuple[Position, list[Case]]]) -> tuple[Position, Case] | None:
         """Keeps every worker busy, but takes the answers in order, so that the result does not depend on timing."""

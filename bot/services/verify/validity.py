@@ -33,8 +33,7 @@ def reader(build: Build, command: Command) -> Command:
     return Command(tool, command.named(*family.parsing)).adding(*family.check)
 
 
-def find_witness(trials: Trials, case: Case, build: Build, others: Sequence[Build]) -> Witness | None:
+def find_witness(trials: Trials, case: Case, builds: Sequence[Build]) -> Witness | None:
     """LLVM's tools need none: they verify their input before anything else."""
-    candidates = {Language.MLIR: [build], Language.CLANG: [build, *others], Language.LLVM: []}
-    witnesses = map(Witness, candidates[case.first.family.language])
+    witnesses = map(Witness, () if case.first.family.language is Language.LLVM else builds)
     return next((witness for witness in witnesses if trials.run(witness.build, witness.check(case)).succeeded), None)

@@ -8,13 +8,13 @@ from bot.core.reduce.admission import admit
 from bot.core.reduce.case import Case
 from bot.core.reduce.options import Parts, without_linking
 from bot.core.reduce.sameness import COMPILED_OUT
-from bot.core.reduce.symptom import Symptom, bounded
+from bot.core.reduce.symptom import bounded
 from bot.core.reproducer import Outcome, Reproducer, Run, Status
 from bot.services.verify import commands
 from bot.services.verify.builds import Build, Mode
 from bot.services.verify.findings import Finding, examine
 from bot.services.verify.inputs import minimise_input
-from bot.services.verify.oracle import Oracle
+from bot.services.verify.oracle import consult
 from bot.services.verify.search import Search
 from bot.services.verify.trials import Trials
 from bot.services.verify.validity import find_witness
@@ -31,6 +31,12 @@ class Attempt:
     build: Build
     case: Case
     finding: Finding
+
+    @property
+    def failure(self) -> Failure:
+        """For an attempt that confirmed it."""
+        assert self.finding.failure
+        return self.finding.failure
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,17 +89,21 @@ class Verification:
         self.trials.report("Trying other releases")
         final = self._last_confirmed(first, steps)
         pairs = [(build, case) for build in self._others(first) for case in dict.fromkeys((first.case, final.case))]
-        outcomes = self.trials.pool.map(
-            lambda pair: (pair[0], examine(self.trials, pair[0], pair[1], self.reported).outcome), pairs
-        )
+        outcomes = self.trials.pool.map(lambda pair: self._outcome(*pair), pairs)
         run = replace(
             _run(Status.CONFIRMED, first.build),
-            versions=self._versions([(first.build, Outcome.FAILS), *outcomes], first.finding.failure or self.reported),
+            versions=self._versions([(first.build, Outcome.FAILS), *outcomes], first.failure),
             output=bounded(first.build.without_paths(final.finding.trial.output), MAX_OUTPUT_CHARACTERS),
             passes=(_count_passes(first), _count_passes(final)),
             lines=(len(first.case.text.splitlines()), len(final.case.text.splitlines())),
         )
         return Reproducer(final.case.stages, final.case.files, run=run)
+
+    def _outcome(self, build: Build, case: Case) -> tuple[Build, Outcome]:
+        finding = examine(self.trials, build, case, self.reported)
+        if finding.outcome is Outcome.UNKNOWN and finding.failure and finding.failure.frames:
+            finding = examine(self.trials, build, case, self.reported, Mode.EXACT)  # The full trace may tell more.
+        return build, finding.outcome
 
     def _others(self, attempt: Attempt) -> list[Build]:
         tools = {command.tool for command in attempt.case.commands}
@@ -103,14 +113,12 @@ class Verification:
         """The last few steps, the smallest first."""
         # Clang compiles in a second process when it is to link, and its crashes then look different.
         start = first.case.running(*map(without_linking, first.case.commands))
-        quick = examine(self.trials, first.build, start, self.reported)
-        if quick.outcome is not Outcome.FAILS or quick.failure is None:
+        oracle = consult(self.trials, first.build, start, first.failure)
+        if oracle is None:
             return []
-        perturbed = self.trials.run(first.build, start, mode=Mode.PERTURBED)
-        symptom = Symptom.of(quick.failure, quick.trial.output).steadied(quick.trial.output, perturbed.output)
-        search = Search(Oracle(self.trials, first.build, symptom, quick.trial, witness=None), start)
+        search = Search(oracle, start)
         commands.shorten_pipe(search)
-        search.oracle.witness = find_witness(self.trials, search.best, first.build, self._others(first))
+        oracle.witness = find_witness(self.trials, search.best, [first.build, *self._others(first)])
         commands.minimise_command(search)
         minimise_input(search)
         search.shrink_command(commands.REDUCTIONS)  # Some flags served only the parts that are now gone.
@@ -122,7 +130,7 @@ class Verification:
             finding = examine(self.trials, first.build, case, self.reported, Mode.EXACT)
             if finding.outcome is Outcome.FAILS:
                 return Attempt(first.build, case, finding)
-            if not self.trials.seconds_left:
+            if finding.trial.execution.cut_short and not self.trials.seconds_left:
                 return replace(first, case=case)
         return first
 

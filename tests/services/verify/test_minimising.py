@@ -8,11 +8,12 @@ import pytest
 
 from bot.core.reproduce import command_line
 from bot.core.reproducer import Reproducer, Stage, Status
-from bot.services.verify import Verifier, inputs, reducers
+from bot.services.verify import Verifier, inputs, reducers, verification
 from tests.support.crashes import (
     FOREIGN_BUILTIN,
     FOREIGN_INTRINSIC,
     RELEASE_19,
+    SIZED_COROUTINE,
     WIDE_INTEGER,
     ZERO_UNROLL,
     chain_module,
@@ -77,6 +78,12 @@ def test_a_pipeline_inside_the_input_becomes_a_flag(verifier):
     result, text = minimise(verifier, WIDE_INTEGER, reproducer)
     assert result.stages[0].arguments[1:] == ("--pass-pipeline=builtin.module(convert-arith-to-spirv)",)
     assert len(text) < 80
+
+
+def test_an_optimization_level_becomes_its_failing_pass(verifier, monkeypatch):
+    monkeypatch.setattr(verification, "minimise_input", lambda search: None)
+    result, _ = minimise(verifier, SIZED_COROUTINE, SIZED_COROUTINE.reproducer("-O1", "-S"))
+    assert result.stages == SIZED_COROUTINE.reproducer().stages
 
 
 def test_a_long_chain_takes_far_fewer_runs_than_it_has_ops(verifier, shell):

@@ -7,12 +7,32 @@ from bot.core.reduce.drafts import Draft, chunks
 from bot.core.reduce.text.tokens import TOKEN, Edit, Item, all_groups, cut_element, edited, levels, list_elements
 
 LONGEST_RUN = 4
+INDENT = "  "
 # After a closing brace, these carry on the same statement.
 CONTINUATIONS = (";", ",", "(", "else", "catch")
 
 
 def comments(text: str) -> Iterator[Draft[str]]:
     yield edited(text, [(*found.span(), "") for found in TOKEN.finditer(text) if found[0].startswith(("//", "/*"))])
+
+
+def indentation(text: str) -> Iterator[Draft[str]]:
+    """Move each line left to the depth of its braces."""
+    edits = []
+    for depth, level in enumerate(levels(text)):
+        for item in (item for group in level if group.token == "{" for item in group.children or ()):
+            edits += _indent(text, item.start, depth)
+            if item.children is not None:
+                edits += _indent(text, item.end - 1, depth)
+    yield edited(text, edits)
+
+
+def _indent(text: str, position: int, depth: int) -> list[Edit]:
+    start = position
+    while start and text[start - 1] == " ":
+        start -= 1
+    is_too_deep = text[start - 1 : start] in ("", "\n") and position - start > len(INDENT) * depth
+    return [(start, position, INDENT * depth)] if is_too_deep else []
 
 
 def lines(text: str) -> Iterator[Draft[str]]:
@@ -57,9 +77,10 @@ def brackets(text: str) -> Iterator[Draft[str]]:
     for parent in all_groups(text):
         items = parent.children or ()
         for index, group in enumerate(items):
+            if group.children is not None:
+                yield edited(text, [(group.start + 1, group.end - 1, "")])
             if not group.children:
                 continue
-            yield edited(text, [(group.start + 1, group.end - 1, "")])
             if len(elements := list_elements(group)) > 1:
                 yield from (edited(text, [cut_element(elements, element)]) for element in range(len(elements)))
             for first in items[max(index - 2, 0) : index + 1]:
@@ -72,7 +93,14 @@ def runs(text: str) -> Iterator[Draft[str]]:
         items = group.children or ()
         for start in range(len(items)):
             for run in (items[start : start + length] for length in range(min(LONGEST_RUN, len(items) - start), 0, -1)):
-                yield edited(text, [_cut_run(text, run)])
+                if not _unnames_value(text, run):
+                    yield edited(text, [_cut_run(text, run)])
+
+
+def _unnames_value(text: str, run: Sequence[Item]) -> bool:
+    """LLVM would number the value by itself, and leave the reader to count."""
+    names = [name.token for name, following in pairwise(run) if name.token[0] == "%" and following.token == "="]
+    return any(text.count(name) > 1 for name in names)
 
 
 def _cut_run(text: str, run: Sequence[Item]) -> Edit:

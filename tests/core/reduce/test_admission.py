@@ -1,0 +1,97 @@
+import shlex
+
+import pytest
+
+from bot.core.reduce.admission import admit, listed_passes
+from bot.core.reduce.case import MAX_INPUT_CHARACTERS, obstacle, read_case
+from bot.core.reproducer import Reproducer, Stage
+
+PASSES = {"cse", "snapshot-op-locations", "nvvm-attach-target"}
+
+
+def reproducer(line, files=None):
+    stages = (Stage(words[0], tuple(words[1:])) for words in map(shlex.split, line.split("|")))
+    return Reproducer(tuple(stages), files or {"in": "", "a.h": ""})
+
+
+def admitted(line):
+    case = read_case(reproducer(line))
+    command, lost = admit(case.first, PASSES)
+    (stage,) = case.running(command).stages
+    return " ".join((stage.tool, *stage.arguments)), lost
+
+
+@pytest.mark.parametrize(
+    ("line", "run"),
+    [
+        ("mlir-opt --cse in -o /tmp/out -split-input-file", "mlir-opt in --cse -split-input-file"),
+        ("mlir-opt-19 -pass-pipeline 'any(cse)' in", "mlir-opt in -pass-pipeline=any(cse)"),
+        (
+            "llc -mtriple riscv64 -global-isel in -riscv-v-fixed=1",
+            "llc in -mtriple=riscv64 -global-isel -riscv-v-fixed=1",
+        ),
+        ("clang -x c++ -I /src -include a.h in -MF dep -O2", "clang -x c++ -include a.h -O2 in"),
+        ("clang -mllvm -unroll-count=2 -Xclang -verify in", "clang -mllvm -unroll-count=2 -Xclang -verify in"),
+    ],
+)
+def test_ordinary_options_pass(line, run):
+    assert admitted(line) == (run, False)
+
+
+@pytest.mark.parametrize(
+    ("tool", "option"),
+    [
+        ("mlir-opt", "--load-pass-plugin=libx.so"),
+        ("mlir-opt", "--load-dialect-plugin libx.so"),
+        ("mlir-opt", "--irdl-file=x"),
+        ("mlir-opt", "--mlir-print-ir-tree-dir=x"),
+        ("mlir-opt", "--snapshot-op-locations"),
+        ("mlir-opt", "--nvvm-attach-target=l=x"),
+        ("mlir-opt", "'--pass-pipeline=any(cse,transform-preload-library{a=x})'"),
+        ("mlir-opt", "'-p=any(gpu-module-to-binary)'"),
+        ("mlir-opt", "--not-a-listed-pass"),
+        ("mlir-opt", "@flags"),
+        ("opt", "-load libx.so"),
+        ("opt", "/etc/hostname"),
+        ("llc", "--x86-lvi-load-opt-plugin=x"),
+        ("llc", "-mcpu=../x"),
+        ("clang", "-fplugin=libx.so"),
+        ("clang", "-fpass-plugin=libx.so"),
+        ("clang", "-Xclang -load"),
+        ("clang", "-Xclang @flags"),
+        ("clang", "-mllvm -load=libx.so"),
+        ("clang", "-Xlinker -O2"),
+        ("clang", "-Wl,-plugin,x"),
+        ("clang", "-B bin"),
+        ("clang", "--gcc-toolchain=x"),
+        ("clang", "-fuse-ld=x"),
+        ("clang", "--config=x"),
+        ("clang", "-include /etc/hostname"),
+    ],
+)
+def test_options_that_reach_code_or_files_are_dropped(tool, option):
+    assert admitted(f"{tool} in {option}") == (f"{tool} in", True)
+
+
+def test_passes_are_read_from_the_help_text():
+    text = "  --color  - Use colors\n    Passes:\n      --inline  -   Inline\n        --max-iterations=<uint>  - Most\n"
+    assert listed_passes(text) == {"inline"}
+
+
+def test_a_pipe_is_joined_by_standard_streams_up_to_an_unknown_tool():
+    stages = read_case(reproducer("clang -S in | llc | clang -x assembler - | lli | opt")).stages
+    assert [stage.arguments for stage in stages] == [("-S", "-o", "-", "in"), ("-o", "-"), ("-x", "assembler", "-")]
+
+
+@pytest.mark.parametrize(
+    ("line", "files", "cause"),
+    [
+        ("bash in", None, "not one of the tools"),
+        ("llc absent.ll", None, "not in the report"),
+        ("llc ../in", {"../in": ""}, "not in the report"),
+        ("llc in", {"in": "x" * (MAX_INPUT_CHARACTERS + 1)}, "over the limit"),
+    ],
+)
+def test_obstacles_are_named(line, files, cause):
+    assert cause in obstacle(reproducer(line, files))
+    assert read_case(reproducer(line, files)) is None

@@ -1,0 +1,61 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.core.reduce import options, pipeline
+from bot.core.reduce.case import Case, Command, Option
+
+
+def variants(reduction, tool, *words):
+    case = Case((Command(tool, tuple(map(Option.parse, words))),), "in", "")
+    return {" ".join(word for option in draft().first.options for word in option.words) for draft in reduction(case)}
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("builtin.module(func.func(cse,tile{sizes=0,4 map={a(b)}}),inline)", ["cse", "tile", "inline"]),
+        ("function<eager-inv>(loop-mssa(licm<a;b>),gvn),default<O2>", ["licm", "gvn", "default"]),
+        ('pass{name="a,b)"},cse', ["pass", "cse"]),
+    ],
+)
+def test_pipelines_are_read_and_written_back(text, names):
+    parsed = pipeline.parse(text)
+    assert [leaf.name for leaf in pipeline.leaves(parsed)] == names
+    assert pipeline.render(parsed) == text
+
+
+@given(st.text('ab(){}<>,;= "', max_size=30) | st.just("a(" * 2_000 + ")" * 2_000))
+def test_any_text_is_a_pipeline(text):
+    assert isinstance(variants(options.fewer_settings, "opt", f"-passes={text}"), set)
+    assert variants(options.fewer_parts, "opt", f"-passes={text}", "-S") >= {""}
+
+
+def test_passes_leave_with_their_empty_adaptors():
+    assert variants(options.fewer_parts, "opt", "-mtriple=arm", "-passes=function(loop(licm)),dce") == {
+        "-mtriple=arm",
+        "-mtriple=arm -passes=dce",
+        "-mtriple=arm -passes=function(loop(licm))",
+    }
+
+
+def test_a_repeated_flag_is_removed_once():
+    assert variants(options.fewer_parts, "mlir-opt", "--cse", "--cse") == {"", "--cse"}
+
+
+def test_clang_is_not_left_to_link():
+    assert variants(options.fewer_parts, "clang", "-fsyntax-only") == {"-c"}
+
+
+@pytest.mark.parametrize(
+    ("tool", "word", "simpler"),
+    [
+        ("mlir-opt", "--tile=sizes=0,4 full", {"--tile", "--tile=full", "--tile=sizes=0,4"}),
+        ("mlir-opt", "-p=any(tile{a=1 b})", {"-p=any(tile)", "-p=any(tile{b})", "-p=any(tile{a=1})"}),
+        ("opt", "-passes=gvn<a;b>", {"-passes=gvn", "-passes=gvn<a>", "-passes=gvn<b>"}),
+        ("opt", "-passes=function(loop(licm))", {"-passes=loop(licm)", "-passes=function(licm)"}),
+        ("llc", "-mattr=+v,+m", {"-mattr=+v", "-mattr=+m"}),
+    ],
+)
+def test_settings_are_dropped(tool, word, simpler):
+    assert variants(options.fewer_settings, tool, word) == simpler
