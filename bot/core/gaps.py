@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bot.core.document import Document
 from bot.core.failure import Failure, Kind
 from bot.core.links import find_links, short_link_id
+from bot.core.reproduce.languages import TELLING_LINE
 from bot.core.reproduce.sources import find_sources
 from bot.core.reproducer import Reproducer
 
@@ -24,6 +25,7 @@ _OTHER_LINK = re.compile(r"https?://(?!\S{0,200}?(?:/issues|/pull/|/commit/|bugs
 _WITHHELD = re.compile(
     r"(?i)(?:can(?:no|')t|not (?:allowed|able|permitted) to|unable to) (?:share|provide|publish|post)|proprietary"
 )
+_BOOTSTRAP = re.compile(r"/stage[0-3]/|\./configure")  # The input is a project that is being built from source.
 _SAMPLE_SIZE = 50_000
 
 
@@ -64,6 +66,6 @@ def _lacks_symbols(text: str, failure: Failure) -> bool:
 def _lacks_input(document: Document, text: str, reproducer: Reproducer | None) -> bool:
     if reproducer and not reproducer.missing_files:
         return False
-    if _OTHER_LINK.search(text) or _WITHHELD.search(text):
+    if any(sign.search(text) for sign in (_OTHER_LINK, _WITHHELD, _BOOTSTRAP, TELLING_LINE)):
         return False
     return not find_sources(document, [])

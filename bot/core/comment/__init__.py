@@ -18,6 +18,7 @@ _MOST_SHOWN = 3
 _MOST_SUGGESTED = 2
 _MOST_ON_REQUEST = 5
 _MOST_AS_EVIDENCE = 10
+_SUGGESTED = "Suggested label:"
 _HELP = "Wrong? `/triage help`"
 
 
@@ -117,11 +118,8 @@ def _request(reading: Reading) -> str | None:
 
 def says_labelled(comment: str, name: str) -> bool:
     """Whether a triage comment names this label as one that the bot applied."""
-    return _labelled(name) in comment.rstrip().rpartition("\n")[2]
-
-
-def _labelled(name: str) -> str:
-    return f"Labelled {code(name)}"
+    footer = comment.rstrip().rpartition("\n")[2]
+    return f"{code(name)} because " in footer.partition(_SUGGESTED)[0]
 
 
 def _footer(labels: tuple[Label, ...]) -> str:
@@ -129,7 +127,7 @@ def _footer(labels: tuple[Label, ...]) -> str:
     suggested = [label for label in labels if label.suggest and not label.apply][:_MOST_SUGGESTED]
     sentences = (
         f"Labelled {', and '.join(map(_with_reason, applied))}." if applied else None,
-        f"Suggested label: {', or '.join(map(_with_reason, suggested))}." if suggested else None,
+        f"{_SUGGESTED} {', or '.join(map(_with_reason, suggested))}." if suggested else None,
         _HELP,
     )
     return f"<sub>{' '.join(filter(None, sentences))}</sub>"

@@ -23,7 +23,7 @@ _BUILD_FLAG = re.compile(r"-D(?:CMAKE|LLVM|MLIR)_|--(?:config|version|verbose|he
 _PIPELINE = re.compile(r'mlir_reproducer: \{\s*+pipeline: "([^"\n]++)"')
 _DIRECTIVE = re.compile(r"(?:#pragma |!\$)(omp|acc)\b")
 _DIRECTIVE_FLAGS = {"omp": "-fopenmp", "acc": "-fopenacc"}
-_LEVEL_WITHOUT_DASH = re.compile(r"(?<=\s)(?=O[0-3sz]\b)")
+_LEVEL_WITHOUT_DASH = re.compile(r"(?<=\s)(?=O[0-3]\b)")
 _PROSE_SIZE = 6000
 _MOST_BLOCKS = 40
 _MOST_FLAGS = 12

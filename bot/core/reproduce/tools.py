@@ -42,7 +42,11 @@ TOOLS = (
     CLANG,
     PYTHON_TOOL,
     FILECHECK,
-    Tool("clang-tool", r"clang-(?:tidy|format|query|repl|check|doc|scan-deps|include-cleaner)|clangd", _C_SOURCES),
+    Tool(
+        "clang-tool",
+        r"clang-(?:tidy|format|query|repl|check|doc|diff|move|rename|refactor|scan-deps|include-cleaner)|clangd",
+        _C_SOURCES,
+    ),
     Tool("flang", r"(?:amd)?flang(?:-new)?|bbc", (FORTRAN,)),
     Tool("opt", r"opt", (LLVM_IR,), takes_pipe=True, needs_flags=True),
     Tool("llc", r"llc", (LLVM_IR, MIR), takes_pipe=True),
@@ -81,7 +85,7 @@ _SYSTEM_PROGRAMS = re.compile(
 _RENAMED_FAMILIES = frozenset({"clang", "flang", "python", "lld", "onnx-mlir"})
 _PROGRAM_NAME = re.compile(r"[A-Za-z][\w.+-]{1,59}", re.ASCII)
 _VERSION = re.compile(r"-(?:\d{1,2}(?:\.\d{1,2}){0,2}|trunk|dev)$")
-_OWN_CLANG = re.compile(r"(clang(?:\+\+)?)[a-z]{2,8}")  # What people call a build beside the system's.
+_OWN_CLANG = re.compile(r"(clang(?:\+\+)?)-?[a-z]{2,8}")  # What people call a build beside the system's.
 
 
 def base_name(path: str) -> str:
@@ -92,7 +96,7 @@ def program_name(path: str) -> str:
     """The name to type on any machine: no folder, Bazel package, version or `.exe`."""
     name = base_name(path).rpartition(":")[2].removesuffix(".exe").removesuffix(".EXE")
     own_build = _OWN_CLANG.fullmatch(name)
-    return own_build[1] if own_build else _VERSION.sub("", name)
+    return own_build[1] if own_build and not find_tool(name) else _VERSION.sub("", name)
 
 
 @lru_cache(maxsize=1024)

@@ -45,6 +45,7 @@ TYPED = {
     "prompt with no space": ("$llc -O0 a.ll", "llc -O0 a.ll"),
     "powershell": (r"PS C:\w> .\bin\llc.exe -O1 C:\Users\me\a.ll", "llc -O1 a.ll"),
     "quoted program": (r'"C:\Program Files\LLVM\bin\clang.exe" -c "my file.c"', "clang -c my_file.c"),
+    "own build": ("./clang-bad -O1 a.c", "clang -O1 a.c"),
     "versioned name": ("llc-19 -O1 a.ll -o /tmp/a.s", "llc -O1 a.ll"),
     "continuations": ("llc \\\n  -O2 \\\n  a.ll", "llc -O2 a.ll"),
     "flags on their own lines": ("llc a.ll\n  -O2\n  --mcpu=z17", "llc a.ll -O2 --mcpu=z17"),
@@ -298,6 +299,7 @@ ASSEMBLED = {
         "clang -c -O2 -march=rv64gc repro.c",
     ),
     "a level without its dash": ("Crash", "Compiled at O2:" + block(C) + log("clang"), "clang -c -O2 repro.c"),
+    "a word like a level": ("Crash", "My Os is Linux." + block(C) + log("clang"), "clang -c repro.c"),
     "a flag that avoids it": ("Crash", "Only without -g." + block(C) + log("clang"), "clang -c repro.c"),
     "mlir's crash reproducer": (
         "Kernel fails in triton",
