@@ -17,6 +17,8 @@ _ISSUES_TO_TRUST = 40
 _SUREST = 0.99
 # A label is never applied further than this below the target, however well the surer ones have done.
 _MAX_SLACK = 0.2
+# The lowest level that passes was picked on the same trials that test it, so it must pass with something to spare.
+_STANDARD_ERRORS = 0.5
 _LEAST_TRIALS = 20
 
 
@@ -28,12 +30,14 @@ class Opinions(NamedTuple):
     shift: Floats  # What history adds.
 
     def features(self) -> Floats:
-        """Each belief, its lead over its best rival (which is at least "no label"), its evidence, and a constant."""
+        """Each belief, its lead over the best other (or "no label"), its evidence, how divided that is, and 1."""
         belief = PRIOR_SHARE * self.prior + self.shift
         ranked = np.sort(np.hstack([belief, np.zeros((len(belief), 2), np.float32)]), axis=1)
         best, second = ranked[:, -1:], ranked[:, -2:-1]
         lead = belief - np.where(belief >= best, second, best)
-        return np.stack([belief, lead, np.log1p(self.score), np.ones_like(belief)], axis=-1)
+        ones = np.ones_like(belief)
+        division = np.log1p((self.prior > 0).sum(axis=1, keepdims=True), dtype=np.float32) * ones
+        return np.stack([belief, lead, np.log1p(self.score), division, ones], axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +67,6 @@ class Calibration:
         if len(above) >= _LEAST_TRIALS and above.mean() < target:
             met = (hits / counts >= target) & (counts >= _LEAST_TRIALS) & (levels > target)
             return float(levels[met].min(initial=math.inf))
-        # One imagined miss keeps a short run of luck from lowering the bar.
-        proven = (hits / (counts + 1) >= target) & (levels >= target - _MAX_SLACK)
+        margins = _STANDARD_ERRORS * np.sqrt(target * (1 - target) / counts)
+        proven = (hits / counts - margins >= target) & (counts >= _LEAST_TRIALS) & (levels >= target - _MAX_SLACK)
         return float(levels[proven].min(initial=target))

@@ -10,7 +10,7 @@ def calibration(*runs):
     """Each run is a confidence, and how many hits and then misses were made at it."""
     trials = [confidence for confidence, hits, misses in runs for _ in range(hits + misses)]
     hits = [hit for _, hits, misses in runs for hit in [True] * hits + [False] * misses]
-    return Calibration(np.zeros(4, np.float32), np.array(0), np.array(trials, np.float32), np.array(hits, np.bool_))
+    return Calibration(np.zeros(5, np.float32), np.array(0), np.array(trials, np.float32), np.array(hits, np.bool_))
 
 
 @pytest.mark.parametrize(
