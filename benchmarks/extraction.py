@@ -1,4 +1,4 @@
-"""Extraction's speed beside ClusterFuzz's stack parser, its coverage of real crash reports, and its growth with size."""
+"""Extraction's speed beside ClusterFuzz's stack parser, its coverage of real reports, and its growth with size."""
 
 import re
 import signal
@@ -23,7 +23,7 @@ from bot.core.thread import Thread
 
 PEER_FOLDER = Path(__file__).parents[1] / ".tools/clusterfuzz"
 PEER_SECONDS = 1.0  # Of CPU time for one report. Stopping the peer there only flatters it.
-PEER_SAMPLE = 500
+REPORTS_A_TURN = 50
 
 # Written apart from the product's own rules, so that they can catch it out.
 CRASH_REPORT = re.compile(r"Assertion [`'].{0,2000}failed|Assertion failed: |Stack dump")
@@ -52,7 +52,7 @@ def run(options: Options) -> Iterator[Figure]:
     threads = [Thread(issue.title, issue.body or "") for issue in issues]
     reports = [thread for thread in threads if CRASH_REPORT.search(f"{thread.title}\n{thread.body}")]
     yield from _coverage(reports)
-    yield from _speed(reports[:: len(reports) // (30 if options.quick else PEER_SAMPLE) or 1])
+    yield from _speed(reports[:REPORTS_A_TURN] if options.quick else reports)
     yield from _growth(100_000 if options.quick else 10_000_000)
 
 
@@ -76,9 +76,12 @@ def _speed(reports: list[Thread]) -> Iterator[Figure]:
     contenders = (partial(_parse_with_peer, _load_peer()), _extract, _explain)
     for contender in contenders:
         contender(reports[0])
-    # Taking turns on each report spreads any change in the machine's speed evenly.
-    timings = [[_seconds(contender, report) for contender in contenders] for report in reports]
-    peer, extraction, explain = (1000 * median(column) for column in zip(*timings, strict=True))
+    # Taking turns spreads any change in the machine's speed evenly. Shorter turns would time a cold processor cache.
+    timings: list[list[float]] = [[] for _ in contenders]
+    for start in range(0, len(reports), REPORTS_A_TURN):
+        for contender, seconds in zip(contenders, timings, strict=True):
+            seconds += [_seconds(contender, report) for report in reports[start : start + REPORTS_A_TURN]]
+    peer, extraction, explain = (1000 * median(seconds) for seconds in timings)
     yield Figure("median of ClusterFuzz's StackParser", peer, "ms")
     yield Figure("median of extraction", extraction, "ms")
     yield Figure("median of all of explain", explain, "ms")

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import atheris
 
+from tests.core.failures.samples import load_samples
+
 with atheris.instrument_imports(include=["bot"]):
     from bot.cli.explain import judge
     from bot.core.comment import render_comment, render_evidence
@@ -24,7 +26,6 @@ with atheris.instrument_imports(include=["bot"]):
     ANCHORS = [anchor for shape in known_shapes() for anchor in shape.anchors]
     known_formats()
 
-SAMPLES = Path(__file__).parents[1] / "tests/core/failures/samples"
 MARKUP = ["```", "~~~", "<pre>", "</pre>", "> ", "# | ", "&lt;", "\x1b[0m", "\r\n", "\f", "$ ", "_ZN", "0x00005600"]
 GITHUB_COMMENT_LIMIT = 65_536
 STALL_SECONDS = 5
@@ -46,10 +47,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         words, found = Path(scratch, "words"), Path(scratch, "found")
         found.mkdir()
+        for number, sample in enumerate(load_samples()):
+            (found / str(number)).write_text(
+                "\f".join([f"{sample.thread.title}\n{sample.thread.body}", *sample.thread.comments])
+            )
         escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in ANCHORS + MARKUP)
         words.write_text("".join(f'"{word}"\n' for word in escaped))
         options = [f"-dict={words}", f"-timeout={STALL_SECONDS}", "-max_len=8192"]
-        atheris.Setup([sys.argv[0], *options, str(found), str(SAMPLES), *sys.argv[1:]], check)
+        atheris.Setup([sys.argv[0], *options, str(found), *sys.argv[1:]], check)
         atheris.Fuzz()
 
 

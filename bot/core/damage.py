@@ -18,7 +18,7 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 _TIME = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
 _DATE_TIME = rf"\d{{4}}-\d\d-\d\d[T ]{_TIME}(?:Z|[+-]\d\d:?\d\d)?"
-_TIMESTAMP = re.compile(rf"\n(?:{_DATE_TIME}|\[{_DATE_TIME}\]|\[{_TIME}\]|{_TIME})(?: |(?=\n))")
+_TIMESTAMP = re.compile(rf"(\n(?:> ){{0,4}}+)(?:{_DATE_TIME}|\[{_DATE_TIME}\]|\[{_TIME}\]|{_TIME})(?: |(?=\n))")
 
 _LOG_PREFIXES = (
     r"[ ]{0,8}# \|(?: |(?=\n))",  # lit
@@ -30,10 +30,10 @@ _LOG_PREFIXES = (
 )
 _LOG_PREFIX = re.compile(rf"\n(?:{'|'.join(_LOG_PREFIXES)})++")
 _QUOTE_MARK = re.compile(r"\n(?:[ ]{0,3}> ?)++")
+_LOG_LINE_STARTS = ("error: ", "E   ")
 # Text that is common in logs and all but unknown in source code, which must not be mended as a log.
 _LOG_MARKS = (
     ": error: ",
-    "\nerror: ",
     "LLVM ERROR:",
     "==ERROR: ",
     "Stack dump",
@@ -48,7 +48,7 @@ _LOG_MARKS = (
     "' FAILED *",
     "Fatal Python error",
     "fatal internal error: ",
-    "\nE   ",
+    *(f"\n{start}" for start in _LOG_LINE_STARTS),
     ")[0x",
 )
 _NUMBERED_FRAME = re.compile(r"#\d{1,3}:? {1,2}0x[0-9a-f]{8}")
@@ -83,7 +83,7 @@ def clean_characters(text: str) -> str:
     text = _INVISIBLE_ENTITY.sub("", _ESCAPE_SEQUENCE.sub("", text)).replace("\0", "")
     if _COLOUR_RESET in text:
         text = _SPELLED_COLOUR.sub("", text)
-    return _strip_prefix(_TIMESTAMP, text)
+    return _TIMESTAMP.sub(r"\1", f"\n{text}\n")[1:-1]
 
 
 def clean_prose(text: str) -> str:
@@ -97,7 +97,7 @@ def clean_prose(text: str) -> str:
 
 def clean_code(text: str) -> str:
     """Mend a code block that holds a log. Source code is left as it is, unless all of it was escaped as HTML."""
-    if "<" not in text and (text.count("&") > 1 or "&#" in text) and text.count("&") == len(_ENTITY.findall(text)):
+    if "<" not in text and "&" in text and text.count("&") == len(_ENTITY.findall(text)):
         text = decode_entities(text)
     return _clean_if_log(text)
 
@@ -113,12 +113,22 @@ def unquote(text: str) -> str:
 
 
 def _clean_if_log(text: str) -> str:
-    if not (any(mark in text for mark in _LOG_MARKS) or text.startswith("error: ") or _NUMBERED_FRAME.search(text)):
+    if not _is_log(text):
         return text
-    if (text.count("\n>") + text.startswith(">")) * 2 > text.count("\n"):
+    if _starts_most_lines(">", text):
         text = unquote(text)
     text = decode_entities(_strip_prefix(_LOG_PREFIX, text))
     return _split_glued_lines(_join_wrapped_lines(text))
+
+
+def _is_log(text: str) -> bool:
+    has_mark = any(mark in text for mark in _LOG_MARKS) or text.lstrip("\n").startswith(_LOG_LINE_STARTS)
+    return has_mark or bool(_NUMBERED_FRAME.search(text)) or _starts_most_lines("# |", text)
+
+
+def _starts_most_lines(prefix: str, text: str) -> bool:
+    count = text.count(f"\n{prefix}") + text.startswith(prefix)
+    return count > 0 and count * 2 >= sum(1 for line in text.split("\n") if line)
 
 
 def _strip_prefix(prefix: re.Pattern[str], text: str) -> str:

@@ -123,7 +123,8 @@ def _assertion_place(failure: Failure) -> list[str]:
 
 def _culprit(failure: Failure) -> list[str]:
     """The first function that is not itself the generic check."""
-    if failure.kind is Kind.SANITIZER and failure.file:
+    # UndefinedBehaviorSanitizer always names the place, but prints a trace only when asked.
+    if failure.kind is Kind.SANITIZER and failure.file and "Sanitizer: " not in (failure.message or ""):
         return [base_name(failure.file)]
     for frame in failure.frames:
         is_check = frame.line == failure.line and is_generic_file(frame.file)

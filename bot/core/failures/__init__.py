@@ -44,8 +44,9 @@ def read_output(text: str) -> tuple[Failure, ...]:
 
 
 def _find(document: Document, noise_frames: tuple[str, ...], *, is_tool_output: bool) -> tuple[Failure, ...]:
-    traces = find_traces(document.text)
-    views = find_views(document, scan(document), traces)
+    sightings = scan(document)
+    traces = find_traces(document.text, breaks=[seen.line.start for seen in sightings])
+    views = find_views(document, sightings, traces)
     groups: list[_Group] = []
     for view in sorted(views, key=_precedence)[:_MOST_VIEWS]:
         if groups and view.says_little:
@@ -65,7 +66,7 @@ def _find(document: Document, noise_frames: tuple[str, ...], *, is_tool_output: 
 def _precedence(view: View) -> tuple[int, ...]:
     """The most specific kind first; then a log before a quotation, and one with a trace before one without."""
     sighting = view.sighting
-    return sighting.rank, sighting.is_envelope, view.is_quotation, view.start == 0, not view.trace, view.start
+    return sighting.rank, sighting.is_envelope, view.is_quotation, view.is_title, not view.trace, view.start
 
 
 def _count_runs(views: list[View]) -> int:

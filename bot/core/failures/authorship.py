@@ -29,7 +29,7 @@ _COMPILERS_CODE = Pattern(
 )
 _OWN_PROGRAM = Pattern(r"(?m)^(?:a\.out|a\.exe|output\.s|main|(?:example|test|main|repro|a|t)\.(?:c|cc|cpp))$")
 _FRAMEWORK = Pattern(r"\b(?:import|from) (?:tensorflow|triton|jax|torch_mlir|iree|tvm)\b|\btf\.(?:raw_ops|\w+\.\w+)")
-_NAMED_TOOL = Pattern(rf"(?:^|[\s/\\`]){_TOOL}(?:[\s`]|$)")
+_NAMED_TOOL = Pattern(rf"(?:^|[\s/\\`']){_TOOL}(?:[\s`']|$)")
 _OWN_RUN = Pattern(
     r"(?:^|[$%>#;&] *|Program terminated.*)\./[\w.-]+(?:\s|$)|\b(?:a\.out|lli|qemu-\w+|Program returned)\b"
 )
@@ -43,7 +43,8 @@ _LINES_TO_COMMAND = 12
 
 def is_compilers(failure: Failure, document: Document) -> bool:
     """Judge a failure of a kind that any program can have. When in doubt about a signal, it is not the compiler's."""
-    if failure.kind is Kind.SIGNAL and not failure.message and _HANG.occurs_in(document.title):
+    message = failure.message or ""
+    if failure.kind is Kind.SIGNAL and not message and _HANG.occurs_in(document.title):
         return False
     names = [failure.tool, failure.file]
     names += (name for frame in failure.frames for name in (frame.function, frame.file, frame.module))
@@ -52,7 +53,9 @@ def is_compilers(failure: Failure, document: Document) -> bool:
         return True
     if failure.kind is Kind.ASSERTION:
         return not _OWN_PROGRAM.occurs_in(evidence) and not _is_asserted_in_thread(failure, document)
-    if failure.kind is Kind.SANITIZER or _PYTHON_ERROR.occurs_in(failure.message or ""):
+    if message.startswith("CalledProcessError"):
+        return _NAMED_TOOL.occurs_in(message) and "exit status 1." not in message
+    if failure.kind is Kind.SANITIZER or _PYTHON_ERROR.occurs_in(message):
         return False
     if _FRAMEWORK.occurs_in(document.text[: 2 * _NEARBY]):
         return True

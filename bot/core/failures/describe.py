@@ -109,7 +109,7 @@ def _with_site(
 
 
 def _line_above(view: View) -> str | None:
-    if not view.line or view.sighting.kind is not Kind.ASSERTION or view.line.start == 0:
+    if not view.line or view.sighting.kind is not Kind.ASSERTION:
         return None
     is_verifying = _VERIFYING_CALL.occurs_in(view.sighting.message or "")
     above = view.line.above(2)

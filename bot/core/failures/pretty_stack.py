@@ -9,6 +9,7 @@ from bot.core.patterns import Pattern
 _ARGUMENTS = "Program arguments:"
 _HEADINGS = ("Stack dump:", _ARGUMENTS)
 _ENTRY = re.compile(r"\n[ \t]{0,8}+\d{1,3}+\.[ \t]++([^\n]++)")
+_GLUED_ENTRY = re.compile(r"[ \t](?=\d{1,2}\.[ \t])")
 _RUNNING_PASS = re.compile(r"Running pass (?:'([^\n]{1,200}?)' on |\"([\w-]++))")
 _LEADING_FOLDERS = Pattern(r"^(?:[A-Za-z]:)?[^\s:]*[/\\]")
 # Pass managers and verifiers: none of them changes the code.
@@ -40,6 +41,8 @@ def read_pretty_stack(text: str) -> PrettyStack:
     start = min((found for heading in _HEADINGS if (found := text.find(heading)) >= 0), default=-1)
     if start < 0:
         return PrettyStack()
+    if "Running pass " in text.partition(_ARGUMENTS)[2].partition("\n")[0]:
+        text = _GLUED_ENTRY.sub("\n", text)
     arguments = None
     if (position := text.find(_ARGUMENTS, start)) >= 0:
         arguments = text[position + len(_ARGUMENTS) :].partition("\n")[0].strip()

@@ -65,6 +65,10 @@ class Line(NamedTuple):
     def block(self) -> Block:
         return self.document.block_at(self.start)
 
+    @property
+    def is_title(self) -> bool:
+        return self.start == 0 and bool(self.document.title)
+
     def above(self, count: int, *, across_blocks: bool = False) -> list[str]:
         """The lines above that are not blank, nearest first."""
         start = max(self.start - REACH, 0 if across_blocks else self.block.start)

@@ -27,11 +27,15 @@ class View:
     trace: Trace | None = None
 
     @property
+    def is_title(self) -> bool:
+        return self.line is not None and self.line.is_title
+
+    @property
     def is_quotation(self) -> bool:
         """It is in the title or in a sentence, where people shorten and reword what was printed."""
         if self.trace or not self.line or self.line.block.is_code:
             return False
-        if self.start == 0 and self.line.document.title:
+        if self.is_title:
             return True
         return not self.sighting.file and not self.line.before.endswith(": ") and bool(self.line.before.strip())
 
@@ -43,16 +47,17 @@ class View:
 
 
 def find_views(document: Document, sightings: list[Seen], traces: list[Trace]) -> list[View]:
-    events: list[Seen | Trace] = [*sightings, *(trace for trace in traces if _has_crashed(trace, document.text))]
+    crashed = [trace for trace in traces if not trace.format.needs_message and _has_crashed(trace, document.text)]
+    events: list[Seen | Trace] = [*sightings, *crashed]
     events.sort(key=_start)
     views: list[View] = []
     for _, in_post in groupby(events, key=lambda event: document.block_at(_start(event)).post):
-        views += _views_of_post(in_post, document.text)
-    _unite_strays(views)
+        views += _views_of_post(in_post)
+    _unite_strays(views, traces)
     return views
 
 
-def _unite_strays(views: list[View]) -> None:
+def _unite_strays(views: list[View], traces: list[Trace]) -> None:
     """A trace with no message, and a message with no trace, were pasted apart: in another order, or in a comment."""
     messages = [view for view in views if view.sighting.rank < Rank.TRACE and not view.sighting.is_envelope]
     if not messages or any(view.trace for view in messages):
@@ -62,6 +67,7 @@ def _unite_strays(views: list[View]) -> None:
         if view.trace and view.sighting.kind is Kind.SIGNAL and not view.trace.format.is_python:
             view.sighting, view.line = _with_trailer(message.sighting, view.sighting), message.line
             return
+    message.trace = next((trace for trace in traces if trace.format.needs_message and any(trace.frames())), None)
 
 
 def _start(event: Seen | Trace) -> int:
@@ -76,7 +82,7 @@ def _has_crashed(trace: Trace, text: str) -> bool:
     return not (heading.endswith("here:") or "is located in stack" in heading)
 
 
-def _views_of_post(events: Iterable[Seen | Trace], text: str) -> list[View]:
+def _views_of_post(events: Iterable[Seen | Trace]) -> list[View]:
     views: list[View] = []
     traceback: Trace | None = None  # Printed before its exception.
     for event in events:
@@ -85,7 +91,7 @@ def _views_of_post(events: Iterable[Seen | Trace], text: str) -> list[View]:
             view = View(event.sighting, event.line.start, event.line.start + len(event.line.text), event.line)
             if event.sighting.rank is Rank.EXCEPTION:
                 view.trace, traceback = traceback, None
-            if not (last and _absorb(last, view, text)):
+            if not (last and _absorb(last, view)):
                 views.append(view)
         elif last and _owns(last, event):
             last.trace, last.end = event, event.end
@@ -93,7 +99,7 @@ def _views_of_post(events: Iterable[Seen | Trace], text: str) -> list[View]:
             last.sighting = _with_trailer(last.sighting, proof)
         elif event.format.is_python:
             traceback = event
-        else:
+        elif len(event.lines) > 1:  # One line alone may be from a disassembly or a memory map.
             signal = _UNNAMED_SIGNAL._replace(is_anyones=not event.format.is_compilers)
             views.append(View(signal, event.start, event.end, trace=event))
     return views
@@ -107,23 +113,29 @@ def _owns(view: View, trace: Trace) -> bool:
     return _is_crash(view.sighting)
 
 
-def _absorb(earlier: View, later: View, text: str) -> bool:
+def _absorb(earlier: View, later: View) -> bool:
     """Fold `later` into `earlier` if both tell of the same run."""
     first, second = earlier.sighting, later.sighting
-    is_next = not earlier.trace and text.count("\n", earlier.end, later.start) <= _MOST_LINES_APART
+    is_next = _is_next(later, earlier)
     if _is_trailer(later, earlier):
         earlier.sighting = _with_trailer(first, second)
     elif first.is_envelope and not earlier.trace and second.rank <= Rank.TRACE:
         earlier.sighting, earlier.start, earlier.line = second, later.start, later.line
-    elif is_next and first.rank is Rank.DIAGNOSTIC and second.rank <= Rank.FATAL_ERROR and not second.is_envelope:
+    elif is_next and first.rank is Rank.DIAGNOSTIC and second.rank <= Rank.TRACE:
         earlier.sighting = second._replace(diagnostic=second.diagnostic or first.message, op=second.op or first.op)
         earlier.start, earlier.line = later.start, later.line
-    elif second.is_envelope and first.rank is second.rank is Rank.DIAGNOSTIC:
+    elif second.is_envelope and first.rank <= second.rank is Rank.DIAGNOSTIC:
         earlier.sighting = first._replace(passes=first.passes or second.passes)
     elif not (is_next and not earlier.is_quotation and first.rank <= Rank.VERIFIER and second.rank is Rank.FATAL_ERROR):
         return False
     earlier.end = later.end
     return True
+
+
+def _is_next(later: View, earlier: View) -> bool:
+    if earlier.trace or not earlier.line or later.start > earlier.line.block.end:
+        return False
+    return earlier.line.document.text.count("\n", earlier.end, later.start) <= _MOST_LINES_APART
 
 
 def _is_trailer(later: View, earlier: View) -> bool:
@@ -140,6 +152,8 @@ def _is_crash(sighting: Sighting) -> bool:
 
 def _with_trailer(sighting: Sighting, trailer: Sighting) -> Sighting:
     """A banner or a driver's last words prove that a compiler crashed, and may name it and the signal."""
+    if sighting.kind is trailer.kind is Kind.SANITIZER and not sighting.file:
+        return sighting._replace(file=trailer.file, line=trailer.line)
     is_signal = sighting.kind is Kind.SIGNAL
     return sighting._replace(
         message=sighting.message or (trailer.message if is_signal else None),

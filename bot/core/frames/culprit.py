@@ -8,7 +8,7 @@ from itertools import islice
 from bot.core.failure import Frame
 from bot.core.frames.formats import RawFrame
 from bot.core.frames.paths import base_name, source_path
-from bot.core.frames.roles import Role, is_system_module, role_of
+from bot.core.frames.roles import Role, is_entry_module, is_system_module, role_of
 
 MAX_FRAMES = 30
 _DEEPEST_FRAME_READ = 300
@@ -58,8 +58,9 @@ def select_frames(raw_frames: Iterable[RawFrame], noise_frames: tuple[str, ...] 
     handlers = []
     is_signal_delivered = False
     for depth, frame in enumerate(islice(raw_frames, _DEEPEST_FRAME_READ)):
-        role = role_of(frame.function, noise_frames) if frame.function else Role.SUSPECT
-        is_systems = frame.module is not None and is_system_module(_module_name(frame.module))
+        module = _module_name(frame.module or "")
+        role = _role(frame, module, noise_frames)
+        is_systems = is_system_module(module)
         if role is Role.ENTRY:
             if frame.function == "main" or "::" in (frame.function or ""):
                 walk.dropped.append(frame)
@@ -78,6 +79,12 @@ def select_frames(raw_frames: Iterable[RawFrame], noise_frames: tuple[str, ...] 
         if len(walk.kept) == MAX_FRAMES:
             break
     return Stack(tuple(map(_tidy, walk.kept.values() or walk.dropped[:1])), _cycle(walk.turns), tuple(handlers))
+
+
+def _role(frame: RawFrame, module: str, noise_frames: tuple[str, ...]) -> Role:
+    if frame.function:
+        return role_of(frame.function, noise_frames, is_python=(frame.file or "").endswith(".py"))
+    return Role.ENTRY if is_entry_module(module) else Role.SUSPECT
 
 
 def _module_name(module: str) -> str:

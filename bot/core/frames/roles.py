@@ -44,16 +44,25 @@ def _own_noise(noise_frames: tuple[str, ...]) -> tuple[Pattern, ...]:
     return tuple(map(Pattern, noise_frames))
 
 
-def role_of(function: str, noise_frames: tuple[str, ...] = ()) -> Role:
-    if listed := _listed_names().Match(plain_name(function)):
-        role = _LISTED_ROLES[min(listed)]
-        if role is not Role.SHARED:
-            return role
-    if noise_frames and any(pattern.occurs_in(function) for pattern in _own_noise(noise_frames)):
-        return Role.HELPER
-    return Role.SHARED if listed else Role.SUSPECT
+def role_of(function: str, noise_frames: tuple[str, ...] = (), *, is_python: bool = False) -> Role:
+    if is_python:
+        role = Role.HELPER if _is_listed("python", "helper", function) else Role.SUSPECT
+    else:
+        listed = _listed_names().Match(plain_name(function))
+        role = _LISTED_ROLES[min(listed)] if listed else Role.SUSPECT
+    if noise_frames and role in (Role.SHARED, Role.SUSPECT):
+        return Role.HELPER if any(pattern.occurs_in(function) for pattern in _own_noise(noise_frames)) else role
+    return role
+
+
+def is_system_module(module: str) -> bool:
+    return _is_listed("modules", "system", module)
+
+
+def is_entry_module(module: str) -> bool:
+    return _is_listed("modules", "entry", module)
 
 
 @lru_cache(maxsize=256)
-def is_system_module(module: str) -> bool:
-    return re2.fullmatch(any_of(_noise()["modules"]["system"]), module) is not None
+def _is_listed(table: str, key: str, name: str) -> bool:
+    return re2.fullmatch(any_of(_noise()[table][key]), name) is not None

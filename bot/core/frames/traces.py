@@ -1,7 +1,8 @@
 """Finding the stack traces in a text."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -55,7 +56,8 @@ class Trace:
     def frames(self, *, reverse: bool = False) -> Iterator[RawFrame]:
         for start, end, _, each in reversed(self.lines) if reverse else self.lines:
             if match := _compiled(each.pattern).match(self.text, start, min(end, start + _LONGEST_FRAME)):
-                yield each.read(match)
+                read = each.read(match)
+                yield from read if isinstance(read, list) else [read]
 
 
 @cache
@@ -75,13 +77,14 @@ def _any_frame() -> re.Pattern[str]:
     return re.compile(rf"\n{_INDENT}{any_of([f'({pattern})' for pattern in patterns])}", re.MULTILINE)
 
 
-def find_traces(text: str) -> list[Trace]:
+def find_traces(text: str, breaks: Sequence[int] = ()) -> list[Trace]:
+    """The traces of a text. None runs across one of the rising positions `breaks`."""
     traces: list[Trace] = []
     for line in _frame_lines(text):
         # gdb shows frame 0 when the program stops, and again in the backtrace.
         if line.number == 0 and traces and [above.number for above in traces[-1].lines[:2]] == [0]:
             traces.pop()
-        if traces and _continues(traces[-1].lines[-1], line, text):
+        if traces and _continues(traces[-1].lines[-1], line, text, breaks):
             traces[-1].lines.append(line)
         else:
             traces.append(Trace(text, [line]))
@@ -97,8 +100,12 @@ def _frame_lines(text: str) -> Iterator[_FrameLine]:
         yield _FrameLine(start, end - 1, int(number[1]) if number else None, known[(match.lastindex or 1) - 1])
 
 
-def _continues(above: _FrameLine, line: _FrameLine, text: str) -> bool:
+def _continues(above: _FrameLine, line: _FrameLine, text: str, breaks: Sequence[int]) -> bool:
     if line.start - above.end > _WIDEST_GAP or above.format.is_python != line.format.is_python:
+        return False
+    if above.format.needs_message != line.format.needs_message:
+        return False
+    if line.start > above.end + 1 and bisect(breaks, above.end) != bisect(breaks, line.start - 1):
         return False
     if above.number is not None and line.number is not None:
         return line.number > above.number

@@ -21,7 +21,7 @@ def _read(line: Line) -> Sighting | None:
     if line.before.endswith(('"', "'", "“")):
         message = _CLOSING_QUOTE.sub("", message)
     message = unquoted(message)
-    if not message:
+    if not message or line.onward.partition(":")[2].lstrip().startswith('"'):
         return None
     identity = diagnostic = None
     if node := _SELECTION.match(message):

@@ -39,7 +39,7 @@ def _read(line: Line) -> Sighting | None:
         )
     if expression is None and (site or (rest.startswith("`") and rest.count("`") == 1)):
         expression = rest.strip(_QUOTES)  # The log was cut off.
-    if not expression or "%s" in expression:
+    if not expression or "%s" in expression or ".rs:" in rest:
         return None
     if site:
         return site._replace(message=expression)

@@ -6,7 +6,7 @@ from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
 from bot.core.patterns import Pattern
 
 _LEGALIZATION = Pattern(
-    rf"^failed to legalize (?:operation ['`\"]?(?P<op>{OP_NAME})['`\"]?"
+    rf"^failed to legalize (?:operation ?['`\"]?(?P<op>{OP_NAME})['`\"]?"
     r"(?: that was explicitly marked illegal| marked as erased)?|unresolved (?:\w+ )?materialization.*)"
 )
 _WRAPPED_OP = Pattern(r'torch\.operator"?(?: "|\(.*?name = ")([\w.]+)"')
@@ -27,7 +27,8 @@ _MOST_NOTES = 12
 
 
 def _read_legalization(line: Line) -> Sighting | None:
-    found = _LEGALIZATION.match("f" + line.onward[1:])
+    is_wrapped = line.onward.count("'") == 1 or line.onward.rstrip().endswith("operation")
+    found = _LEGALIZATION.match("f" + line.onward[1:] + ("".join(line.below(1)) if is_wrapped else ""))
     if not found or _is_expected(line):
         return None
     op, message = found["op"], unquoted(found[0])

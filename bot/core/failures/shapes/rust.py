@@ -9,7 +9,7 @@ _ICE = "internal compiler error"
 _PLACE = r"(?P<file>\S+\.r[sc]|<[\w -]+>):(?P<line>\d{1,7})(?::\d+)?"
 _ICE_PLACE = Pattern(rf"^{_PLACE}: ")
 _QUOTED_PANIC = Pattern(rf"^(?:panicked at|failed at|upcall fail) '(?P<message>(?s:.*?))',\s+{_PLACE}")
-_UNPLACED_PANIC = Pattern(r"^(?:panicked at|failed at|upcall fail) '(.+?)(?:'[`.,]*)?$")
+_UNPLACED_PANIC = Pattern(r"^(?:panicked at|failed at|upcall fail) '(.+?)(?:'[`.,]*|', \S*)?$")
 _PANIC = Pattern(rf"^panicked at {_PLACE}:")
 _THREAD = Pattern(r"(?:thread|task) (?:'([^']*)'(?: \(\d+\))?|<\w+>) $|(?:rust: )?task $|rust: $|rt: .*$")
 # What the driver says of any panic, and what `bug!` panics with.
@@ -25,7 +25,7 @@ _MOST_MESSAGE_LINES = 6
 
 def _read_ice(line: Line) -> Sighting | None:
     rest = line.onward.removeprefix(_ICE)
-    is_printed = line.before.endswith("error: ") or (rest.startswith(": ") and line.start == 0)
+    is_printed = line.before.endswith("error: ") or (rest.startswith(": ") and line.is_title)
     message = unquoted(rest.lstrip(": "))
     if not is_printed or not message:
         return None
@@ -85,13 +85,15 @@ def _without_users_code(message: str) -> str | None:
 
 
 def _classify(message: str) -> tuple[Kind, str]:
-    if message.startswith(("assertion ", "Assertion ")):
+    if message.startswith("Assertion "):
+        return Kind.ASSERTION, message.removeprefix("Assertion ").removesuffix(" failed")
+    if message.startswith("assertion "):
         return Kind.ASSERTION, message.removeprefix("assertion failed: ")
     return Kind.UNREACHABLE if "entered unreachable code" in message else Kind.FATAL_ERROR, message
 
 
 def _read_overflow(line: Line) -> Sighting | None:
-    if not line.before.endswith("'rustc' "):
+    if not line.before.endswith("'rustc' ") and not _is_rustcs(line, None, ""):
         return None
     return Sighting(Kind.SIGNAL, Rank.TRACE, "Stack overflow", tool="rustc")
 
@@ -99,5 +101,5 @@ def _read_overflow(line: Line) -> Sighting | None:
 SHAPES = (
     Shape((_ICE,), _read_ice),
     Shape(("panicked at ", "failed at '", "upcall fail '"), _read_panic),
-    Shape(("has overflowed its stack",), _read_overflow),
+    Shape(("has overflowed its stack", "ran out of stack"), _read_overflow),
 )

@@ -42,6 +42,7 @@ _REPORTED = Pattern(
             r"\(core dumped\)|^zsh: |^fish: |\[\d+\]\+? +\d+ |: line \d+: +\d+ ",  # Shells
             r"(?:received|terminated with) signal:? SIG|stop reason = |Exception (?:Type|Code): ",  # Debuggers
             r"Fatal Python error: |Windows fatal exception: |died with <Signals|\(signal: \d+, SIG",  # Python, Cargo
+            r'"signal" ?: ?"SIG',  # A macOS crash report in JSON
             r"\*\*\* SIG\w+ .*received",  # Abseil
         ]
     )
@@ -72,7 +73,8 @@ def _read_driver(line: Line) -> Sighting | None:
 
 
 def _read_banner(line: Line) -> Sighting | None:
-    return None if line.before.strip(' `"') else Sighting(Kind.SIGNAL, Rank.TRACE, None, is_envelope=True)
+    is_prose = line.before.strip(' `"') or ("report issues" in line.onward and "backtrace" not in line.onward)
+    return None if is_prose else Sighting(Kind.SIGNAL, Rank.TRACE, None, is_envelope=True)
 
 
 SHAPES = (
@@ -86,6 +88,15 @@ SHAPES = (
         ),
         _read_driver,
     ),
-    Shape(("PLEASE submit a bug report", "Stack dump:", "Stack dump without"), _read_banner),
+    Shape(
+        (
+            "PLEASE submit a bug report",
+            "Stack dump:",
+            "Stack dump without",
+            "Please report issues to http",
+            "TensorFlow crashed, ",
+        ),
+        _read_banner,
+    ),
     Shape(("PLEASE ATTACH THE FOLLOWING",), lambda _: Sighting(Kind.SIGNAL, Rank.SIGNAL, None, is_envelope=True)),
 )

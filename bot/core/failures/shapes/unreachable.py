@@ -18,10 +18,7 @@ def _read(line: Line) -> Sighting | None:
     starts_line = not line.before.strip()
     if not site and not (starts_line and line.onward.startswith(f"{_ANCHOR}!")):
         return None
-    is_title = line.start == 0 and bool(line.document.title)
-    above = (
-        line.above(2) if starts_line else [line.before.strip("`\"' ")] if line.block.is_code and not is_title else []
-    )
+    above = line.above(2) if starts_line else [line.before.strip("`\"' ")] if line.block.is_code else []
     message, earlier = (*(text.strip() if _is_message(text) else None for text in above), None, None)[:2]
     return Sighting(
         Kind.UNREACHABLE,

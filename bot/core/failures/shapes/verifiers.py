@@ -5,9 +5,9 @@ from bot.core.failures.sighting import Line, Rank, Shape, Sighting
 from bot.core.patterns import Pattern
 
 _COMPLAINT = Pattern(r"^[A-Za-z][\w'./-]*,? [^=]*[a-z]{2}[^=]*$")
-_NOT_A_COMPLAINT = Pattern(
-    r"^(?:ptr|label|i\d+|void|define|declare|call|ret|br|store|in function|LLVM ERROR|PLEASE|Stack dump)\b"
-    r"|(?:warning|error|note): | --?[a-zA-Z][\w-]*[ =]|generated\.$|:$"
+_NOT_A_COMPLAINT = Pattern(r"^(?:ptr|label|i\d+|void|define|declare|call|ret|br|store|in function)\b")
+_START_OF_OUTPUT = Pattern(
+    r"^\$ |^\S+ .*--?[a-zA-Z][\w-]*[ =].*\.(?:ll|bc|c|cpp)\b|(?:warning|error|ERROR|note): |generated\.$| \w+:$|^PLEASE"
 )
 _MOST_LINES_OF_IR = 40
 _OPCODE = Pattern(r"instruction: .*?\b([A-Z][A-Za-z0-9_]{2,})\b")
@@ -20,11 +20,16 @@ _LONGEST_PASS_NAME = 120
 def _read_broken_module(line: Line) -> Sighting | None:
     """Each complaint is followed by the IR that it is about. The first of a run of them is taken."""
     complaint = None
-    for above in line.above(_MOST_LINES_OF_IR if line.block.is_code else _MOST_FIELDS):
-        if _COMPLAINT.occurs_in(above) and not _NOT_A_COMPLAINT.occurs_in(above):
-            if complaint and not above.rstrip().endswith("!"):
-                break
-            complaint = above.strip()
+    has_ir = False
+    for above in line.above(_MOST_LINES_OF_IR):
+        if _START_OF_OUTPUT.occurs_in(above):
+            break
+        if not _COMPLAINT.occurs_in(above) or _NOT_A_COMPLAINT.occurs_in(above):
+            has_ir = True
+        elif not complaint or (has_ir and above.rstrip().endswith("!")):
+            complaint, has_ir = above.strip(), False
+        else:
+            break
     return Sighting(Kind.VERIFIER, Rank.VERIFIER, complaint) if complaint else None
 
 

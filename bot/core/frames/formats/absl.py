@@ -1,4 +1,4 @@
-"""Traces from Abseil and glog: `@ 0xADDRESS [FRAME SIZE] NAME()`."""
+"""Traces from Abseil and glog, `@ 0xADDRESS [FRAME SIZE] NAME()`, and from TensorFlow's logger, a tab and a name."""
 
 import re
 
@@ -10,4 +10,7 @@ def _read(match: re.Match[str]) -> RawFrame:
     return RawFrame(function_name(match["rest"].replace("(unknown)", "")))
 
 
-FORMATS = (Format(rf"@ ++0x{HEX} ++(?:\d++ ++)?{REST}", _read),)
+FORMATS = (
+    Format(rf"@ ++0x{HEX} ++(?:\d++ ++)?{REST}", _read),
+    Format(r"(?<=\n\t)(?P<rest>(?:xla|tensorflow|tsl|mlir|stream_executor)::[^\n;]++)$", _read, needs_message=True),
+)

@@ -7,6 +7,9 @@ from bot.core.frames.names import function_name
 
 # Without a symbolizer a frame is named for the nearest exported symbol. This far from it, that is another function.
 _LARGEST_FUNCTION = 0x10000
+# Markdown eats the `#`, and then people add list marks.
+_NUMBER = r"(?:[-*] )?#? ?\d{1,4}+\.? {1,2}"
+_NOT_GDB = r"(?! {1,2}in )(?![\w,:])"
 _WINDOWS_PLACE = re.compile(rf"\(0x{HEX}\) \+ 0x({HEX}) bytes?\(s\)")
 
 
@@ -44,11 +47,9 @@ def _read_old_windows(match: re.Match[str]) -> RawFrame:
 
 
 FORMATS = (
-    # `#8 0xADDRESS SYMBOL PLACE`. Markdown eats the `#`, and then people add list marks.
-    Format(
-        rf"(?:[-*] )?#? ?\d{{1,4}}+\.? {{1,2}}0x[0-9a-f]{{8,16}}+(?! {{1,2}}in )(?![\w,:]){REST}",
-        _read_symbolized,
-    ),
+    # `#8 0xADDRESS SYMBOL PLACE`. Sanitizers print the same, but do not pad the address.
+    Format(rf"{_NUMBER}0x[0-9a-f]{{16}}{_NOT_GDB}{REST}", _read_symbolized, is_compilers=True),
+    Format(rf"{_NUMBER}0x[0-9a-f]{{6,15}}+{_NOT_GDB}{REST}", _read_symbolized),
     # The same, shortened by hand: without the address, or without the number.
     Format(rf"#\d{{1,4}}+ (?=(?:\(anonymous namespace\)|\w++)::){REST}", _read_symbolized),
     Format(rf"0x[0-9a-f]{{16}} (?=[A-Za-z_(])(?!in |\(0x){REST}", _read_symbolized),
