@@ -105,7 +105,9 @@ def _plan(
     # In a workflow, other workflows' labels have the bot's login too: take back only what it could have chosen.
     chosen = {label.name for label in (before.labels if before else ()) if label.apply}
     if issue.off:
-        chosen |= {*filter(judge.labeller.is_component_label, on_issue), *(label.name for label in verdict.labels)}
+        chosen |= {label.name for label in verdict.labels if label.apply}
+        if visit.context.app:
+            chosen |= {*filter(judge.labeller.is_component_label, on_issue), *(label.name for label in verdict.labels)}
         changes = own_label_changes(on_issue, (), chosen)
     elif issue.is_active and not issue.is_pull_request:
         changes = own_label_changes(on_issue, verdict.labels, chosen)

@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from bot.app import open_database
+from bot.services.workflow import history
 from bot.store import models, repositories
 from tests.support.commands import as_process
 from tests.support.crashes import WIDE_INTEGER, verifier_19
@@ -80,6 +81,20 @@ def test_history_is_read_over_several_runs_and_never_by_an_event(workflow, track
     assert pages_read(threaded_github) == 2
 
 
+def test_an_event_catches_up_only_so_far_and_triages_if_it_cannot(workflow, tracker, threaded_github, monkeypatch):
+    workflow.on_schedule()
+    monkeypatch.setattr(history, "CATCH_UP_PAGES", 1)
+    for number in range(110):
+        tracker.open_issue(f"Question {number}", "How do I build this?")
+    workflow.on_last_event()
+    assert pages_read(threaded_github) == 2
+
+    threaded_github.faults.add(faults.answer(403, {"message": "Not now"}), "POST", "graphql")
+    issue = tracker.open_issue("Crash", crash())
+    assert "latest issues are not searched" in workflow.on_last_event().stdout
+    assert len(bot_comments(issue)) == 1
+
+
 def test_a_scheduled_run_stops_at_the_rate_limit_and_keeps_its_pages(workflow, tracker, threaded_github):
     fill(threaded_github, tracker, 130)
     threaded_github.faults.add(faults.primary_limit(403, 3000), "POST", "graphql", after=1)
@@ -137,10 +152,26 @@ def test_a_deleted_comment_stays_deleted_until_somebody_asks(workflow, tracker):
     assert len(bot_comments(issue)) == 1
 
 
-def test_triage_stays_off(workflow, tracker):
+def test_triage_stays_off_and_takes_back_no_other_workflows_label(workflow, tracker):
     issue = tracker.open_issue("Crash", crash())
-    issue.comment("/triage off").reactions.append((BOT, "+1"))
+    workflow.on_last_event()
+    issue.label("mlir:memref", by=BOT)
+    issue.comment("/triage off")
+    workflow.on_last_event()
     issue.edit(body=TOSA_CRASH)
+    workflow.on_last_event()
+    assert (bot_comments(issue), issue.label_names) == ([], ["mlir:memref"])
+
+    issue.comment("/triage on")
+    workflow.on_last_event()
+    assert len(bot_comments(issue)) == 1
+
+
+def test_an_edit_that_removes_the_failure_takes_back_the_comment_and_every_label(workflow, tracker):
+    issue = tracker.open_issue("Crash", crash())
+    workflow.on_last_event()
+    assert len(issue.label_names) > 1
+    issue.edit(title="Idea", body=FEATURE_REQUEST)
     workflow.on_last_event()
     assert (bot_comments(issue), issue.label_names) == ([], [])
 

@@ -12,7 +12,8 @@ from bot.core.verdict import Label, Relation
 
 __all__ = ["code", "render_comment", "render_evidence", "render_no_failure", "says_labelled"]
 
-_UNASKED_MATCHES = {Relation.LIKELY: 2, Relation.RECURRENCE: 2, Relation.RELATED: 2}
+_SURE_MATCHES = {Relation.LIKELY: 2, Relation.RECURRENCE: 2}
+_UNSURE_MATCHES = {Relation.RELATED: 1}  # Only where there is no sure one.
 _ASKED_MATCHES = dict.fromkeys(Relation, 10)
 _MOST_SHOWN = 3
 _MOST_SUGGESTED = 2
@@ -27,8 +28,9 @@ def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
     reading = verdict.reading
     if not (failure := reading.failure):
         return None
+    sure, unsure = (match_lines(verdict.matches, most, _MOST_SHOWN) for most in (_SURE_MATCHES, _UNSURE_MATCHES))
     findings = _paragraphs(
-        _lines(*match_lines(verdict.matches, _UNASKED_MATCHES, _MOST_SHOWN)),
+        _lines(*(sure or unsure)),
         reproduce_section(reading.reproducer, reading.gaps) if reading.reproducer else None,
         _lines(_unread(reading.gaps), _request(reading)),
     )
