@@ -29,11 +29,8 @@ def choose_profile(document: Document, rules: Rules) -> Profile:
     found = [sign for _, sign in _signs().find(text)]
     marked = Counter(file for file, rules_out in found if not rules_out)
     name = named_profile(rules) or _infer(marked, text)
-    unrelated = frozenset(
-        part
-        for part in read_header(name).parts
-        if (part, True) in found or (read_header(part).markers and not marked[part])
-    )
+    unmarked = (part for part in read_header(name).parts if not marked[part])
+    unrelated = frozenset(part for part in unmarked if read_header(part).needs_marker or (part, True) in found)
     return load_profile(name, rules.components, unrelated)
 
 

@@ -18,7 +18,8 @@ class Header:
 
     repositories: tuple[str, ...] = ()  # `owner/name` in lower case.
     markers: tuple[str, ...] = ()  # Text that shows that a report is about this project, or this part.
-    ruled_out_by: tuple[str, ...] = ()  # Text that shows that it is not about this part.
+    needs_marker: bool = False  # Without a marker, this part is always left out.
+    ruled_out_by: tuple[str, ...] = ()  # Without a marker, this part is left out where the report has such text.
     include: tuple[str, ...] = ()  # Files that hold more of this project's components.
     upstream: tuple[str, ...] = ()  # Files that describe what it is built on.
     component_labels: tuple[str, ...] = ()  # Globs for its tracker's component labels, besides those named below.

@@ -59,6 +59,7 @@ def test_parts_that_a_report_cannot_be_about_are_left_out():
     assert choose("clang fails on a vector").area("vector") is None
     assert choose("mlir-opt fails on a vector").area("vector")
     assert choose("mlir-opt fails on NVPTX").area("NVPTX backend") is None
+    assert choose("Building mlir-opt dies in clang::Sema").area("Clang frontend")
 
 
 def test_a_repositorys_component_replaces_the_profiles_of_that_name():
