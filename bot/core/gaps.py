@@ -26,6 +26,7 @@ _WITHHELD = re.compile(
     r"(?i)(?:can(?:no|')t|not (?:allowed|able|permitted) to|unable to) (?:share|provide|publish|post)|proprietary"
 )
 _BOOTSTRAP = re.compile(r"/stage[0-3]/|\./configure")  # The input is a project that is being built from source.
+_INLINE_SOURCE = re.compile(r"(?i)(?:input|code|program)[^`\n]{0,20}+`[^`\n;{]{0,200}+[;{]")
 _SAMPLE_SIZE = 50_000
 
 
@@ -66,6 +67,6 @@ def _lacks_symbols(text: str, failure: Failure) -> bool:
 def _lacks_input(document: Document, text: str, reproducer: Reproducer | None) -> bool:
     if reproducer and not reproducer.missing_files:
         return False
-    if any(sign.search(text) for sign in (_OTHER_LINK, _WITHHELD, _BOOTSTRAP, TELLING_LINE)):
+    if any(sign.search(text) for sign in (_OTHER_LINK, _WITHHELD, _BOOTSTRAP, _INLINE_SOURCE, TELLING_LINE)):
         return False
     return not find_sources(document, [])

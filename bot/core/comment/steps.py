@@ -15,11 +15,12 @@ _LONGEST_COMMAND = 1200
 _MOST_NAMES = 3
 
 
-def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str:
+def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
     heading = " · ".join(("**Reproduce**", *status_parts(reproducer)))
     safe = replace(reproducer, stages=tuple(map(_defused, reproducer.stages)), files={})
     if len(command_line(safe)) > _LONGEST_COMMAND:
-        return "\n".join((heading, "The command is too long to repeat here.", *findings(reproducer)))
+        lines = (heading, "The command is too long to repeat here.", *findings(reproducer))
+        return "\n".join(lines) if reproducer.run else None
     files = _files_to_show(reproducer)
     block = fence(script(replace(safe, files=files)), "sh")
     return "\n".join((heading, block, *_notes_on_input(reproducer, bool(files), gaps), *findings(reproducer)))
@@ -60,7 +61,7 @@ def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[
                 f"Even minimised, the input is too long to show: save the reporter's as {_names(reproducer.files)}."
             ]
         return [f"Save the reporter's input as {_names(reproducer.files)} first."]
-    if reproducer.missing_files and gaps.unread_explorer_link:
+    if reproducer.missing_files and gaps.unread_explorer_link and not (gaps.unread_files or reproducer.files):
         return [
             f"Save the source at the Compiler Explorer link, which was not read, as {_names(reproducer.missing_files)}."
         ]

@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import takewhile
 
 from bot.core.document import Block, Document
 from bot.core.reproduce.environment import find_environment
+from bot.core.reproduce.flags import is_flag
 from bot.core.reproduce.languages import EXTENSION
 from bot.core.reproduce.programs import PROMPT_END, Programs
 from bot.core.reproduce.tools import CLANG, FILECHECK, PYTHON_TOOL, find_tool, may_be_compiler, program_name
@@ -53,6 +55,7 @@ _LINE_CONTINUATIONS = (" \\\n> ", " \\\n")
 
 _LONGEST_LEAD = 600
 _NEAR = 80
+_MOST_WORDS_IN_PATH = 8
 _REACH = 70_000  # More than GitHub lets one post hold.
 
 
@@ -67,7 +70,8 @@ def printed_stage(line: str) -> Stage | None:
     """The command in a `Program arguments` line."""
     words = read_printed(line) if len(line) < _REACH else []
     # A Windows folder can have unquoted spaces.
-    first = next((index for index, word in enumerate(words[:4]) if word.lower().endswith(".exe")), 0)
+    path = takewhile(lambda word: not is_flag(word), words[:_MOST_WORDS_IN_PATH])
+    first = next((index for index, word in enumerate(path) if word.lower().endswith(".exe")), 0)
     if not words or not may_be_compiler(name := program_name(words[first])):
         return None
     arguments = tuple(words[first + 1 :])

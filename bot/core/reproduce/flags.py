@@ -24,12 +24,12 @@ TAKES_VALUE = _names(
 # Hand their value on to another part of the compiler, as a flag.
 FORWARDING = frozenset({"-Xclang", "-Xflang", "-mllvm", "-mmlir"})
 
-OUTPUT = _names(r"--?o|--output|-Fc|[-/]F[oda].*|--out-dir")
+OUTPUT = _names(r"--?o|--output|-Fc|[-/]F[oda].*|--out-dir|(?i:[-/](?:out|pdb|implib):.*)")
 
 # Where things are on the reporter's machine, and how messages look there.
 LOCAL = _names(
     r"-[ILFBJ](?:[./\\~$].*|[A-Za-z]:.*|\w*[/\\].*)?|-Iinclude|-Isrc|-(?:[\w+]+-)*(?:isystem|iframework).*|-i(?:quote|dirafter|sysroot).*",
-    r"/I.*|/nologo|--?(?:sysroot|gcc-toolchain|gcc-install-dir|resource-dir|dumpdir|module-dir|serialize-diagnostics?(?:-file)?)",
+    r"/I.*|(?i:[-/](?:nologo|libpath:.*))|--?(?:sysroot|gcc-toolchain|gcc-install-dir|resource-dir|dumpdir|module-dir|serialize-diagnostics?(?:-file)?)",
     r"-M[DPFTQJ]|-MMD|-dependency-file|-sys-header-deps|-pipe|-Wl,-rpath.*|-Wp,-MM?D.*",
     r"-f(?:no-)?(?:color-diagnostics|diagnostics-(?:color|show-option|absolute-paths)|ansi-escape-codes|message-length)",
     r"-f(?:no-)?crash-diagnostics(?:-dir)?|-f\w+-(?:prefix-map|compilation-dir)|-fmodules-cache-path",

@@ -20,6 +20,7 @@ _EXCLUDING = re.compile(
 )
 _OPTIMISATION = re.compile(r"--?O[0-3szg]")
 _BUILD_FLAG = re.compile(r"-D(?:CMAKE|LLVM|MLIR)_|--(?:config|version|verbose|help)\b")
+_CONFIGURE_FLAG = re.compile(r"--(?:enable|disable|with|prefix|host|build)\b")
 _PIPELINE = re.compile(r'mlir_reproducer: \{\s*+pipeline: "([^"\n]++)"')
 _DIRECTIVE = re.compile(r"(?:#pragma |!\$)(omp|acc)\b")
 _DIRECTIVE_FLAGS = {"omp": "-fopenmp", "acc": "-fopenacc"}
@@ -111,11 +112,12 @@ def _named_tool(document: Document, failing_tool: str | None, sources: list[Sour
 def _blamed_flags(document: Document) -> tuple[str, ...]:
     """The flags in the title and in the first sentence of the text that has any, leaving out those said to work."""
     title = _LEVEL_WITHOUT_DASH.sub("-", document.title)
+    is_configured = "configure" in document.text
     found: dict[str, tuple[str, ...]] = {}
     for clause in _clauses(document):
         if says_works(clause) or _BUILD_FLAG.search(clause):
             continue
-        options = list(_options(clause))
+        options = [each for each in _options(clause) if not (is_configured and _CONFIGURE_FLAG.match(each[0]))]
         for option in options:
             found.setdefault("-O" if _OPTIMISATION.fullmatch(option[0]) else " ".join(option).lstrip("-"), option)
         if options and clause not in title:

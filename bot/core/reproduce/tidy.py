@@ -12,7 +12,9 @@ from bot.core.reproduce.words import EXPLORER_INPUT, is_input
 from bot.core.reproducer import Stage
 
 _EXPLORER_FOLDER = re.compile(r"/opt/compiler-explorer/|/app/(?:example|output)\.")
-_FOLDERS = re.compile(r"""(?<![^\s=,:"'{(@])(?:[A-Za-z]:|~|\.\.|\$\{?\w{1,60}\}?)?[/\\](?:[^\s/\\=,"'})]*+[/\\])*+""")
+_WINDOWS_FOLDERS = r"""(?<![A-Za-z])[A-Za-z]:[/\\](?:[^/\\=,"':]*+[/\\])*+"""  # They can have spaces.
+_OTHER_FOLDERS = r"""(?<![^\s=,:"'{(@])(?:~|\.\.|\$\{?\w{1,60}\}?)?[/\\](?:[^\s/\\=,"'})]*+[/\\])*+"""
+_FOLDERS = re.compile(f"{_WINDOWS_FOLDERS}|{_OTHER_FOLDERS}")
 _IN_PRINTER = re.compile(r"[pP]rint|[dD]ump|AsmState|AliasInitializer|AsmWriter")
 _IN_DEBUG_INFO = re.compile(r"Dwarf|DWARF|Debug(?:Info|Loc|Value|Handler)|DIBuilder|CodeView|Dbg|\bDI[A-Z]")
 _IN_WARNINGS = re.compile(r"Warning|Diagnose[A-Z]|ThreadSafety|Uninitialized|UnsafeBuffer")

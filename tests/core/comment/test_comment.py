@@ -143,6 +143,12 @@ def test_shows_few_matches_and_ignores_their_scores():
     assert comment == render_comment(verdict(matches=tuple(replace(each, score=0.51) for each in matches)))
 
 
+def test_a_related_issue_is_shown_only_for_want_of_a_surer_one():
+    related = (match(1, Relation.RELATED), match(2, Relation.RELATED))
+    assert "**Possibly related:** #1 (open): same top frame\n\n" in render_comment(verdict(matches=related))
+    assert "related" not in render_comment(verdict(matches=(*related, match(3, Relation.LIKELY))))
+
+
 def test_on_request_with_no_failure_it_shows_even_weak_matches():
     assert "**Similar:** #3 (open)" in render_no_failure(verdict(None, matches=(match(3, Relation.WEAK),)))
     assert "No similar issue" in render_no_failure(verdict(None))

@@ -126,6 +126,10 @@ PRINTED = {
         "clang-cl /c /O2 a.cpp",
     ),
     "windows without quotes": (r"C:\Program Files\LLVM\bin\clang.exe -c a.c", "clang -c a.c"),
+    "windows paths in flags": (
+        r'lld-link "-libpath:C:\\My SDK\\lib" -out:a.exe "-def:C:\\Users\\A B\\a.def" a.obj',
+        "lld-link -def:a.def a.obj",
+    ),
     "response file": (r"D:\bin\clang-cl.exe @D:\tmp\a.rsp", "clang-cl @a.rsp"),
     "standard input": ("llc -O2", "llc -O2 repro.ll"),
     "unlisted tool": ("/b/widgetc --lower a.mlir", "widgetc --lower a.mlir"),
