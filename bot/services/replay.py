@@ -56,7 +56,8 @@ def replay(issues: Sequence[ExportedIssue], rules: Rules) -> Iterator[Replayed]:
             entry = Entry(issue.number, _REPOSITORY_ID, issue.number, reading.fingerprint, issue.created_at)
             index.update([*timeline.move_to(issue.created_at), entry], (), revision)
             yield Replayed(issue, Verdict(reading, labeller.rank(reading.evidence), find_matches(index, entry)))
-            examples.append(Example(reading.evidence, frozenset(issue.labels)))
+            if issue.labels:
+                examples.append(Example(reading.evidence, frozenset(issue.labels)))
             timeline.add(entry, issue)
 
 
