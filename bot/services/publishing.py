@@ -25,7 +25,7 @@ def comment_text(issue: Issue, verdict: Verdict) -> str | None:
     """What the bot has to say, or None for silence."""
     if verdict.reading.failure is None and issue.asked_in:
         return render_no_failure(verdict)
-    return render_comment(verdict)
+    return render_comment(verdict, asked=issue.asked_in is not None)
 
 
 async def check_edit_budget(visit: Visit, issue: Issue) -> None:
