@@ -30,7 +30,8 @@ def without_app(github, folder, *arguments, **variables):
     return BotProcess(arguments, {"GITHUB_API_URL": github.endpoints.api_url, **variables}, folder)
 
 
-async def link_of(server):
+async def link_of(session, server):
+    await server.ready(session)
     return URL((await eventually(lambda: re.search(r"open (\S+)\n", server.log.read_text())))[1])
 
 
@@ -65,7 +66,7 @@ async def test_a_browser_creates_the_app_and_running_processes_become_it(github,
         without_app(github, tmp_path, "serve", "--no-worker") as server,
         without_app(github, tmp_path, "worker") as worker,
     ):
-        link = await link_of(server)
+        link = await link_of(session, server)
         await eventually(lambda: "working" in worker.log.read_text())
         async with async_playwright() as playwright:
             page = await (await playwright.chromium.launch(executable_path=program("chromium"))).new_page()
@@ -88,7 +89,7 @@ async def test_a_browser_creates_the_app_and_running_processes_become_it(github,
 
 async def test_only_the_operator_can_register_and_only_once(github, session, tmp_path):
     with without_app(github, tmp_path, "serve") as server:
-        link = await link_of(server)
+        link = await link_of(session, server)
         for query in ({}, {"token": ""}, {"token": "wröng"}):
             refusal = await session.get(link.with_query(query))
             assert refusal.status == 403
@@ -118,7 +119,7 @@ async def test_credentials_that_the_disk_may_lose_are_shown(github, session, tmp
         else {"DYNO": "web.1", "DATABASE_URL": request.getfixturevalue("postgres").create_database()}
     )
     with without_app(github, tmp_path, "serve", "--no-worker", **platform) as server:
-        shown = await session.get(await visit_github(session, github, await link_of(server)))
+        shown = await session.get(await visit_github(session, github, await link_of(session, server)))
         assert shown.headers["Cache-Control"] == "no-store"
         variables = fields(await shown.text())
         await report_crash(session, github, server)
