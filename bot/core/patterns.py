@@ -1,13 +1,14 @@
 """Linear-time patterns for text that strangers wrote."""
 
 from functools import cached_property
-from typing import Any, Protocol, cast
+from typing import Any, Literal, Protocol, cast
 
 import re2
 
 
 class Match(Protocol):
     def __getitem__(self, group: int | str) -> Any: ...
+    def __bool__(self) -> Literal[True]: ...
     def start(self) -> int: ...
     def end(self) -> int: ...
 

@@ -4,7 +4,7 @@ from bot.core.failures import read_output
 from bot.core.signature import SIGNATURE_VERSION
 
 CAST = 'isa<To>(Val) && "cast<Ty>() argument of incompatible type!"'
-GCC_CAST = f"opt: /a/llvm/include/llvm/Support/Casting.h:566: auto llvm::cast(From&) [with To = A]: Assertion `{CAST}' failed.\n"
+GCC_CAST = f"opt: /a/Casting.h:566: auto llvm::cast(From&) [with To = A]: Assertion `{CAST}' failed.\n"
 SHAPE_CHECK = "2024-01-01 00:00:01.1: F tensorflow/core/kernels/demo.cc:45] Check failed: rank == dims() "
 
 
@@ -39,7 +39,8 @@ BUGS = {
     "bad cast in fold": [
         GCC_CAST + trace("Demo::fold", "Demo::run"),
         GCC_CAST.replace("<To>", "<X>") + trace("abort", "llvm::cast<A>", "(anonymous namespace)::Demo::fold"),
-        f"Assertion failed: ({CAST}), function cast, file Casting.h, line 1.\n0  opt 0x0000000100001000 Demo::fold() + 4",
+        f"Assertion failed: ({CAST}), function cast, file Casting.h, line 1.\n"
+        "0  opt 0x0000000100001000 Demo::fold() + 4",
     ],
     "bad cast in print": [GCC_CAST + trace("Demo::print", "Demo::run")],
     "bad cast with no trace": [GCC_CAST, GCC_CAST.replace("[with To", "[To")],

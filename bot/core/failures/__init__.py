@@ -66,7 +66,8 @@ def _find(document: Document, noise_frames: tuple[str, ...], *, is_tool_output: 
 def _precedence(view: View) -> tuple[int, ...]:
     """The most specific kind first; then a log before a quotation, and one with a trace before one without."""
     sighting = view.sighting
-    return sighting.rank, sighting.is_envelope, view.is_quotation, view.is_title, not view.trace, view.start
+    is_secondhand = (view.is_quotation, view.is_title)
+    return sighting.rank, sighting.is_envelope, *is_secondhand, not view.trace, not sighting.file, view.start
 
 
 def _count_runs(views: list[View]) -> int:

@@ -5,7 +5,7 @@ from bot.core.failure import Failure, Kind
 from bot.core.patterns import Pattern, any_of
 
 _NAMESPACES = (
-    "llvm|clang|mlir|lld|lldb|lldb_private|polly|Fortran|fir|circt|onnx_mlir|tensorflow|tflite|tsl|xla|tvm|swift"
+    "llvm|clang|mlir|lld|lldb|lldb_private|polly|Fortran|fir|circt|onnx_mlir|tensorflow|tflite|tsl|xla|tvm|triton"
 )
 _SOURCE_ROOTS = (
     "llvm|clang|clang-tools-extra|mlir|flang|lld|lldb|bolt|polly"
@@ -33,6 +33,7 @@ _NAMED_TOOL = Pattern(rf"(?:^|[\s/\\`']){_TOOL}(?:[\s`']|$)")
 _OWN_RUN = Pattern(
     r"(?:^|[$%>#;&] *|Program terminated.*)\./[\w.-]+(?:\s|$)|\b(?:a\.out|lli|qemu-\w+|Program returned)\b"
 )
+_ARGUMENT = Pattern(r" -|\.(?:mlir|ll|bc|onnx|rs|c|cpp|f90)\b")
 _CRASHING_TOOL = Pattern(rf"(?:^|[\s/\\`\[]){_TOOL}[`\]]? (?:\w+ )?(?i:crash|seg ?fault|segmentation|abort)|\bICE\b")
 # A debugger's trace in such a report shows where the reporter interrupted the tool.
 _HANG = Pattern(r"(?i)\bhang|infinite loop|compile[- ]times?\b|\bslow|time[sd]? ?out|deadlock")
@@ -46,13 +47,13 @@ def is_compilers(failure: Failure, document: Document) -> bool:
     message = failure.message or ""
     if failure.kind is Kind.SIGNAL and not message and _HANG.occurs_in(document.title):
         return False
-    names = [failure.tool, failure.file]
+    names = [failure.tool, failure.file, message]
     names += (name for frame in failure.frames for name in (frame.function, frame.file, frame.module))
     evidence = "\n".join(filter(None, names))
     if _COMPILERS_CODE.occurs_in(evidence):
         return True
-    if failure.kind is Kind.ASSERTION:
-        return not _OWN_PROGRAM.occurs_in(evidence) and not _is_asserted_in_thread(failure, document)
+    if failure.kind is Kind.ASSERTION and (message or failure.file):
+        return not _OWN_PROGRAM.occurs_in(evidence) and not _is_built_in_thread(failure, document)
     if message.startswith("CalledProcessError"):
         return _NAMED_TOOL.occurs_in(message) and "exit status 1." not in message
     if failure.kind is Kind.SANITIZER or _PYTHON_ERROR.occurs_in(message):
@@ -62,9 +63,10 @@ def is_compilers(failure: Failure, document: Document) -> bool:
     return _last_command_is_compiler(document, failure.position) and not _OWN_PROGRAM.occurs_in(evidence)
 
 
-def _is_asserted_in_thread(failure: Failure, document: Document) -> bool:
-    """With no sign of the compiler, an `assert` in the reporter's own source explains the failure."""
-    return bool(failure.file) and f"assert({failure.message})" in document.text
+def _is_built_in_thread(failure: Failure, document: Document) -> bool:
+    """The thread shows the `assert` in the reporter's own source, or the command that built their program."""
+    shows_source = failure.file is not None and f"assert({failure.message})" in document.text
+    return shows_source or (failure.tool is not None and f"-o {failure.tool}" in document.text)
 
 
 def _last_command_is_compiler(document: Document, position: int) -> bool:
@@ -74,6 +76,6 @@ def _last_command_is_compiler(document: Document, position: int) -> bool:
         own_run = _OWN_RUN.search(line)
         if own_run and not _NAMED_TOOL.occurs_in(own_run[0]):
             return False
-        if _NAMED_TOOL.occurs_in(line) and (" -" in line or ".mlir" in line or ".rs" in line or ".ll" in line):
+        if _NAMED_TOOL.occurs_in(line) and _ARGUMENT.occurs_in(line):
             return True
     return _CRASHING_TOOL.occurs_in(document.title)

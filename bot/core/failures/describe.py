@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.core.document import Document
 from bot.core.failure import Failure, Frame, Kind
-from bot.core.failures.pretty_stack import read_pretty_stack
+from bot.core.failures.pretty_stack import PrettyStack, read_pretty_stack
 from bot.core.failures.shapes.lit import failed_test
 from bot.core.failures.sighting import Rank, Sighting
 from bot.core.failures.views import View
@@ -24,6 +24,7 @@ _INLINING_DEPTH = 4
 _MOST_NAMELESS_REPORTERS = 2
 _ENDINGS = {"assert": Kind.ASSERTION, "llvm_unreachable": Kind.UNREACHABLE, "report_fatal_error": Kind.FATAL_ERROR}
 _TOOL_SUFFIX = re.compile(r"(?:-\d[\d.]{0,8})?(?:\.exe)?$")
+_LIBRARY = re.compile(r"^lib|^\?|\.(?:so|dylib|dll|DLL)\b")
 _TENSORFLOW_OP = re.compile(r"raw_ops\.\w{1,80}")
 _TENSORFLOW_FUNCTION = re.compile(r"\btf(?:\.\w{1,80}+){1,6}")
 # What is printed just above an assertion, and says more than it does.
@@ -36,15 +37,13 @@ def describe(view: View, document: Document, noise_frames: tuple[str, ...]) -> F
     sighting = _with_ending(view.sighting, stack)
     file = source_path(sighting.file) if sighting.file else None
     pretty = read_pretty_stack(document.text[view.start : _pretty_stack_end(view, document)])
-    tool = sighting.tool if sighting.kind is Kind.ASSERTION else None
-    tool = tool or pretty.tool or sighting.tool
     failure = Failure(
         kind=sighting.kind,
         message=_presentable(sighting.message),
         signature="",
         file=file,
         line=sighting.line,
-        tool=_presentable(_TOOL_SUFFIX.sub("", tool[:_LONGEST_MESSAGE])) if tool else None,
+        tool=_tool(sighting, pretty, stack),
         frames=_with_site(stack.frames, sighting, file, noise_frames),
         template_arguments=_presentable(sighting.template_arguments),
         diagnostic=_presentable(sighting.diagnostic or _line_above(view)),
@@ -57,6 +56,14 @@ def describe(view: View, document: Document, noise_frames: tuple[str, ...]) -> F
     )
     failure = replace(failure, generic=is_generic(failure, sighting.function))
     return replace(failure, signature=sign(failure, sighting.identity, stack.cycle))
+
+
+def _tool(sighting: Sighting, pretty: PrettyStack, stack: Stack) -> str | None:
+    """An assertion names the program that failed, where a driver's last words may name only the one that started it."""
+    modules = (frame.module for frame in stack.frames if frame.module and not _LIBRARY.search(frame.module))
+    asserting = sighting.tool if sighting.kind is Kind.ASSERTION else None
+    tool = asserting or pretty.tool or sighting.tool or next(modules, None)
+    return _presentable(tool and _TOOL_SUFFIX.sub("", tool[:_LONGEST_MESSAGE]).strip("."))
 
 
 def _read_stack(view: View, noise_frames: tuple[str, ...]) -> Stack:
@@ -135,10 +142,9 @@ def _enclosing_test(view: View, document: Document) -> str | None:
     mark = text.rfind(" :: ", max(view.start - _FARTHEST_TEST_HEADING, 0), view.end)
     if mark < 0:
         return None
-    return failed_test(
-        text[max(mark - _LONGEST_MESSAGE, 0) : mark].rpartition("\n")[2] + text[mark : mark + _LONGEST_MESSAGE]
-    )
+    before = text[max(mark - _LONGEST_MESSAGE, 0) : mark].rpartition("\n")[2]
+    return failed_test(before + text[mark : mark + _LONGEST_MESSAGE])
 
 
 def _presentable(text: str | None) -> str | None:
-    return without_home(text[:_LONGEST_MESSAGE]).strip() or None if text else None
+    return without_home((text or "")[:_LONGEST_MESSAGE]).strip() or None

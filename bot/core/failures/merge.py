@@ -45,6 +45,8 @@ def join(best: Failure, other: Failure) -> Failure:
         for field in fields(Failure)
         if getattr(best, field.name) in (None, ()) and field.name not in ("message", "file", "line")
     }
+    if best.kind is other.kind and not best.file:
+        best = replace(best, file=other.file, line=other.line)
     if best.kind is Kind.SIGNAL and not best.frames:
         best = replace(best, signature=other.signature)
     return replace(best, **gaps, position=min(best.position, other.position))

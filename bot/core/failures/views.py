@@ -117,17 +117,23 @@ def _absorb(earlier: View, later: View) -> bool:
     """Fold `later` into `earlier` if both tell of the same run."""
     first, second = earlier.sighting, later.sighting
     is_next = _is_next(later, earlier)
+    is_open_log = _is_crash(first) and not earlier.trace and not earlier.is_quotation
     if _is_trailer(later, earlier):
         earlier.sighting = _with_trailer(first, second)
+    # An envelope is opened.
     elif first.is_envelope and not earlier.trace and second.rank <= Rank.TRACE:
         earlier.sighting, earlier.start, earlier.line = second, later.start, later.line
+    # A diagnostic leads straight to a crash.
     elif is_next and first.rank is Rank.DIAGNOSTIC and second.rank <= Rank.TRACE:
         earlier.sighting = second._replace(diagnostic=second.diagnostic or first.message, op=second.op or first.op)
         earlier.start, earlier.line = later.start, later.line
-    elif second.is_envelope and first.rank <= second.rank is Rank.DIAGNOSTIC:
+    # MLIR's pass manager names the pass that failed.
+    elif second.is_envelope and second.rank is Rank.DIAGNOSTIC and first.rank <= Rank.DIAGNOSTIC:
         earlier.sighting = first._replace(passes=first.passes or second.passes)
-    elif not (is_next and not earlier.is_quotation and first.rank <= Rank.VERIFIER and second.rank is Rank.FATAL_ERROR):
-        return False
+    else:
+        # Neither a fatal error that follows from a failure nor a remark on it may take its trace.
+        is_consequence = is_next and first.rank <= Rank.VERIFIER and second.rank is Rank.FATAL_ERROR
+        return is_open_log and (is_consequence or later.is_quotation)
     earlier.end = later.end
     return True
 

@@ -13,7 +13,9 @@ _LEGALIZER_NOTE = Pattern(rf"(?P<action>[A-Z]\w+(?: Op)?) #\d+: {_NODE}")
 _INSTRUCTION = Pattern(r"^(unable to \w+ instruction|cannot select): .*?\b(G_[A-Z_]+)")
 _CLOSING_QUOTE = Pattern(r"[\"”'](?: .*|\W*)$")
 # These only close a failure that was described above them.
-_CLOSING_WORDS = Pattern(r"^(?:aborting|Broken (?:module|function) found|Found \d+ machine code error)")
+_CLOSING_WORDS = Pattern(
+    r"^(?:aborting|Broken (?:module|function) found(?:, compilation aborted!)?|Found \d+ machine code errors?)"
+)
 
 
 def _read(line: Line) -> Sighting | None:
@@ -32,7 +34,9 @@ def _read(line: Line) -> Sighting | None:
     elif note := _LEGALIZER_NOTE.search("".join(line.above(1))):
         diagnostic = f"{note['action']}: {note['types']} = {note['opcode']}"
         identity = f"{message} {note['opcode']}"
-    is_closing = _CLOSING_WORDS.occurs_in(message)
+    closing = _CLOSING_WORDS.match(message)
+    is_closing = closing is not None
+    message = closing[0] if closing else message
     kind = Kind.VERIFIER if is_closing and not message.startswith("aborting") else Kind.FATAL_ERROR
     return Sighting(kind, Rank.FATAL_ERROR, message, diagnostic=diagnostic, identity=identity, is_envelope=is_closing)
 

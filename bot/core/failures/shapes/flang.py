@@ -21,7 +21,7 @@ def _read_internal_error(line: Line) -> Sighting | None:
     return Sighting(
         Kind.CHECK_FAILED if is_check else Kind.FATAL_ERROR,
         Rank.ASSERTION,
-        message.removesuffix(" failed") if is_check else message,
+        message,
         file=place and place[1],
         line=place and int(place[2]),
     )

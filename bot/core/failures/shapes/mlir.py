@@ -16,7 +16,7 @@ _CURRENT_OP = Pattern(rf'see current operation: (?:[^"]*= )?"?({OP_NAME})')
 _VERIFIER_WORDS = Pattern(
     r"(?:operand|result|region) #\d|\b(?:requires?|expect(?:s|ed)|failed to verify|must|invalid|incompatible)\b"
 )
-_MLIR_LOCATION = Pattern(r"\.mlir(?:bc)?:\d+:\d+: $|<unknown>:0: $|loc\(.*\): $")
+_MLIR_LOCATION = Pattern(r"\.(?:mlir(?:bc)?|py):\d+:\d+: $|<unknown>:0: $|loc\(.*\): $")
 _MLIR_WORDS = Pattern(r"\b(?:dialect|Dialect)\b|\b(?:tensor|memref|vector)<[\d?*\[]|does not dominate this use|^loc\(")
 # These say that a pipeline failed, but not why.
 _PIPELINE_FAILED = Pattern(
@@ -49,9 +49,14 @@ def _read_error(line: Line) -> Sighting | None:
         return Sighting(kind, Rank.DIAGNOSTIC, message, op=op[1], passes=_failed_pass(line))
     if _PIPELINE_FAILED.occurs_in(message):
         return Sighting(Kind.DIAGNOSTIC, Rank.DIAGNOSTIC, message, passes=_failed_pass(line), is_envelope=True)
-    notes = "\n".join(line.below(3))
+    notes = "\n".join(line.below(_MOST_NOTES)).partition("error: ")[0]
     current = _CURRENT_OP.search(notes) if "see current operation" in notes else None
-    is_mlir = current or _MLIR_LOCATION.occurs_in(line.before) or _MLIR_WORDS.occurs_in(printed)
+    is_mlir = (
+        current
+        or "note: called from" in notes
+        or _MLIR_LOCATION.occurs_in(line.before)
+        or _MLIR_WORDS.occurs_in(printed)
+    )
     if not is_mlir or message.endswith(("string not found in input", "string found in input", "previous match")):
         return None
     return Sighting(Kind.DIAGNOSTIC, Rank.DIAGNOSTIC, message, op=current and current[1], passes=_failed_pass(line))

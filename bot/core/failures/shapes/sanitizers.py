@@ -13,7 +13,9 @@ _UNDEFINED = Pattern(rf"({SOURCE_FILE}):(\d{{1,7}})(?::\d+)?: runtime error: (.+
 
 def _read_report(line: Line) -> Sighting | None:
     if check := _RUNTIME_CHECK.search(line.text):
-        return Sighting(Kind.CHECK_FAILED, Rank.ASSERTION, check[4], file=check[2], line=int(check[3]), tool=check[1])
+        return Sighting(
+            Kind.SANITIZER, Rank.SANITIZER, f"{check[1]}: CHECK failed: {check[4]}", check[2], int(check[3])
+        )
     found = _REPORT.search(line.text)
     if not found:
         return None

@@ -1,5 +1,7 @@
 """`llvm_unreachable`: an optional message, then `UNREACHABLE executed at FILE:LINE!`."""
 
+from itertools import takewhile
+
 from bot.core.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting
 from bot.core.patterns import Pattern
@@ -10,26 +12,31 @@ _SITE = Pattern(r"^ at (.+?):(\d{1,7})")
 _OTHER_OUTPUT = Pattern(
     r"^\s*(?:[$%>#^~|}\[]|\d+ +\||t\d+:|0x)|(?:warning|error|note): |generated\.$| --?[a-zA-Z][\w-]*[ =]|[:;{]$"
 )
+# The first line of a message of two, and no dump of a value.
+_SENTENCE = Pattern(r"^[A-Z][^:]*$")
 _LONGEST_MESSAGE = 300
 
 
 def _read(line: Line) -> Sighting | None:
-    site = _SITE.match(line.onward[len(_ANCHOR) :])
-    starts_line = not line.before.strip()
-    if not site and not (starts_line and line.onward.startswith(f"{_ANCHOR}!")):
+    site = _SITE.match(line.onward.removeprefix(_ANCHOR))
+    if not site and (line.before.strip() or not line.onward.startswith(f"{_ANCHOR}!")):
         return None
-    above = line.above(2) if starts_line else [line.before.strip("`\"' ")] if line.block.is_code else []
-    message, earlier = (*(text.strip() if _is_message(text) else None for text in above), None, None)[:2]
-    return Sighting(
-        Kind.UNREACHABLE,
-        Rank.ASSERTION,
-        message or _ANCHOR,
-        file=site and site[1],
-        line=site and int(site[2]),
-        diagnostic=earlier if message and line.block.is_code else None,
+    file, number = (site[1], int(site[2])) if site else (None, None)
+    sighting = Sighting(Kind.UNREACHABLE, Rank.ASSERTION, _ANCHOR, file, number)
+    last, *earlier = [*(text.strip() for text in takewhile(_is_message, _lines_before(line))), ""]
+    if not last:
         # With no message, only the line tells one `llvm_unreachable` in a file from another.
-        identity=None if message or not site else f"line{site[2]}",
-    )
+        return sighting._replace(identity=f"line{number}")
+    if _SENTENCE.occurs_in(earlier[0]):
+        return sighting._replace(message=f"{earlier[0]} {last}", identity=last)
+    return sighting._replace(message=last, diagnostic=earlier[0] or None)
+
+
+def _lines_before(line: Line) -> list[str]:
+    """Nearest first. Outside a code block, less of what comes before is likely to be the tool's."""
+    if glued := line.before.strip("`\"' "):
+        return [glued] if line.block.is_code else []
+    return line.above(2 if line.block.is_code else 1)
 
 
 def _is_message(text: str) -> bool:

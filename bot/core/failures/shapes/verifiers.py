@@ -9,6 +9,7 @@ _NOT_A_COMPLAINT = Pattern(r"^(?:ptr|label|i\d+|void|define|declare|call|ret|br|
 _START_OF_OUTPUT = Pattern(
     r"^\$ |^\S+ .*--?[a-zA-Z][\w-]*[ =].*\.(?:ll|bc|c|cpp)\b|(?:warning|error|ERROR|note): |generated\.$| \w+:$|^PLEASE"
 )
+_COMPLAINT_BEFORE = Pattern(r"([A-Z][\w ]+!)\W*(?:LLVM ERROR|fatal error)")
 _MOST_LINES_OF_IR = 40
 _OPCODE = Pattern(r"instruction: .*?\b([A-Z][A-Za-z0-9_]{2,})\b")
 _AFTER_PASS = "# After "
@@ -19,6 +20,8 @@ _LONGEST_PASS_NAME = 120
 
 def _read_broken_module(line: Line) -> Sighting | None:
     """Each complaint is followed by the IR that it is about. The first of a run of them is taken."""
+    if quoted := _COMPLAINT_BEFORE.search(line.before):
+        return Sighting(Kind.VERIFIER, Rank.VERIFIER, quoted[1])
     complaint = None
     has_ir = False
     for above in line.above(_MOST_LINES_OF_IR):
