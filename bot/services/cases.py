@@ -83,12 +83,13 @@ def review_items(
     connection: Connection, context: Context, repository: Repository, asked: Sequence[tuple[int, Question]]
 ) -> list[ReviewItem]:
     labeller = context.labellers.get(connection, repository)
-    questions = dict(asked)
-    listed = rows.with_ids(connection, list(questions))
+    listed = rows.with_ids(connection, [issue_id for issue_id, _ in asked])
     on_issues, judgements = labels.of_issues(connection, list(listed)), rows.judgements(connection, list(listed))
     items = []
-    for issue_id, issue in listed.items():
-        question, on_issue, judgement = questions[issue_id], on_issues[issue_id], judgements.get(issue_id)
+    for issue_id, question in asked:
+        issue, on_issue, judgement = listed.get(issue_id), on_issues[issue_id], judgements.get(issue_id)
+        if issue is None:
+            continue  # Erased just now.
         if question is Question.DUPLICATE:
             likely = (m for m in (judgement.matches if judgement else ()) if m.relation is Relation.LIKELY)
             items.append(ReviewItem(issue, question, match=next((m for m in likely if not m.repository), None)))

@@ -13,10 +13,13 @@ from bot.services.importing import import_issues
 from bot.services.judging import Judge
 from bot.services.publishing import comment_text
 from bot.services.replay import list_labels
+from bot.services.training import train_repository
 from bot.store import actions, contents, issues, labels, repositories
 from bot.store.actions import Deed
 from bot.store.database import now
 from bot.store.repositories import Repository
+
+RETRAIN_EVERY = 10
 
 log = structlog.get_logger()
 
@@ -39,7 +42,9 @@ def rehearse(context: Context, name: str, exported: Sequence[ExportedIssue]) -> 
     with database.writing() as connection:
         repository = repositories.register(connection, name, config=Config(mode=Mode.SHADOW))
         labels.add_to_tracker(connection, repository.id, list_labels(exported))
-    for issue in exported:
+    for earlier, issue in enumerate(exported):
+        if earlier and (len(exported) - 1 - earlier) % RETRAIN_EVERY == 0:  # From the end: the last gets the best.
+            train_repository(context.settings.database_url, repository.id)
         as_filed = ExportedIssue(number=issue.number, title=issue.title, body=issue.body, created_at=issue.created_at)
         _store(context, name, as_filed)
         _note_intentions(context, repository, issue.number)

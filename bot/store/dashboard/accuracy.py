@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bot.store.dashboard.board import Board
+from bot.store.dashboard.board import Board, count
 from bot.store.dashboard.columns import Numbers
 
 
@@ -23,11 +23,16 @@ class LabelScore:
 
     @property
     def coverage(self) -> float | None:
-        return self.kept / self.carried_by if self.carried_by else None
+        return min(self.kept / self.carried_by, 1) if self.carried_by else None
 
 
-def label_scores(board: Board) -> list[LabelScore]:
-    """Component labels, and any other that the bot has applied; the most applied first."""
+@dataclass(frozen=True, slots=True)
+class Accuracy:
+    labels: list[LabelScore]  # Component labels, and any other that the bot has applied; the most applied first.
+    overall: LabelScore  # Of component labels. A failure that carries several counts once.
+
+
+def measure_accuracy(board: Board) -> Accuracy:
     names, chosen, carried = board.ledger.names, board.ledger.chosen, board.ledger.carried
 
     def tally(codes: Numbers) -> list[int]:
@@ -52,17 +57,13 @@ def label_scores(board: Board) -> list[LabelScore]:
             scores.append(
                 LabelScore(label, is_component_label, applied[code], kept[code], overruled[code], carried_by[code])
             )
-    return sorted(scores, key=lambda score: (-score.applied, -score.carried_by, score.label))
-
-
-def overall(scores: list[LabelScore]) -> LabelScore:
-    """All component labels together."""
     parts = [score for score in scores if score.is_component]
-    return LabelScore(
+    overall = LabelScore(
         label="All components",
         is_component=True,
         applied=sum(score.applied for score in parts),
         kept=sum(score.kept for score in parts),
         overruled=sum(score.overruled for score in parts),
-        carried_by=sum(score.carried_by for score in parts),
+        carried_by=count(met & board.labelled),
     )
+    return Accuracy(sorted(scores, key=lambda score: (-score.applied, -score.carried_by, score.label)), overall)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 
@@ -17,12 +18,15 @@ WEEK = 7 * DAY
 
 
 class Question(StrEnum):
-    """What a person is asked about an issue. Where several apply, the first is asked first."""
+    """What a person is asked about an issue."""
 
     DUPLICATE = "duplicate"
     SUGGESTED = "suggested"
     UNLABELLED = "unlabelled"
-    APPLIED = "applied"  # Needs no answer, so it is not counted as waiting.
+    APPLIED = "applied"
+
+
+WAITING = (Question.DUPLICATE, Question.SUGGESTED, Question.UNLABELLED)  # A label that was applied needs no answer.
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +81,7 @@ class Board:
 
     @cached_property
     def waiting(self) -> Mask:
-        asked = self.questions
-        return asked[Question.DUPLICATE] | asked[Question.SUGGESTED] | asked[Question.UNLABELLED]
+        return reduce(or_, (self.questions[question] for question in WAITING))
 
     @cached_property
     def labelled(self) -> Mask:

@@ -5,14 +5,14 @@ from datetime import datetime
 
 import numpy as np
 
-from bot.store.dashboard.accuracy import LabelScore, label_scores, overall
+from bot.store.dashboard.accuracy import LabelScore, measure_accuracy
 from bot.store.dashboard.board import WEEK, Board, count, moment
 from bot.store.dashboard.columns import NONE, Mask, Numbers, extremes
 from bot.store.dashboard.periods import Periods, Timeline
 from bot.store.dashboard.selection import NO_COMPONENT, NUMBER_BITS, Filter, matching, sort_keys
 
 CHARTED_COMPONENTS = 6
-_NO_ISSUE = np.iinfo(np.int64).max
+_LAST = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +44,8 @@ def overview(board: Board, chosen: Filter) -> Overview:
     slots, names = board.memberships
     members = np.flatnonzero(failures[slots])
     slots, names = slots[members], names[members]
-    scores = label_scores(board)
-    rows = _rows(board, slots, names, {score.label: score for score in scores})
+    accuracy = measure_accuracy(board)
+    rows = _rows(board, slots, names, {score.label: score for score in accuracy.labels})
     new_this_week = count(failures & board.this_week)
     return Overview(
         rows=sorted(rows, key=lambda row: (row.component == NO_COMPONENT, -row.open, -row.total, row.component)),
@@ -53,7 +53,7 @@ def overview(board: Board, chosen: Filter) -> Overview:
         open=count(failures & board.open),
         new_this_week=new_this_week,
         new_last_week=count(failures & (board.issues["created"] > board.as_of - 2 * WEEK)) - new_this_week,
-        score=overall(scores),
+        score=accuracy.overall,
     )
 
 
@@ -61,7 +61,7 @@ def _rows(board: Board, slots: Numbers, names: Numbers, scores: dict[str, LabelS
     size, created = len(board.ledger.names), board.issues["created"][slots]
     are_open = np.flatnonzero(board.open[slots])
     ages = sort_keys(created[are_open], board.issues["number"][slots[are_open]])
-    oldest = extremes(np.minimum, names[are_open], ages, size, _NO_ISSUE).tolist()
+    oldest = extremes(np.minimum, names[are_open], ages, size, _LAST).tolist()
     totals = np.bincount(names, minlength=size).tolist()
     open_counts = np.bincount(names[are_open], minlength=size).tolist()
     weekly = Periods.of_trend(board).tally(created, names, size).tolist()
@@ -87,20 +87,25 @@ def _rows(board: Board, slots: Numbers, names: Numbers, scores: dict[str, LabelS
 
 
 def _timeline(board: Board, span: str, failures: Mask, slots: Numbers, names: Numbers) -> Timeline:
-    """A failure with several components is counted once, under the busiest."""
+    """A failure with several components counts once, under the rarest, so that `mlir` does not hide `mlir:vector`."""
     created, known = board.issues["created"], board.ledger.names
-    counted = np.flatnonzero(failures)
-    periods = Periods.of_span(board, span, created[counted])
-    recent = np.flatnonzero((created[slots] > periods.start) & (names != NONE))
-    slots, names = slots[recent], names[recent]
-    totals = np.bincount(names, minlength=len(known))
-    busiest = sorted(np.flatnonzero(totals).tolist(), key=lambda code: (-totals[code], known[code]))
-    charted = busiest[:CHARTED_COMPONENTS]
+    periods = Periods.of_span(board, span, created * failures)
+    rarest_first = _in_order(board, np.bincount(names))
+    rarity = np.zeros(len(known), int)
+    rarity[rarest_first] = range(len(rarest_first))
+    recent = np.flatnonzero(created[slots] > periods.start)
+    counted = np.flatnonzero(failures & (created > periods.start))
+    homes = rarest_first[extremes(np.minimum, slots[recent], rarity[names[recent]], len(created), _LAST)[counted]]
 
-    rest = len(charted)
-    places = np.full(len(known), rest)
-    places[charted] = range(rest)
-    series = extremes(np.minimum, slots, places[names], board.issues.size, rest)
-    counts = periods.tally(created[counted], series[counted], rest + 1).tolist()
+    charted = [code for code in _in_order(board, -np.bincount(homes)) if code != NONE][:CHARTED_COMPONENTS]
+    series = np.full(len(known), len(charted))
+    series[charted] = range(len(charted))
+    counts = periods.tally(created[counted], series[homes], len(charted) + 1).tolist()
     named = zip([*(known[code] for code in charted), None], counts, strict=True)
     return Timeline(periods, [(name, row) for name, row in named if any(row)])
+
+
+def _in_order(board: Board, totals: Numbers) -> Numbers:
+    """The codes with a total, smallest first. Ties go by name, since codes differ between processes."""
+    codes = np.flatnonzero(totals).tolist()
+    return np.array(sorted(codes, key=lambda code: (totals[code], board.ledger.names[code] or "")), int)

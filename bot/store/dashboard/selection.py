@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from bot.core.failure import Kind
 from bot.core.failures import read_output
-from bot.store.dashboard.board import Board, Question, count
+from bot.store.dashboard.board import WAITING, Board, Question, count
 from bot.store.dashboard.columns import NONE, Mask, Numbers, marked
 
 MAX_PER_PAGE = 1_000
@@ -54,8 +54,7 @@ class Page(Generic[T]):
 
 @dataclass(frozen=True, slots=True)
 class Queue:
-    page: Page[tuple[int, Question]]  # By the issue's id.
-    waiting: int
+    page: Page[tuple[int, Question]]  # By the issue's id. Pages are of issues, and one may have two questions.
     counts: dict[Question, int]
 
 
@@ -91,11 +90,13 @@ def review_queue(board: Board, chosen: Filter) -> Queue:
     mask = matching(board, chosen)
     asked = mask & (board.questions[chosen.ask] if chosen.ask else board.waiting)
     items = [
-        (int(board.issues["id"][slot]), chosen.ask or next(q for q, slots in board.questions.items() if slots[slot]))
+        (int(board.issues["id"][slot]), question)
         for slot in _by_date(board, asked, chosen)
+        for question in ([chosen.ask] if chosen.ask else WAITING)
+        if board.questions[question][slot]
     ]
     counts = {question: count(mask & slots) for question, slots in board.questions.items()}
-    return Queue(Page(items, count(asked)), count(mask & board.waiting), counts)
+    return Queue(Page(items, count(asked)), counts)
 
 
 def sort_keys(ranks: Numbers, numbers: Numbers) -> Numbers:

@@ -14,7 +14,7 @@ MOST_GRID_LINES = 4
 DATES_ON_THE_AXIS = 5
 LONGEST_SPAN_WITH_DAYS = 200  # Dates on a longer axis show the month and year.
 SPARK_STEP, SPARK_HEIGHT = 7, 20
-SPARK_LEAST_PEAK = 3  # So that a lone report does not look like a surge.
+LEAST_PEAK = 3  # So that a lone report does not look like a surge.
 
 
 class Piece(NamedTuple):
@@ -60,7 +60,7 @@ def bar_chart(timeline: Timeline) -> BarChart:
 
 def spark_path(counts: Sequence[int]) -> str:
     """An upright stroke for each count."""
-    peak = max(SPARK_LEAST_PEAK, *counts)
+    peak = max(LEAST_PEAK, *counts)
     return "".join(
         f"M{place * SPARK_STEP + 3} {SPARK_HEIGHT}v-{max(2, round(SPARK_HEIGHT * number / peak))}"
         for place, number in enumerate(counts)
@@ -71,7 +71,7 @@ def spark_path(counts: Sequence[int]) -> str:
 def _grid_levels(peak: int) -> range:
     steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
     step = next(step for step in steps if step * MOST_GRID_LINES >= peak)
-    return range(0, max(peak, 1) + step, step)
+    return range(0, max(peak, LEAST_PEAK) + step, step)
 
 
 def _stack(column: Sequence[int], top: int) -> list[Piece]:

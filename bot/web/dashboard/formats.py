@@ -9,7 +9,7 @@ from yarl import URL
 
 from bot.core.comment.steps import findings, status_parts
 from bot.core.comment.summary import short_name, site
-from bot.core.failure import Frame
+from bot.core.failure import Frame, Kind
 from bot.services.reviewing import Proposal
 from bot.store.dashboard.rows import IssueRow
 from bot.store.database import now
@@ -59,7 +59,9 @@ def phrase(text: str) -> Markup:
 
 def failure_name(issue: IssueRow) -> str:
     """What best tells a failure from others."""
-    return issue.message or (short_name(Frame(issue.culprit)) if issue.culprit else issue.title)
+    if issue.culprit and (issue.kind == Kind.SIGNAL or not issue.message):
+        return f"{issue.message or 'Crash'} in {short_name(Frame(issue.culprit))}"
+    return issue.message or issue.title
 
 
 def with_filters(url: URL, **changes: object) -> URL:

@@ -9,8 +9,7 @@ from sqlalchemy import Connection
 from bot.config import CONFIG_PATH
 from bot.services import tasks
 from bot.store import jobs, models, pacing
-from bot.store.dashboard import accuracy
-from bot.store.dashboard.accuracy import LabelScore
+from bot.store.dashboard.accuracy import LabelScore, measure_accuracy
 from bot.store.dashboard.selection import Page
 from bot.store.repositories import Repository
 from bot.web.dashboard import downloads
@@ -21,13 +20,13 @@ _RATES = ("precision", "coverage")
 
 
 async def health_page(view: View) -> web.Response:
-    scores = await view.ask(accuracy.label_scores)
-    page = Page.cut(scores, view.filter)
+    accuracy = await view.ask(measure_accuracy)
+    page = Page.cut(accuracy.labels, view.filter)
     if downloads.is_wanted(view):
         records = [asdict(score) | {rate: getattr(score, rate) for rate in _RATES} for score in page.items]
         return download(view, Table("accuracy", [*columns_of(LabelScore), *_RATES], records, page.total))
     state = await view.context.database.read(_state, view.repository)
-    return await view.render("health.html", page=page, overall=accuracy.overall(scores), **state)
+    return await view.render("health.html", page=page, overall=accuracy.overall, **state)
 
 
 def _state(connection: Connection, repository: Repository) -> dict[str, Any]:

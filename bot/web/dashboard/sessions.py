@@ -2,6 +2,7 @@
 
 import hmac
 import secrets
+import warnings
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
 
@@ -26,6 +27,8 @@ class Notice:
 
 def cookie_storage(settings: Settings) -> EncryptedCookieStorage:
     """The key comes from the client secret, so every process reads every other's cookies, and a new secret ends all."""
+    # The library's own way of storing things on a request, which aiohttp would warn the operator about.
+    warnings.filterwarnings("ignore", category=web.NotAppKeyWarning, module="aiohttp_session")
     secret = settings.github_client_secret
     seed = secret.get_secret_value().encode() if secret else secrets.token_bytes(KEY_BYTES)
     is_https = settings.public_url.startswith("https:")
