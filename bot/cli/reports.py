@@ -61,6 +61,8 @@ def _readable(verdict: Verdict) -> Iterator[str]:
     else:
         body, _, footer = comment.rpartition("<sub>")
         yield body + footer.removesuffix("</sub>")
+        if render_comment(verdict) is None:
+            yield "This only repeats the report, so the bot would post it only when asked."
     if verdict.reading.components:
         yield ""
     for component in verdict.reading.components[:2]:

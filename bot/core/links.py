@@ -6,7 +6,6 @@ from bot.core.thread import Thread
 
 MAX_LINKS = 8
 
-_EXPLORER_HOST = r"(?:[a-z-]{1,20}\.)?(?:godbolt\.org|compiler-explorer\.com)"
 # Any host can match: which ones may be contacted is the fetcher's decision.
 _HOST = r"[\w.:-]{1,200}+"
 _FILE_FOLDER = r"(?:user-attachments|[\w.-]{1,100}+/[\w.-]{1,100}+)/files/\d{1,20}+"
@@ -14,7 +13,6 @@ _FILE_NAME = r"[\w.%+~-]{1,300}(?<![.])"
 _IMPORTED_FILE = r"user-images\.githubusercontent\.com/\d{1,20}+/[\w-]{1,100}+\.(?:gz|zip|txt)\b"
 _LINK = re.compile(rf"https?://(?:{_HOST}/(?:z/\w{{4,40}}+|{_FILE_FOLDER}/{_FILE_NAME})|{_IMPORTED_FILE})", re.ASCII)
 _SHORT_LINK = re.compile(rf"https?://{_HOST}/z/(\w+)")
-EXPLORER_LINK = re.compile(rf"(?<![\w.-]){_EXPLORER_HOST}/")
 
 
 def find_links(thread: Thread) -> tuple[str, ...]:

@@ -18,7 +18,12 @@ from bot.fetch.limits import Limits, RefusedError
 
 __all__ = ["EXPLORER_ORIGINS", "FILE_ORIGINS", "Fetcher", "Limits"]
 
-EXPLORER_ORIGINS = ("https://godbolt.org", "https://*.godbolt.org", "https://compiler-explorer.com")
+EXPLORER_ORIGINS = (
+    "https://godbolt.org",
+    "https://*.godbolt.org",
+    "https://compiler-explorer.com",
+    "https://*.compiler-explorer.com",
+)
 # GitHub redirects an attachment to its storage hosts.
 FILE_ORIGINS = (
     "https://github.com",

@@ -21,7 +21,7 @@ _HEADINGS = {
     Kind.TEST_FAILURE: "Test failed",
     Kind.EXCEPTION: "Uncaught exception",
 }
-SHOWN_FRAMES = 3
+_SHOWN_FRAMES = 3
 _LEAST_COMPONENT_SCORE = 0.6  # More than a word in the text or a target triple earns alone.
 _LONGEST_MESSAGE = 220
 _LONGEST_NAME = 80
@@ -44,7 +44,7 @@ def sure_component(reading: Reading) -> Component | None:
     return next((each for each in reading.components[:1] if each.score >= _LEAST_COMPONENT_SCORE), None)
 
 
-def excerpt(failure: Failure, frame_count: int = SHOWN_FRAMES) -> str | None:
+def excerpt(failure: Failure, frame_count: int = _SHOWN_FRAMES) -> str | None:
     """The message and the top frames, as a code block."""
     lines = [one_line(failure.diagnostic, _LONGEST_MESSAGE)] if failure.diagnostic else []
     if failure.message and failure.kind is not Kind.SIGNAL:
@@ -67,7 +67,7 @@ def describe(failure: Failure) -> str:
 
 
 def _place(failure: Failure) -> str:
-    if culprit := next((frame for frame in failure.frames[:SHOWN_FRAMES] if frame.function), None):
+    if culprit := next((frame for frame in failure.frames[:_SHOWN_FRAMES] if frame.function), None):
         return f" in {code(short_name(culprit))}"
     if failure.op:
         return f" {'' if failure.kind is Kind.LEGALIZATION else 'on '}{code(failure.op)}"

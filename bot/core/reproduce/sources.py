@@ -16,6 +16,7 @@ from bot.core.reproduce.languages import (
     language_of_text,
 )
 from bot.core.reproduce.tools import base_name
+from bot.core.thread import Attachment
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +71,7 @@ def find_sources(document: Document, commands: list[Command]) -> list[Source]:
     sources: list[Source] = []
     for block in document.blocks:
         if block.post >= first_attachment:
-            sources += _attached(block, document.thread.attachments[block.post - first_attachment].name)
+            sources += _attached(block, document.thread.attachments[block.post - first_attachment])
         elif len(sources) >= _MOST_SOURCES:
             continue
         elif block.is_code:
@@ -80,12 +81,14 @@ def find_sources(document: Document, commands: list[Command]) -> list[Source]:
     return sources
 
 
-def _attached(block: Block, name: str) -> Iterator[Source]:
+def _attached(block: Block, attachment: Attachment) -> Iterator[Source]:
+    # A file was never pasted, so it needs none of the repairs that the block's text has had.
+    name, text = attachment.name, attachment.text.replace("\r\n", "\n").rstrip("\n")
     language = language_of_file(name)
     if language and language is not BINARY:
-        yield Source(block.text, language, block.start, base_name(name).removesuffix(".txt"), block.language)
+        yield Source(text, language, block.start, base_name(name).removesuffix(".txt"), block.language)
     elif name.endswith(".txt") and not _BREAK.search(f"\n{block.text}") and (language := language_of_text(block.text)):
-        yield Source(block.text, language, block.start)
+        yield Source(text, language, block.start)
 
 
 def _fenced(document: Document, block: Block, commands: list[Command]) -> Iterator[Source]:
