@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from threadpoolctl import threadpool_limits
+
 from bot.core.labels import Example, Labeller
 from bot.learn.lessons import choose_lessons
 
@@ -21,4 +23,6 @@ def train(examples: Sequence[Example], labeller: Labeller) -> "LabelModel | None
         return None
     from bot.learn.fit import fit
 
-    return fit(lessons, labeller)
+    # More threads would mostly spin at these sizes, and take cores from the server.
+    with threadpool_limits(1):
+        return fit(lessons, labeller)

@@ -16,6 +16,7 @@ _MAX_PASSES = 4
 _HEADER_SUFFIX = ".h"  # An assertion in a header is usually the caller's mistake.
 # A build with shared libraries names each after its folder: `libMLIRTosaToLinalg.so`, `libLLVMX86CodeGen.so`.
 _LIBRARY = re.compile(r"lib(?:LLVM|MLIR|CIRCT|clang)([A-Z]\w+)")
+_TEMPLATE_ARGUMENTS = re.compile(r"<.{0,400}>")
 
 
 def failure_clues(failure: Failure, profile: Profile) -> Iterator[Clue]:
@@ -47,7 +48,8 @@ def _describe(frame: Frame) -> str:
         return f"in {quote(folder)}"
     if not frame.function:
         return f"in {quote(basename or frame.module or '')}"
-    return f"{quote(frame.function)} in {quote(basename)}" if basename else quote(frame.function)
+    function = quote(_TEMPLATE_ARGUMENTS.sub("", frame.function))
+    return f"{function} in {quote(basename)}" if basename else function
 
 
 def _activity_places(failure: Failure, profile: Profile) -> Iterator[tuple[Place, str]]:

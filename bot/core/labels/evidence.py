@@ -18,6 +18,11 @@ _CRASHES = frozenset(
     {Kind.ASSERTION, Kind.UNREACHABLE, Kind.FATAL_ERROR, Kind.CHECK_FAILED, Kind.SIGNAL, Kind.SANITIZER}
 )
 _WORD = re.compile(r"[a-z_][a-z0-9_+]{1,39}")
+_STOP_WORDS = frozenset({
+    "an", "and", "are", "as", "at", "be", "but", "by", "can", "do", "does", "for", "from", "has", "have", "if", "in",
+    "into", "is", "it", "its", "no", "not", "of", "on", "or", "so", "that", "the", "this", "to", "was", "we", "when",
+    "which", "will", "with", "you",
+})  # fmt: skip
 _FRAMES = 8
 _FLAGS = 20
 _WORDS = 80
@@ -110,4 +115,4 @@ def _command_terms(reproducer: Reproducer) -> Iterator[str]:
 
 
 def _words(text: str) -> list[str]:
-    return list(dict.fromkeys(_WORD.findall(text.lower())))[:_WORDS]
+    return [word for word in dict.fromkeys(_WORD.findall(text.lower())) if word not in _STOP_WORDS][:_WORDS]

@@ -38,7 +38,7 @@ class LabelModel:
             label = self.labels[column]
             guess = candidates.get(label, Guess(label, 0.0, ""))
             if label != _GONE and totals[column] >= max(LEAST_SHIFT, guess.confidence):
-                learned = _explain(terms[(shifts * (shifted == column)).sum(axis=1).argmax()])
+                learned = self._explain(terms, (shifts * (shifted == column)).sum(axis=1))
                 candidates[label] = guess._replace(reason=", and ".join(filter(None, (guess.reason, learned))))
         if not candidates:
             return []
@@ -88,6 +88,12 @@ class LabelModel:
         rows = rows[known]
         return [terms[i] for i in known.tolist()], self.shifted[rows], self.shifts[rows] * values[known, None]
 
+    def _explain(self, terms: list[str], pulls: Floats) -> str:
+        """Names a term that pulls hard and is also rare: one that every report has explains nothing."""
+        rarity = self.rarity[[self._rows[term] for term in terms]]
+        field, _, text = terms[(pulls * rarity**2).argmax()].partition(":")
+        return f"people gave it to earlier reports {FIELDS[field].phrase.format(quote(text))}"
+
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {term: row for row, term in enumerate(self.terms)}
@@ -99,11 +105,6 @@ class LabelModel:
 
 def field_weights(terms: list[str]) -> Floats:
     return np.array([FIELDS[term.partition(":")[0]].weight for term in terms], np.float32)
-
-
-def _explain(term: str) -> str:
-    field, _, text = term.partition(":")
-    return f"people gave it to earlier reports {FIELDS[field].phrase.format(quote(text))}"
 
 
 def _pack(names: tuple[str, ...]) -> NDArray[np.uint8]:

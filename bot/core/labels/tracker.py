@@ -17,7 +17,7 @@ _RESERVED = (
     "*duplicate*", "*confirmed*", "invalid", "obsolete", "incomplete", "wontfix", "worksforme", "stale", "stalled",
     "stat:*", "release:*",
 )  # fmt: skip
-_CRASH_LABELS = ("crash", "i-crash", "type:crash", "type: crash", "kind/crash")
+_CRASH_LABELS = ("crash", "type:crash", "type: crash", "kind/crash")
 _GROUP_PREFIX = re.compile(r"^(?:.*[:/]|[A-Za-z]-)")  # `area: `, `dialect/`, `A-`.
 
 
