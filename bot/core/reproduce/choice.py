@@ -163,7 +163,8 @@ def _agreement(command: Command, printed: Stage) -> float:
     own, theirs = _settings(command.stages[index]), _settings(printed)
     if theirs & {"cc1", "fc1"}:
         return _AGREES_WITH_PRINTED * len(own & theirs) / (len(own) + 1)
-    if own < theirs and len(command.stages) == 1:
+    names_input = any(map(is_input, command.stages[0].arguments))
+    if len(command.stages) == 1 and (own < theirs or (own == theirs and not names_input)):
         return _ONLY_PART_OF_PRINTED
     return _AGREES_WITH_PRINTED * len(own & theirs) / len(own | theirs) if own | theirs else _AGREES_WITH_PRINTED
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from bot.core.failure import Failure
 from bot.core.reproduce.flags import Option, group_options, is_flag
 from bot.core.reproduce.languages import (
-    BINARY,
     BRACES,
     C_FAMILY,
     MIR,
@@ -15,7 +14,7 @@ from bot.core.reproduce.languages import (
     language_of_file,
     looks_like_cplusplus,
 )
-from bot.core.reproduce.remarks import says_works
+from bot.core.reproduce.source_choice import included_sources, likeliest_source, named_source, without_elisions
 from bot.core.reproduce.sources import Source
 from bot.core.reproduce.tools import base_name, tool_for
 from bot.core.reproduce.words import PLACEHOLDERS, is_input
@@ -24,6 +23,7 @@ from bot.core.reproducer import Stage
 _DEFAULT_STEM = "repro"
 _UNSAFE_IN_NAME = re.compile(r"^[.+-]++|[^\w.+-]++", re.ASCII)
 _LONGEST_NAME = 100
+_LONGEST_PATH = 400
 _IN_TREE_TEST = re.compile(
     r"(?:^|/)((?:llvm|mlir|clang|flang|lld|polly|bolt|clang-tools-extra)/test(?:/\w[\w.+-]*+)++)$", re.ASCII
 )
@@ -38,16 +38,6 @@ _EXTENSIONS_BY_X_FLAG = {
     "cuda": "cu",
     "hlsl": "hlsl",
 }
-_LOCAL_INCLUDE = re.compile(r'#\s?include "([\w+-][\w.+-]{0,99}+)"', re.ASCII)
-
-_CALLED_INPUT = re.compile(r"(?i)repro|input|test ?case|example|following|program|source|code")
-_CALLED_SMALL = re.compile(r"(?i)reduced|minimi[sz]ed|minimal|smaller|simplified")
-_CALLED_OTHER = re.compile(r"(?i)\b(?:expected|output|produces|generates|results? in|after|becomes|fix|patch|dump)\b")
-_ELISION = re.compile(r"\n[ \t]*+(?:\[?\.\.\.\]?|\u2026)[ \t]*+\n")
-_COMPILERS_OWN_CODE = re.compile(
-    r"\b(?:dyn_cast|isa|cast)<|llvm_unreachable|\b(?:SDValue|QualType|SourceLocation|OP_REQUIRES|LogicalResult)\b"
-)
-_SAMPLE_SIZE = 20_000
 
 
 @dataclass(slots=True)
@@ -62,15 +52,21 @@ def pair_inputs(stage: Stage, sources: list[Source], failure: Failure | None, po
     """Give the first stage's inputs plain names, and their text where the thread has it."""
     words = _input_words(stage)
     pairing = Pairing(stage)
-    usable = [source for source in sources if _is_whole(source)]
+    sources = without_elisions(sources)
     names = {}
     for word in words or [""]:
-        source = _named(word, usable) or (_best(word, stage, usable, failure, position) if len(words) <= 1 else None)
+        test = _IN_TREE_TEST.search(word[-_LONGEST_PATH:].replace("\\", "/"))
+        source = named_source(word, sources)
+        # Code beside a failing test of the tree is an excerpt of it, or its output.
+        if not source and len(words) <= 1 and not (test and failure and failure.test):
+            source = likeliest_source(word, tool_for(stage.tool), sources, failure, position)
         if source:
             names[word] = _name_for(word, stage, source)
             pairing.files[names[word]] = f"{source.text}\n"
-            pairing.files |= _included_files(source, usable)
-        elif test := _IN_TREE_TEST.search(word[-400:].replace("\\", "/")):
+            pairing.files |= {
+                safe_name(each.name or ""): f"{each.text}\n" for each in included_sources(source, sources)
+            }
+        elif test:
             names[word] = pairing.test = test[1]
         elif not word and (responses := [each[1:] for each in stage.arguments if each.startswith("@")]):
             pairing.missing += map(safe_name, responses)
@@ -115,55 +111,6 @@ def _with_names(stage: Stage, names: dict[str, str]) -> tuple[str, ...]:
     return (*arguments, names[""]) if "" in names else tuple(arguments)
 
 
-def _is_whole(source: Source) -> bool:
-    return source.language is MIR or not _ELISION.search(f"\n{source.text[:_SAMPLE_SIZE]}\n")
-
-
-def _named(word: str, sources: list[Source]) -> Source | None:
-    name = base_name(word).removesuffix(".txt")
-    language = language_of_file(name)
-    named = (each for each in sources if each.name == name and each.language in (language, BRACES))
-    return next((source for source in named if not _CALLED_OTHER.search(source.caption)), None)
-
-
-def _best(word: str, stage: Stage, sources: list[Source], failure: Failure | None, position: int) -> Source | None:
-    wanted = language_of_file(word)
-    reads = tool_for(stage.tool).reads
-    fitting = [
-        source
-        for source in sources
-        if source.language in reads and (wanted in (None, source.language) or source.language is BRACES)
-    ]
-    scored = [(_score(source, failure, position), source) for source in fitting if wanted is not BINARY]
-    points, best = max(scored, key=lambda pair: pair[0], default=(0, None))
-    return best if points > 0 else None
-
-
-def _score(source: Source, failure: Failure | None, position: int) -> float:
-    """Above zero for a likely input. Of equals, the first wins."""
-    sample, caption = source.text[:_SAMPLE_SIZE], source.caption
-    is_balanced = source.text.count("{") == source.text.count("}")
-    is_fragment = sample.lstrip().startswith("%") and " = type " not in sample and "func" not in sample
-    is_compilers_own = _COMPILERS_OWN_CODE.search(sample) or (
-        failure and failure.message and len(failure.message) > 12 and failure.message in sample
-    )
-    is_called_input = _CALLED_INPUT.search(caption) or _CALLED_SMALL.search(caption)
-    return (
-        2.0
-        + 1.0 * bool(_CALLED_INPUT.search(caption))
-        + 1.5 * bool(_CALLED_SMALL.search(caption))
-        + 1.0 * (source.language is not BRACES)
-        + 0.5 * (source.start < position)
-        - 1.0 * (not is_balanced)
-        - 2.0 * (not source.stands_alone)
-        - 1.5 * says_works(caption)
-        - 1.5 * bool(_CALLED_OTHER.search(caption) and not is_called_input)
-        - 1.0 * (extension_of(source.name or "") in ("h", "hpp"))
-        - 4.5 * bool(is_compilers_own and source.language in (C_FAMILY, BRACES))
-        - 6.0 * is_fragment
-    )
-
-
 def _name_for(word: str, stage: Stage, source: Source | None) -> str:
     """The reporter's own name where it suits the text, so that their diagnostics still match."""
     if word and word not in PLACEHOLDERS:
@@ -200,12 +147,3 @@ def _c_extension(stage: Stage, source: Source | None) -> str:
         trusts_text and (is_labelled or (source and looks_like_cplusplus(source.text)))
     )
     return "cpp" if is_cplusplus else "c"
-
-
-def _included_files(source: Source, sources: list[Source]) -> dict[str, str]:
-    included = set(_LOCAL_INCLUDE.findall(source.text, 0, _SAMPLE_SIZE))
-    return {
-        safe_name(each.name): f"{each.text}\n"
-        for each in sources
-        if each.name and each.name in included and each != source
-    }

@@ -53,7 +53,8 @@ def assemble(document: Document, failing_tool: str | None, sources: list[Source]
     reads = tool_for(tool).reads
     # Bare braces cannot be told to be a whole program, in a language that has such a test.
     has_input = not languages.isdisjoint(reads[:1] if reads and reads[0].whole else reads)
-    if (tool_for(tool).needs_flags and not flags) or _lacks_flag(flags, sources):
+    may_fail_in_parser = tool == failing_tool and reads[:1] == (MLIR,) and "pass" not in document.text.lower()
+    if (tool_for(tool).needs_flags and not flags and not may_fail_in_parser) or _lacks_flag(flags, sources):
         return None
     if not has_input and not (flags and tool == failing_tool):
         return None

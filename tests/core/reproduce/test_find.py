@@ -290,7 +290,7 @@ RUN = "/w/b/bin/llc -O2 < /w/llvm/test/CodeGen/X86/add.ll | /w/b/bin/FileCheck /
     ],
 )
 def test_a_lit_failure_names_the_test_in_the_tree(echo):
-    reproducer = reproducer_of(block(LIT.format(echo)))
+    reproducer = reproducer_of(block(IR) + block(LIT.format(echo)))
     assert reproducer.test == "llvm/test/CodeGen/X86/add.ll"
     assert command_line(reproducer) == f"llc -O2 {reproducer.test} | FileCheck {reproducer.test}"
 
@@ -303,6 +303,7 @@ ASSEMBLED = {
         "clang -c -O2 -march=rv64gc repro.c",
     ),
     "a level without its dash": ("Crash", "Compiled at O2:" + block(C) + log("clang"), "clang -c -O2 repro.c"),
+    "a tool that only parses": ("Crash", block(MLIR) + log("mlir-opt"), "mlir-opt repro.mlir"),
     "a word like a level": ("Crash", "My Os is Linux." + block(C) + log("clang"), "clang -c repro.c"),
     "a flag that avoids it": ("Crash", "Only without -g." + block(C) + log("clang"), "clang -c repro.c"),
     "mlir's crash reproducer": (

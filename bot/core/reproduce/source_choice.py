@@ -1,0 +1,90 @@
+"""Choosing the source that is a command's input, among all the code that a thread shows."""
+
+import re
+
+from bot.core.failure import Failure
+from bot.core.reproduce.languages import BINARY, BRACES, C_FAMILY, MIR, extension_of, language_of_file
+from bot.core.reproduce.remarks import says_works
+from bot.core.reproduce.sources import Source
+from bot.core.reproduce.tools import Tool, base_name
+
+_CALLED_INPUT = re.compile(r"(?i)repro|input|test ?case|example|following|program|source|code")
+_CALLED_SMALL = re.compile(r"(?i)reduced|minimi[sz]ed|minimal|smaller|simplified")
+_CALLED_OTHER = re.compile(r"(?i)\b(?:expected|output|produces|generates|results? in|after|becomes|fix|patch|dump)\b")
+_ELISION = re.compile(r"\n[ \t]*+(?:\[?\.\.\.\]?|\u2026)[ \t]*+\n")
+_COMPILERS_OWN_CODE = re.compile(
+    r"\b(?:dyn_cast|isa|cast)<|llvm_unreachable|\b(?:SDValue|QualType|SourceLocation|OP_REQUIRES|LogicalResult)\b"
+)
+_LOCAL_INCLUDE = re.compile(r'#\s?include "([\w+-][\w.+-]{0,99}+)"', re.ASCII)
+_SHORTEST_TELLING_MESSAGE = 12
+_SAMPLE_SIZE = 20_000
+
+# A source that ends above zero is taken for an input.
+_START = 2.0
+_IS_CALLED_INPUT = 1.0
+_IS_CALLED_SMALL = 1.5
+_HAS_KNOWN_LANGUAGE = 1.0
+_COMES_BEFORE_COMMAND = 0.5
+_IS_UNBALANCED = -1.0
+_IS_HEADER = -1.0
+_IS_CALLED_WORKING = -1.5
+_IS_CALLED_OUTPUT = -1.5
+_IS_EXCERPT = -2.0
+_IS_COMPILERS_OWN = -4.5
+_IS_LOOSE_INSTRUCTION = -6.0
+
+
+def without_elisions(sources: list[Source]) -> list[Source]:
+    """Leave out those with a line of dots for something omitted. In MIR, such a line ends a function."""
+    return [each for each in sources if each.language is MIR or not _ELISION.search(f"\n{each.text[:_SAMPLE_SIZE]}\n")]
+
+
+def named_source(path: str, sources: list[Source]) -> Source | None:
+    name = base_name(path).removesuffix(".txt")
+    language = language_of_file(name)
+    named = (each for each in sources if each.name == name and each.language in (language, BRACES))
+    return next((source for source in named if not _CALLED_OTHER.search(source.caption)), None)
+
+
+def likeliest_source(
+    path: str, tool: Tool, sources: list[Source], failure: Failure | None, start: int
+) -> Source | None:
+    """For the input of a command that starts at this position. Of equals, the first wins."""
+    wanted = language_of_file(path)
+    if wanted is BINARY:
+        return None
+    readable = (each for each in sources if each.language in tool.reads)
+    fitting = (each for each in readable if wanted in (None, each.language) or each.language is BRACES)
+    scored = [(_score(source, failure, start), source) for source in fitting]
+    points, best = max(scored, key=lambda pair: pair[0], default=(0, None))
+    return best if points > 0 else None
+
+
+def included_sources(source: Source, sources: list[Source]) -> list[Source]:
+    included = set(_LOCAL_INCLUDE.findall(source.text, 0, _SAMPLE_SIZE))
+    return [each for each in sources if each.name in included and each is not source]
+
+
+def _score(source: Source, failure: Failure | None, command_start: int) -> float:
+    sample, caption = source.text[:_SAMPLE_SIZE], source.caption
+    is_called_input, is_called_small = _CALLED_INPUT.search(caption), _CALLED_SMALL.search(caption)
+    signs = (
+        (_IS_CALLED_INPUT, is_called_input),
+        (_IS_CALLED_SMALL, is_called_small),
+        (_HAS_KNOWN_LANGUAGE, source.language is not BRACES),
+        (_COMES_BEFORE_COMMAND, source.start < command_start),
+        (_IS_UNBALANCED, source.text.count("{") != source.text.count("}")),
+        (_IS_HEADER, extension_of(source.name or "") in ("h", "hpp")),
+        (_IS_CALLED_WORKING, says_works(caption)),
+        (_IS_CALLED_OUTPUT, not (is_called_input or is_called_small) and _CALLED_OTHER.search(caption)),
+        (_IS_EXCERPT, not source.stands_alone),
+        (_IS_COMPILERS_OWN, source.language in (C_FAMILY, BRACES) and _is_compilers_own(sample, failure)),
+        (_IS_LOOSE_INSTRUCTION, sample.lstrip().startswith("%") and " = type " not in sample and "func" not in sample),
+    )
+    return _START + sum(points for points, is_present in signs if is_present)
+
+
+def _is_compilers_own(code: str, failure: Failure | None) -> bool:
+    """Reporters quote the code round the assertion, to say what they think is wrong with it."""
+    message = (failure and failure.message) or ""
+    return (len(message) > _SHORTEST_TELLING_MESSAGE and message in code) or bool(_COMPILERS_OWN_CODE.search(code))
