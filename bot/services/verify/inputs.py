@@ -19,6 +19,7 @@ MLIR_TEXT = (
     names.ir_names,
     shapes.smaller_numbers,
     deletions.lines,
+    names.bypassed_values,
     deletions.repeated_words,
     deletions.brackets,
     deletions.runs,
@@ -27,8 +28,10 @@ MLIR_TEXT = (
 )
 LLVM_TEXT = (
     deletions.lines,
+    names.bypassed_values,
     names.ir_names,
     shapes.poison_operands,
+    shapes.returned_store,
     deletions.repeated_words,
     deletions.brackets,
     deletions.runs,
@@ -36,7 +39,6 @@ LLVM_TEXT = (
 C_TEXT = (deletions.statements, names.c_names, deletions.repeated_words, deletions.brackets, deletions.runs)
 GENERIC_FORM = ("--mlir-print-op-generic", "--mlir-print-local-scope")
 REPRINTING_RUNS = 8
-MAX_MLIR_ROUNDS = 3
 
 
 def minimise_input(search: Search) -> None:
@@ -53,23 +55,31 @@ def _minimise_mlir(search: Search) -> None:
     if batch.SEPARATOR in search.best.text:
         search.try_inputs(*search.best.text.split(batch.SEPARATOR))
     search.batching = search.oracle.can_batch(search.best)
-    for round_ in range(MAX_MLIR_ROUNDS):
+    _shrink_structure(search)
+    _make_readable(search)
+    search.shrink_input([deletions.comments])
+    search.exhaust(MLIR_TEXT)
+    # Simpler types let more values merge, and fewer values let more types be simplified.
+    while True:
         before = search.best
-        _shrink_structure(search)
-        if search.best.text.count("\n") >= before.text.count("\n") and len(search.best.text) >= len(before.text):
+        if _shrink_structure(search):
+            _make_readable(search)
+            search.exhaust(MLIR_TEXT)
+        if len(search.best.text) >= len(before.text):
             search.move_to(before)
-            if round_:
-                return
-        search.shrink_input([deletions.comments])
-        search.exhaust(MLIR_TEXT)
+            return
 
 
-def _shrink_structure(search: Search) -> None:
+def _shrink_structure(search: Search) -> bool:
+    """Returns whether anything was gained. It may leave the generic form either way."""
     with search.trials.reserving(REPRINTING_RUNS * search.oracle.original.seconds), suppress(generic.NotGenericError):
         printed = _printed(search, *GENERIC_FORM)
-        if not (printed and search.try_inputs(generic.render(generic.parse(printed)))):
-            return
-        search.exhaust(mlir.REDUCTIONS)
+        if printed and search.try_inputs(generic.render(generic.parse(printed))):
+            return search.exhaust(mlir.REDUCTIONS)
+    return False
+
+
+def _make_readable(search: Search) -> None:
     custom = filter(None, (_printed(search), _printed(search, "--mlir-print-local-scope")))
     readable = sorted((form for text in custom for form in (forms.without_module(text), text)), key=len)
     if not search.try_inputs(*readable):
@@ -104,7 +114,7 @@ def _minimise_c(search: Search) -> None:
     search.shrink_input([deletions.comments])
     with search.trials.reserving(REPRINTING_RUNS * search.oracle.original.seconds):
         search.exhaust([deletions.statements])
-        search.shrink_input([deletions.brackets])
+        search.shrink_input(C_TEXT)
         reducers.run_cvise(search)
         search.exhaust(C_TEXT)
     reducers.run_clang_format(search)

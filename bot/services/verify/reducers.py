@@ -18,7 +18,7 @@ from bot.services.verify.validity import SOURCE_ERROR
 DRIVER, TEST = "reduce.sh", "interesting.sh"
 # Only the passes that understand the language: deleting lines and tokens is quicker outside C-Vise.
 CVISE_PASSES = "cvise.json"
-SHARE_OF_TIME_LEFT = 0.7
+SHARE_OF_TIME_LEFT = 0.6
 SHORTEST_USEFUL_SECONDS = 2.0
 WIND_DOWN_SECONDS = 1.5
 # These run LLVM's own passes inside llvm-reduce, which then dies of the very bug that is being reduced.

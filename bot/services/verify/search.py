@@ -62,9 +62,12 @@ class Search:
         size = BATCH_CANDIDATES if self.batching else 1
         return self._sweep(reductions, lambda case: case.text, self.best.reading, input_weight, size)
 
-    def exhaust(self, reductions: Sequence[Reduction[str]]) -> None:
+    def exhaust(self, reductions: Sequence[Reduction[str]]) -> bool:
+        """Go through them until they give no more. Returns whether anything was gained."""
+        before = self.best
         while self.shrink_input(reductions):
             pass
+        return self.best is not before
 
     def _sweep(
         self,

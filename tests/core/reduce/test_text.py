@@ -18,12 +18,15 @@ CASES = [
     (deletions.indentation, "  a {\n      b\n    }", "a {\n  b\n}"),
     (shapes.smaller_shapes, "load %m[%i, %j] : memref<4x?xf32>", "load %m[%j] : memref<?xf32>"),
     (shapes.smaller_shapes, "tensor<4x8xf32>, tensor<8x2xf32>", "tensor<1x1xf32>, tensor<1x1xf32>"),
+    (shapes.smaller_shapes, "memref<4x?xf32> into memref<2x4x?xf32>", "memref<?xf32> into memref<2x?xf32>"),
+    (shapes.returned_store, "define void @f\n  store i8 %a, ptr null\n  ret void", "define i8 @f\n  ret i8 %a"),
     (shapes.smaller_numbers, "tensor<64x64xf32>, %64, 64", "tensor<1x1xf32>, %64, 1"),
     (shapes.splats, "dense<[[3, 4], [5, 7]]>", "dense<7>"),
     (shapes.fewer_types, "tensor<2x!quant.uniform<i8>>", "tensor<2xf32>"),
     (shapes.shorter_scalars, "%f32 : vector<4xf32>", "%f32 : vector<4xi8>"),
     (shapes.plain_constants, '"tosa.const"() <{value = dense<1> : T}> : () -> T', "arith.constant dense<1> : T"),
     (names.ir_names, "@main(%a) @llvm.trap\nloop:\nbr %loop", "@f(%a) @llvm.trap\nb:\nbr %b"),
+    (names.bypassed_values, "%b = neg %a\nret %b, %bb", "ret %a, %bb"),
     (names.c_names, "int total(int a) { return total(a); }", "int b(int a) { return b(a); }"),
 ]
 

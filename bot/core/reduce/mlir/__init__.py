@@ -17,6 +17,7 @@ CHANGES = (
     removals.merged_ops,
     removals.fewer_blocks,
     simplifications.fewer_arguments,
+    simplifications.computed_arguments,
     simplifications.fewer_operands,
     simplifications.fewer_attributes,
 )

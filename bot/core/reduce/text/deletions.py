@@ -100,7 +100,7 @@ def runs(text: str) -> Iterator[Draft[str]]:
 def _unnames_value(text: str, run: Sequence[Item]) -> bool:
     """LLVM would number the value by itself, and leave the reader to count."""
     names = [name.token for name, following in pairwise(run) if name.token[0] == "%" and following.token == "="]
-    return any(text.count(name) > 1 for name in names)
+    return any(text.find(name, run[-1].end) != text.find(f"{name} =", run[-1].end) for name in names)
 
 
 def _cut_run(text: str, run: Sequence[Item]) -> Edit:

@@ -19,6 +19,10 @@ SCALAR = re.compile(r"(?<![a-wyz%@_.])(?:bf|[fi])\d\d++\b")
 DIALECT_CONSTANT = re.compile(r'"\w++\.\w*+"\(\) <?\{values? = (dense<[^\n]*+)')
 MAX_TYPES_SWAPPED = 8
 MAX_RANK = 8
+LISTS_CUT_TOGETHER = (("shape", "[", "("), ("shape", "[", "<"), ("shape", "["), ("shape",), ("(",), ("[",))
+LAST_STORE = re.compile(r"^  store ([^,\n]++), [^\n]*+\n  ret void$", re.MULTILINE)
+
+Position = tuple[int | None, int]  # The length of the lists, if it matters, and an index into them.
 
 
 def smaller_shapes(text: str) -> Iterator[Draft[str]]:
@@ -34,20 +38,26 @@ def smaller_shapes(text: str) -> Iterator[Draft[str]]:
 
 
 def _lower_ranks(text: str, shapes: list[tuple[int, int, list[str]]]) -> Iterator[Draft[str]]:
-    """Drop the same position from all shapes and lists of one length, such as indices and loop bounds."""
-    cuts: defaultdict[tuple[int, int], defaultdict[str, list[Edit]]] = defaultdict(lambda: defaultdict(list))
+    """Drop the same position from shapes and from lists, such as indices and loop bounds."""
+    cuts: defaultdict[Position, defaultdict[str, list[Edit]]] = defaultdict(lambda: defaultdict(list))
     for start, end, dimensions in shapes:
-        for index in range(len(dimensions) if len(dimensions) <= MAX_RANK else 0):
-            shorter = "".join(dimensions[:index] + dimensions[index + 1 :])
-            cuts[len(dimensions), index]["shape"].append((start, end, shorter))
+        for position, index in _positions(len(dimensions)):
+            cuts[position]["shape"].append((start, end, "".join(dimensions[:index] + dimensions[index + 1 :])))
     for group in all_groups(text)[1:]:
         elements = list_elements(group)
-        is_signature = any(item.token == ":" for item in group.children or ())
-        for index in range(len(elements) if len(elements) <= MAX_RANK and not is_signature else 0):
-            cuts[len(elements), index][group.token].append(cut_element(elements, index))
+        if not any(item.token == ":" for item in group.children or ()):  # Not a function's arguments.
+            for position, index in _positions(len(elements)):
+                cuts[position][group.token].append(cut_element(elements, index))
     for by_kind in cuts.values():
-        for kinds in (["shape", "[", "("], ["shape", "["], ["shape"], ["("], ["["], ["shape", "[", "<"]):
+        for kinds in LISTS_CUT_TOGETHER:
             yield edited(text, [edit for kind in kinds for edit in by_kind[kind]])
+
+
+def _positions(length: int) -> Iterator[tuple[Position, int]]:
+    """Each index, named for lists of this length, and counted from either end for lists of any length."""
+    for index in range(length if length <= MAX_RANK else 0):
+        for position in ((length, index), (None, index), (None, index - length)):
+            yield position, index
 
 
 def smaller_numbers(text: str) -> Iterator[Draft[str]]:
@@ -77,6 +87,14 @@ def plain_constants(text: str) -> Iterator[Draft[str]]:
 
 def poison_operands(text: str) -> Iterator[Draft[str]]:
     yield partial(text.replace, "zeroinitializer", "poison")
+
+
+def returned_store(text: str) -> Iterator[Draft[str]]:
+    """Keep an LLVM value alive by returning it."""
+    for found in LAST_STORE.finditer(text):
+        if (start := text.rfind("define void @", 0, found.start())) >= 0:
+            signature = (start, start + len("define void"), f"define {found[1].rpartition(' ')[0]}")
+            yield edited(text, [signature, (*found.span(), f"  ret {found[1]}")])
 
 
 def shorter_scalars(text: str) -> Iterator[Draft[str]]:
