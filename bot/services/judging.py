@@ -22,6 +22,7 @@ from bot.store.labels import TrackerLabels
 from bot.store.repositories import Repository
 
 AFTER_EVERY_ISSUE = 2**31
+LEAST_CONFIDENCE_WITHOUT_A_FAILURE = 0.7  # For the review queue: guesses from prose alone would crowd it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +64,8 @@ class Judge:
         """Store the judgement, and return the verdict as people's decisions leave it."""
         verdict = Verdict(reading, judgement.labels, judgement.matches)
         verdict = defer_to_people(verdict, labels.of_issue(connection, issue.id), self.labeller)
-        sure_enough = (label.name for label in verdict.labels if label.apply or label.suggest)
+        least = 0 if reading.failure else LEAST_CONFIDENCE_WITHOUT_A_FAILURE
+        sure_enough = (x.name for x in verdict.labels if (x.apply or x.suggest) and x.confidence >= least)
         offered = filter(self.labeller.is_component_label, sure_enough)
         likely = (m.number for m in verdict.matches if m.relation is Relation.LIKELY and m.repository is None)
         contents.set_judgement(connection, issue.id, judgement)
