@@ -56,7 +56,9 @@ def assemble(document: Document, failing_tool: str | None, sources: list[Source]
     may_fail_in_parser = tool == failing_tool and reads[:1] == (MLIR,) and "pass" not in document.text.lower()
     if (tool_for(tool).needs_flags and not flags and not may_fail_in_parser) or _lacks_flag(flags, sources):
         return None
-    if not has_input and not (flags and tool == failing_tool):
+    # With no input to tie them to, flags in the text may be any program's. A title's, or MLIR's passes, are not.
+    is_own = bool(flags) and (reads[:1] == (MLIR,) or flags[0] in document.title)
+    if not has_input and not (is_own and tool == failing_tool):
         return None
     stops_before_linking = ("-c",) if tool_for(tool).family in ("clang", "flang") else ()
     return Stage(tool, flags if {"-c", "-S", "-fsyntax-only"}.intersection(flags) else (*stops_before_linking, *flags))

@@ -49,6 +49,7 @@ _SHOWS_FILE = re.compile(r"cat (?:-\w )?([^\s<>|;&]{1,400}+)[ \t]*+$")
 _HERE_DOCUMENT = re.compile(r"""<<-? ?["']?([A-Za-z_]\w{0,40}+)["']?[^\n]{0,400}+\n""")
 _ECHOED = re.compile(r"""(?:echo|printf) (?:-\w )?(?:'([^']{1,4000}+)'|"([^"]{1,4000}+)")[ \t]*+[|>]""")
 _FILE_NAME = re.compile(rf"(?<![\w.+-])[\w+-][\w.+-]{{0,100}}?\.{EXTENSION}(?![.]\w)")
+_HEADING = re.compile(rf"{_FILE_NAME.pattern}:?\n++")
 _COMMENT = re.compile(r"\n[ \t]*+(?://|;|!|/?\*|# ?RUN)")
 _NAMING_COMMENT = re.compile(r"[ \t]*+(?://|;|#|!|/\*)(?! ?(?:include|import|RUN))[^\n]{0,80}+(?:\n|$)")
 _UNFENCED_START = re.compile(
@@ -182,6 +183,8 @@ def _source(text: str, start: int, label: str | None, caption: str) -> Iterator[
     ):
         if language is PYTHON and (introduction := _INTRODUCTION.match(text)):
             text = text[introduction.end() :]
+        if heading := _HEADING.match(text):
+            text, caption = text[heading.end() :], heading[0]
         comment = _NAMING_COMMENT.match(text)
         names = _FILE_NAME.findall(comment[0] if comment else "") or _FILE_NAME.findall(caption)
         yield Source(text, language, start, names[-1] if names else None, label, caption)

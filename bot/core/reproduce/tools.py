@@ -44,9 +44,10 @@ TOOLS = (
     FILECHECK,
     Tool(
         "clang-tool",
-        r"clang-(?:tidy|format|query|repl|check|doc|diff|move|rename|refactor|scan-deps|include-cleaner)|clangd",
+        r"clang-(?:tidy|format|query|repl|check|doc|diff|move|rename|refactor|scan-deps|include-cleaner)",
         _C_SOURCES,
     ),
+    Tool("clangd", r"clangd"),
     Tool("flang", r"(?:amd)?flang(?:-new)?|bbc", (FORTRAN,)),
     Tool("opt", r"opt", (LLVM_IR,), takes_pipe=True, needs_flags=True),
     Tool("llc", r"llc", (LLVM_IR, MIR), takes_pipe=True),

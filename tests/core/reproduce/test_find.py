@@ -234,6 +234,7 @@ INPUTS = {
     "not one op": (block("%0 = arith.addi %a, %b : i32") + log("mlir-opt", "mlir-opt a.mlir"), {}),
     "not text for a model": (block(MLIR) + log("onnx-mlir", "onnx-mlir m.onnx"), {}),
     "cat": (block(f"$ cat a.c\n{C}$ clang -c a.c") + log("clang"), {"a.c": C}),
+    "its name as a first line": (block(f"a.c:\n{C}") + log("clang", "clang -c a.c"), {"a.c": C}),
     "here-document": (block(f"cat > a.ll <<'END'\n{IR}END\nllc a.ll") + log("llc"), {"a.ll": IR}),
     "echo": (block("echo 'int a;' | clang -x c -c -") + log("clang"), {"repro.c": "int a;\n"}),
     "above its command": (block(f"{IR}\nllc -O0 a.ll") + log("llc"), {"a.ll": IR}),
@@ -327,8 +328,13 @@ def test_assembles_a_command_and_says_so(title, body, expected):
 
 @pytest.mark.parametrize(
     "body",
-    [log("llc"), block(IR) + log("opt"), block(f"#pragma omp declare simd\n{C}") + log("clang")],
-    ids=["no flags or input", "no passes", "a needed flag is not named"],
+    [
+        log("llc"),
+        "I built with --fast." + log("llc"),
+        block(IR) + log("opt"),
+        block(f"#pragma omp declare simd\n{C}") + log("clang"),
+    ],
+    ids=["no flags or input", "another program's flag", "no passes", "a needed flag is not named"],
 )
 def test_offers_nothing_that_cannot_fail(body):
     assert reproducer_of(body) is None
