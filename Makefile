@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 NPM_PACKAGES := emulate@0.12.2 @octokit/openapi@24.0.0 @octokit/graphql-schema@16.0.0 axe-core@4 probot@14.3.2
 
-.PHONY: demo test lint install tools
+.PHONY: demo test lint benchmark install tools
 
 demo: install
 	$(BIN)/crash-triage demo
@@ -15,6 +15,10 @@ lint: .venv/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# make benchmark DATA=folder [NAMES='extraction webhook']
+benchmark: .venv/dev-installed .tools/installed .tools/clusterfuzz
+	$(BIN)/python -m benchmarks $(DATA) $(NAMES)
 
 install: .venv/installed
 
@@ -37,3 +41,7 @@ $(BIN)/python:
 	micromamba create --quiet --yes --prefix "$(CURDIR)/.tools/conda" --channel conda-forge nodejs=24 actionlint docker-compose shellcheck
 	PATH="$(CURDIR)/.tools/conda/bin:$$PATH" npm install --prefix .tools --silent --ignore-scripts --no-package-lock $(NPM_PACKAGES)
 	@touch $@
+
+.tools/clusterfuzz: | $(BIN)/python
+	$(BIN)/pip install --quiet --target $@ --no-deps clusterfuzz==2.6.0
+	$(BIN)/pip install --quiet --target $@ requests six pyyaml protobuf==3.20.3

@@ -9,7 +9,18 @@ import click
 
 from benchmarks.figures import Options
 
-NAMES = ["extraction", "accuracy", "duplicates", "reduction", "commands", "server", "webhook", "dashboard", "faults"]
+NAMES = [
+    "extraction",
+    "accuracy",
+    "labels",
+    "duplicates",
+    "reduction",
+    "commands",
+    "server",
+    "webhook",
+    "dashboard",
+    "faults",
+]
 
 
 @click.command()

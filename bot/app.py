@@ -29,7 +29,7 @@ from bot.store.database import Database
 from bot.store.migrations import migrate
 from bot.web.server import create_server
 from bot.web.setup import Setup
-from bot.worker import Worker, every
+from bot.worker import Chore, Worker, repeating
 
 SEARCH_REFRESH_SECONDS = 5  # So that a new issue never waits for a backfill's pages to be indexed.
 HOUSEKEEPING_SECONDS = 600
@@ -126,7 +126,7 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
     """Run a worker and its chores. Leaving waits until `stop` is set and running jobs have drained."""
     database = context.database
     verifier = await asyncio.to_thread(find_verifier, context.settings, required=verify_only)
-    chores: list[tuple[float, Callable[[], Awaitable[object]]]] = []
+    chores: list[Chore] = []
     if verifier:
         await database.write(verifying.note_verifier)
         chores.append((HOUSEKEEPING_SECONDS, partial(database.write, verifying.note_verifier)))
@@ -135,19 +135,21 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
         chores += [
             (context.settings.catch_up_seconds, partial(database.write, jobs.add, *recurring)),
             (HOUSEKEEPING_SECONDS, partial(database.write_rows, jobs.prune)),
-            (SEARCH_REFRESH_SECONDS, partial(asyncio.to_thread, context.search.refresh)),
+            _refreshing_search(context),
         ]
     worker = create_worker(context, verifier, verify_only=verify_only)
-    timers = [asyncio.create_task(every(seconds, chore)) for seconds, chore in chores]
     running = asyncio.create_task(worker.run(stop))
     running.add_done_callback(lambda _: stop.set())  # A server must not go on accepting work that nobody does.
     try:
-        yield worker
+        with repeating(*chores):
+            yield worker
     finally:
         stop.set()
-        for timer in timers:
-            timer.cancel()
         await running
+
+
+def _refreshing_search(context: Context) -> Chore:
+    return SEARCH_REFRESH_SECONDS, partial(asyncio.to_thread, context.search.refresh)
 
 
 def bind(settings: Settings) -> socket.socket:
@@ -180,6 +182,8 @@ async def serve(settings: Settings, announce: Callable[[str], None], *, with_wor
     async def run(settings: Settings, stop: asyncio.Event, become: Become) -> None:
         async with open_context(settings) as context, AsyncExitStack() as stack:
             worker = await stack.enter_async_context(working(context, stop)) if with_worker else None
+            if worker is None:  # The dashboard searches too.
+                stack.enter_context(repeating(_refreshing_search(context)))
             server = create_server(context, worker.wake if worker else lambda: None)
             address = address_of(listener, settings)
             setup = None if settings.has_app else Setup(context, address, become)
@@ -219,13 +223,12 @@ async def _run_through_setup(settings: Settings, run: Run) -> None:
     if settings.has_app:
         await run(settings, stop, become)
         return
-    looking = asyncio.create_task(every(CREDENTIALS_POLL_SECONDS, look_for_credentials))
     signalled = asyncio.create_task(stop.wait())
     signalled.add_done_callback(lambda _: interrupt.set())
     try:
-        await run(settings, interrupt, become)
+        with repeating((CREDENTIALS_POLL_SECONDS, look_for_credentials)):
+            await run(settings, interrupt, become)
     finally:
-        looking.cancel()
         signalled.cancel()
     if registered and not stop.is_set():
         await run(registered[0], stop, become)

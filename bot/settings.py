@@ -83,7 +83,7 @@ class Settings(BaseSettings):
         return self.github_app_id is not None
 
     def with_variables(self, variables: dict[str, str]) -> Self:
-        return type(self)(**self.model_dump() | {name.lower(): value for name, value in variables.items()})
+        return self.model_validate(self.model_dump() | {name.lower(): value for name, value in variables.items()})
 
 
 def load_settings() -> Settings:

@@ -3,8 +3,8 @@
 import asyncio
 import random
 import time
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -23,7 +23,9 @@ POLL_SECONDS = 0.25
 DRAIN_SECONDS = 20  # Platforms kill a process about 30 s after SIGTERM.
 LONGEST_BACKOFF_SECONDS = 300
 PATIENT_ATTEMPTS = 300  # About a day of outage, after which each try counts against the job.
-LIVE_KINDS = frozenset({Kind.DELIVERY, Kind.TRIAGE})
+LIVE_KINDS = frozenset({Kind.DELIVERY, Kind.TRIAGE, Kind.REVISIT})
+
+Chore = tuple[float, Callable[[], Awaitable[object]]]  # Seconds between runs, and the work.
 
 log = structlog.get_logger()
 
@@ -60,23 +62,17 @@ class Worker:
 
     async def run(self, stop: asyncio.Event) -> None:
         """Work until told to stop, then let running jobs finish, or hand them back."""
-        reaper = asyncio.create_task(every(self._lease.total_seconds() / 3, self._expire_leases))
         try:
-            while not stop.is_set():
-                try:
-                    await self._start_jobs()
-                except StoreUnavailableError as error:
-                    log.error("cannot claim jobs", cause=str(error))
-                    await asyncio.sleep(1)
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), POLL_SECONDS)
+            with repeating((self._lease.total_seconds() / 3, self._expire_leases)):
+                while not stop.is_set():
+                    await self._look_for_work()
             if self._tasks:
                 await asyncio.wait(self._tasks, timeout=DRAIN_SECONDS)
         finally:
-            leftovers = [reaper, *self._tasks]
+            leftovers = self._tasks
             for task in leftovers:
                 task.cancel()
-            await asyncio.wait(leftovers)
+            await asyncio.gather(*leftovers, return_exceptions=True)
 
     async def run_until_idle(self) -> None:
         """Work until no job is due."""
@@ -90,6 +86,15 @@ class Worker:
     @property
     def _tasks(self) -> set[asyncio.Task[None]]:
         return set().union(*self._running.values())
+
+    async def _look_for_work(self) -> None:
+        try:
+            await self._start_jobs()
+        except StoreUnavailableError as error:
+            log.error("cannot claim jobs", cause=str(error))
+            await asyncio.sleep(1)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._wake.wait(), POLL_SECONDS)
 
     async def _expire_leases(self) -> None:
         await self._database.write_rows(jobs.expire_leases)
@@ -150,8 +155,18 @@ class Worker:
             log.error("cannot record the job's outcome; it runs again when its lease ends", cause=str(error))
 
 
-async def every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
-    """Do a chore now and at intervals, whatever became of the last try."""
+@contextmanager
+def repeating(*chores: Chore) -> Iterator[None]:
+    """While the block runs, do each chore now and at its interval, whatever became of the last try."""
+    timers = [asyncio.create_task(_every(*chore)) for chore in chores]
+    try:
+        yield
+    finally:
+        for timer in timers:
+            timer.cancel()
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
     while True:
         try:
             await chore()

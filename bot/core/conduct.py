@@ -29,6 +29,17 @@ def defer_to_people(verdict: Verdict, on_issue: Mapping[str, IssueLabel], labell
     return replace(verdict, labels=labels, reading=replace(verdict.reading, components=components))
 
 
+def as_applied(verdict: Verdict, on_issue: Mapping[str, IssueLabel]) -> Verdict:
+    """A label that was sure enough but not added, as on a closed issue, is only a suggestion."""
+    labels = tuple(
+        replace(label, apply=False, suggest=True)
+        if label.apply and not on_issue.get(label.name, IssueLabel()).state.is_present
+        else label
+        for label in verdict.labels
+    )
+    return replace(verdict, labels=labels)
+
+
 def own_label_changes(
     on_issue: Mapping[str, IssueLabel], wanted: Iterable[Label], retractable: Iterable[str]
 ) -> dict[str, IssueLabel]:

@@ -13,11 +13,13 @@ from bot.core.profiles import choose_profile
 from bot.core.reproduce import find_reproducer
 from bot.core.reproducer import Reproducer
 from bot.core.rules import Rules
+from bot.core.signature import SIGNATURE_VERSION
 from bot.core.thread import Thread
 from bot.core.verdict import Component, Label, Match
 
-# Raise this with any change to what `read` returns: stored issues are then read again.
-READING_VERSION = 1
+# Raise one of these with any change to what `read` returns: stored issues are then read again.
+_OTHER_CHANGES = 0
+READING_VERSION = SIGNATURE_VERSION + _OTHER_CHANGES
 
 
 @dataclass(frozen=True, slots=True)

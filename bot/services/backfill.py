@@ -103,4 +103,4 @@ def _advance(connection: Connection, repository: Repository, page: HistoryPage) 
     if repository.backfill_since is None and repository.is_served:
         # Issues that arrived meanwhile were judged without the history.
         early = issues.watched_failures(connection, repository.id, MAX_REVISITS)
-        jobs.add(connection, *(tasks.triage(repository, issue.number) for issue in early))
+        jobs.add(connection, *(tasks.triage(repository, issue.number, Kind.REVISIT) for issue in early))

@@ -9,7 +9,7 @@ from bot.services import backfill, catching_up, trackers, training, upkeep, veri
 from bot.services.context import Context
 from bot.services.deliveries import handle_delivery
 from bot.services.tasks import Kind, LaterError, Subject
-from bot.services.triage import triage_issue
+from bot.services.triage import revisit, triage_issue
 from bot.services.verify import Verifier
 from bot.services.visit import Hints
 from bot.store import pacing, repositories
@@ -47,6 +47,7 @@ def github_handlers(context: Context) -> dict[str, Handler]:
         Kind.DELIVERY: deliver,
         Kind.CATCH_UP: lambda _: catching_up.catch_up(context),
         Kind.TRIAGE: served(lambda repository, subject: triage_issue(context, repository, subject.number, Hints())),
+        Kind.REVISIT: served(lambda repository, subject: revisit(context, repository, subject.number)),
         Kind.CREATE_LABEL: served(
             lambda repository, subject: trackers.create_label(context, repository, subject.label)
         ),

@@ -52,15 +52,18 @@ def _record(connection: Connection, repository: Repository, sighting: Sighting) 
     record(connection, repository, [sighting])
     issue = issues.numbered(connection, repository.id, [number])[number]
     # Later issues may have been judged before this one arrived, or before it changed.
-    if known is None or (known.signature, known.duplicate_of) != (issue.signature, issue.duplicate_of):
+    if known is None or _as_a_match(known) != _as_a_match(issue):
         _revisit_neighbours(connection, repository, issue)
     return issue
 
 
+def _as_a_match(issue: Issue) -> tuple[object, ...]:
+    return issue.signature, issue.title, issue.is_open, issue.duplicate_of
+
+
 def _revisit_neighbours(connection: Connection, repository: Repository, issue: Issue) -> None:
-    neighbours = issues.later_alike(connection, issue, MAX_REVISITS)
-    neighbours += issues.called_duplicates_of(connection, issue, MAX_REVISITS)
-    jobs.add(connection, *(tasks.triage(repository, other.number) for other in neighbours if other.is_open))
+    neighbours = issues.neighbours(connection, issue, MAX_REVISITS)
+    jobs.add(connection, *(tasks.triage(repository, number, tasks.Kind.REVISIT) for number in sorted(neighbours)))
 
 
 def last_request(snapshot: Snapshot) -> int | None:

@@ -15,6 +15,7 @@ AT_ONCE = timedelta()  # A job returns this to be run again, behind its peers.
 class Kind(StrEnum):
     DELIVERY = "delivery"
     TRIAGE = "triage"
+    REVISIT = "revisit"
     CREATE_LABEL = "create-label"
     CATCH_UP = "catch-up"
     CATCH_UP_REPOSITORY = "catch-up-repository"
@@ -49,10 +50,10 @@ def for_delivery(delivery_id: str, notice: Notice) -> Task:
     return Task(delivery_id, Kind.DELIVERY, lane, group, notice.model_dump_json(exclude_defaults=True))
 
 
-def triage(repository: Repository, number: int) -> Task:
+def triage(repository: Repository, number: int, kind: Kind = Kind.TRIAGE) -> Task:
     lane = _issue_lane(group_of(repository), number)
     subject = Subject(repository_id=repository.id, number=number)
-    return Task(f"{Kind.TRIAGE} {lane}", Kind.TRIAGE, lane, group_of(repository), subject.model_dump_json())
+    return Task(f"{kind} {lane}", kind, lane, group_of(repository), subject.model_dump_json())
 
 
 def background(kind: Kind, repository: Repository | None = None, *, number: int = 0, label: str = "") -> Task:

@@ -2,11 +2,11 @@
 
 import asyncio
 import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 
 from sqlalchemy import Connection
 
+from bot.core.errors import UserError
 from bot.core.labels import Example, is_due
 from bot.core.ownership import LabelState, labels_in
 from bot.learn import train
@@ -22,12 +22,15 @@ async def train_if_due(context: Context, repository: Repository) -> None:
     if not await context.database.read(_is_due, repository):
         return
     # In a process of its own, so that scikit-learn's memory and time are never the server's.
-    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+    arguments = (context.settings.database_url, repository.id)
+    training = multiprocessing.get_context("spawn").Process(target=train_repository, args=arguments)
+    training.start()
     try:
-        url = context.settings.database_url
-        await asyncio.get_running_loop().run_in_executor(pool, train_repository, url, repository.id)
+        await asyncio.to_thread(training.join)
     finally:
-        pool.shutdown(wait=False)
+        training.kill()
+    if training.exitcode:
+        raise UserError(f"Training ended with status {training.exitcode}. The worker's standard error has the cause.")
 
 
 def _is_due(connection: Connection, repository: Repository) -> bool:

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from bot.core.commands import Verb
-from bot.core.conduct import own_label_changes
+from bot.core.conduct import as_applied, own_label_changes
 from bot.core.triage import Reading, Verdict
+from bot.core.verdict import Match, Relation
 from bot.github.errors import Forbidden, Gone, Moved
 from bot.services import commands, installations, publishing
 from bot.services.commands import Answer
@@ -41,6 +43,25 @@ async def triage_issue(context: Context, repository: Repository, number: int, hi
         if not visit.snapshot.issue.locked and (await installations.confirm(context, repository)).is_served:
             raise
         await visit.log(issue, Deed.BLOCKED, "the issue is locked, or its repository is read-only")
+
+
+async def revisit(context: Context, repository: Repository, number: int) -> None:
+    """Another issue has changed. GitHub is asked about this one only if its matches have changed with it."""
+
+    def has_other_matches(connection: Connection) -> bool:
+        issue = issues.numbered(connection, repository.id, [number])[number]
+        stored = contents.get(connection, issue.id)
+        if stored is None or stored.reading is None or stored.judgement is None:
+            return False
+        judgement = Judge.load(connection, context, repository).judge(issue, stored, stored.reading)
+        return _worth_naming(judgement) != _worth_naming(stored.judgement)
+
+    if await context.database.read(has_other_matches):
+        await triage_issue(context, repository, number, Hints())
+
+
+def _worth_naming(judgement: Judgement) -> list[Match]:
+    return [replace(match, score=0) for match in judgement.matches if match.relation is not Relation.WEAK]
 
 
 async def _act(visit: Visit, issue: Issue, hints: Hints) -> None:
@@ -119,4 +140,4 @@ def _plan(
             actions.add(connection, issue, deed, name, shadow=True)
     else:
         labels.put_on_issues(connection, {issue.id: changes})
-    return verdict
+    return as_applied(verdict, on_issue | changes)

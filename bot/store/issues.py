@@ -170,17 +170,13 @@ def watched_failures(connection: Connection, repository_id: int, limit: int) -> 
     return _select(connection, *_open_failures(repository_id), issues.c.watched, limit=limit)
 
 
-def later_alike(connection: Connection, issue: Issue, limit: int) -> list[Issue]:
-    """Watched issues whose comment may name this one, or should."""
-    if issue.signature is None:
-        return []
-    same = (issues.c.repository_id == issue.repository_id, issues.c.signature == issue.signature)
-    return _select(connection, *same, issues.c.number > issue.number, issues.c.watched, limit=limit)
-
-
-def called_duplicates_of(connection: Connection, issue: Issue, limit: int) -> list[Issue]:
-    named = issues.c.likely_duplicate_of == issue.number
-    return _select(connection, issues.c.repository_id == issue.repository_id, named, issues.c.watched, limit=limit)
+def neighbours(connection: Connection, issue: Issue, limit: int) -> set[int]:
+    """The numbers of later issues whose comment may name this one: the next few, and those that look alike."""
+    later = (*_open_failures(issue.repository_id), issues.c.watched, issues.c.number > issue.number)
+    ties = [issues.c.number <= issue.number + limit, issues.c.likely_duplicate_of == issue.number]
+    if issue.signature:
+        ties.append(issues.c.signature == issue.signature)
+    return {n for tie in ties for n in connection.scalars(select(issues.c.number).where(*later, tie).limit(limit))}
 
 
 def _open_failures(repository_id: int) -> tuple[ColumnElement[bool], ...]:

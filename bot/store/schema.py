@@ -178,6 +178,7 @@ issues = Table(
     Column("likely_duplicate_of", Integer),
     UniqueConstraint("repository_id", "number"),
     Index("issues_by_signature", "repository_id", "signature", "number"),
+    Index("issues_by_likely_original", "repository_id", "likely_duplicate_of"),
     Index("issues_by_reading_version", "reading_version"),
     Index("issues_to_judge", "repository_id", "judged", "is_open"),
 )

@@ -71,6 +71,7 @@ async def test_triage_on_a_pull_request_takes_the_latest_failure(bot, repo, gith
     assert "foldPadAmounts" in comment.body
     assert "foldLaneSelect" not in comment.body
     assert not pull.label_names
+    assert "Labelled" not in comment.body
 
 
 async def test_label_and_unlabel_take_spaces_and_any_case(issue, say):

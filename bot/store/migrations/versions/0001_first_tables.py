@@ -144,6 +144,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("repository_id", "number"),
         sa.UniqueConstraint("revision"),
     )
+    op.create_index("issues_by_likely_original", "issues", ["repository_id", "likely_duplicate_of"], unique=False)
     op.create_index("issues_by_reading_version", "issues", ["reading_version"], unique=False)
     op.create_index("issues_by_signature", "issues", ["repository_id", "signature", "number"], unique=False)
     op.create_index("issues_to_judge", "issues", ["repository_id", "judged", "is_open"], unique=False)
