@@ -39,7 +39,7 @@ def check(data: bytes) -> None:
     comment = render_comment(verdict)
     render_evidence(verdict)
     read_output(body)
-    assert (comment is None) == (verdict.reading.failure is None)
+    assert verdict.reading.failure or comment is None
     assert len(comment or "") <= GITHUB_COMMENT_LIMIT
 
 

@@ -1,6 +1,6 @@
 """Undoing what terminals, CI systems, mail and Markdown do to text on its way into an issue.
 
-Each pattern starts with a literal and repeats only possessively or within a bound, so all of them run in linear time.
+Each pattern repeats only possessively or within a bound, so all of them run in linear time.
 """
 
 import html
@@ -9,8 +9,10 @@ from collections import Counter
 from itertools import pairwise
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}+[A-Za-z]|\(B|\]8;[^\x1b\x07\n]{0,2000}+(?:\x07|\x1b\\))")
-# A colour code whose escape character was lost, or spelled out by a pager.
-_SPELLED_COLOUR = re.compile(r"(?:\^\[|\u241b|\ufffd)?\[(?:[0-9]{1,2}(?:;[0-9]{1,3}){0,5}m(?!\])|(?<=m\[)K)")
+# A colour code whose escape character was lost, or spelled out by a pager, but not one in a string of source code.
+_NOT_IN_SOURCE = r"(?<!\\033)(?<!\\x1[bB])(?<!\\e)"
+_COLOUR_CODE = r"\[(?:[0-9]{1,2}(?:;[0-9]{1,3}){0,5}m(?!\])|(?<=m\[)K)"
+_SPELLED_COLOUR = re.compile(rf"(?:\^\[|\u241b|\ufffd)?{_NOT_IN_SOURCE}{_COLOUR_CODE}")
 _COLOUR_RESET = "[0m"
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\u00ad]")
 _INVISIBLE_ENTITY = re.compile(r"&(?:amp;)?(?:#820[345]|#x200[bBcCdD]|ZeroWidthSpace|zwn?j);")

@@ -52,6 +52,7 @@ def test_finds_blocks_as_their_author_meant_them(body, expected):
         "\n".join(
             f"  {name}(0x0000000000000001, 0x0000000000000002, 0x0000000000000003); // ERROR {name}" for name in "abcd"
         ),
+        'puts("\\033[31m red \\x1b[0m");',
         "vector<\n  int\n> a;",
         "#map = affine_map<(d0) -> (d0)>\n\n\n\tfunc.func @f()",
     ],

@@ -99,7 +99,8 @@ def _views_of_post(events: Iterable[Seen | Trace]) -> list[View]:
             last.sighting = _with_trailer(last.sighting, proof)
         elif event.format.is_python:
             traceback = event
-        elif len(event.lines) > 1:  # One line alone may be from a disassembly or a memory map.
+        # A lone line that names no function may be from a disassembly or a memory map.
+        elif len(event.lines) > 1 or "::" in event.last_line:
             signal = _UNNAMED_SIGNAL._replace(is_anyones=not event.format.is_compilers)
             views.append(View(signal, event.start, event.end, trace=event))
     return views

@@ -38,7 +38,9 @@ class _Walk:
 
     def add(self, frame: RawFrame, role: Role) -> None:
         if role is Role.HELPER:
-            self.dropped.append(frame)
+            # A C++ helper at least names the data that went wrong. A Python wrapper names nothing.
+            if not frame.is_python:
+                self.dropped.append(frame)
             return
         if not (frame.function or frame.offset):
             return
@@ -83,7 +85,7 @@ def select_frames(raw_frames: Iterable[RawFrame], noise_frames: tuple[str, ...] 
 
 def _role(frame: RawFrame, module: str, noise_frames: tuple[str, ...]) -> Role:
     if frame.function:
-        return role_of(frame.function, noise_frames, is_python=(frame.file or "").endswith(".py"))
+        return role_of(frame.function, noise_frames, is_python=frame.is_python)
     return Role.ENTRY if is_entry_module(module) else Role.SUSPECT
 
 

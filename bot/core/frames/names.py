@@ -23,7 +23,7 @@ _OPERATOR = (
 _TOKEN = re.compile(rf"{_OPERATOR}|decltype ?\(|[<( ]")
 _BRACKETS = {"<": re.compile(r"<|>(?<!->)"), "(": re.compile(r"[()]")}
 _CLONE_SUFFIX = re.compile(r"\.(?:cold|part|constprop|localalias|isra|llvm|lto_priv|__uniq)\b.*|\[abi:\w++\]|@.*")
-_RUST_DECORATION = re.compile(r"::(?:h[0-9a-f]{16}|_[0-9a-f]{12,16}\b).*|\$LT\$[^:]*+")
+_RUST_DECORATION = re.compile(r"::(?:h[0-9a-f]{16}|_[0-9a-f]{12,16}\b|(?:unboxed_)?closure\.\d).*|\$LT\$[^:]*+")
 _TEMPLATE_ARGUMENTS = re.compile(r"<(?<!operator<)(?<!operator<<)[^<>]*+>")
 
 
@@ -37,9 +37,7 @@ def function_name(symbol: str) -> str | None:
             symbol = symbol.replace(namespace, "")
     plain = _PLAIN_FUNCTION.match(symbol)
     name = plain[0] if plain else _CLONE_SUFFIX.sub("", _declared_name(symbol)).lstrip("&*`:").rstrip(":")
-    name = name[:_LONGEST_NAME]
-    if "::h" in name or "::_" in name or "$" in name:
-        name = _RUST_DECORATION.sub("", name)
+    name = _RUST_DECORATION.sub("", name[:_LONGEST_NAME])
     is_name = (name[:1].isalpha() or name.startswith(("_", "~"))) and "\\" not in name
     return name if is_name else None
 

@@ -34,11 +34,11 @@ def _read(line: Line) -> Sighting | None:
     site = _read_site(line.before) or _read_split_site(line)
     expression = _expression(rest, _WORDS[opening])
     if expression is None and rest.startswith("`"):
-        expression = _expression(
-            _rejoin([line.text, *line.below(_MOST_PIECES)])[len(line.text) - len(rest) :], " failed"
-        )
+        unwrapped = _rejoin([line.text, *line.below(_MOST_PIECES)])
+        expression = _expression(unwrapped[len(line.text) - len(rest) :], " failed")
     if expression is None and (site or (rest.startswith("`") and rest.count("`") == 1)):
         expression = rest.strip(_QUOTES)  # The log was cut off.
+    # A format string is source code, and Rust's assertions have a family of their own.
     if not expression or "%s" in expression or ".rs:" in rest:
         return None
     if site:

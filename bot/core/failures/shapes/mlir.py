@@ -1,7 +1,7 @@
 """MLIR's diagnostics: failed legalization, an op's verifier, a failed pipeline, and other errors about MLIR."""
 
 from bot.core.failure import Kind
-from bot.core.failures.shapes import OP_NAME
+from bot.core.failures.shapes import OP_NAME, SOURCE_FILE
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
 from bot.core.patterns import Pattern
 
@@ -18,6 +18,7 @@ _VERIFIER_WORDS = Pattern(
 )
 _MLIR_LOCATION = Pattern(r"\.(?:mlir(?:bc)?|py):\d+:\d+: $|<unknown>:0: $|loc\(.*\): $")
 _MLIR_WORDS = Pattern(r"\b(?:dialect|Dialect)\b|\b(?:tensor|memref|vector)<[\d?*\[]|does not dominate this use|^loc\(")
+_BUILD_ERROR = Pattern(rf"(?:{SOURCE_FILE}|\.td):\d|\b(?:ld|lld|ninja|collect2): |fatal $")
 # These say that a pipeline failed, but not why.
 _PIPELINE_FAILED = Pattern(
     r"^(?:Failures have been detected while|verification of lowering to FIR|Lowering to LLVM IR failed)"
@@ -55,7 +56,7 @@ def _read_error(line: Line) -> Sighting | None:
         current
         or "note: called from" in notes
         or _MLIR_LOCATION.occurs_in(line.before)
-        or _MLIR_WORDS.occurs_in(printed)
+        or (_MLIR_WORDS.occurs_in(printed) and not _BUILD_ERROR.occurs_in(line.before))
     )
     if not is_mlir or message.endswith(("string not found in input", "string found in input", "previous match")):
         return None

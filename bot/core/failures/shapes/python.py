@@ -19,7 +19,7 @@ _ENVELOPES = Pattern(
     r"\b(?:CompilerTool|TorchMlirCompiler|Converter|MLIR|CalledProcess)Error: |PassManager::run failed"
 )
 _FUNCTION_NODE = Pattern(r"\{\{function_node [^}]*\}\} *")
-_OP = Pattern(r"\[Op:(\w+)\]|\{\{node (\w+)\}\}")
+_OP = Pattern(r"\[Op:([A-Z]\w*)\]|\{\{node (\w+)\}\}")
 
 
 def _read(line: Line) -> Sighting | None:

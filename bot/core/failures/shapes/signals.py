@@ -64,9 +64,8 @@ def _read_signal(line: Line) -> Sighting | None:
 
 def _read_driver(line: Line) -> Sighting | None:
     signal = _signal_in(line.onward)
-    if not signal and ("due to signal" not in line.onward and "frontend command" not in line.text):
-        return None
-    if not signal and line.onward.startswith("command failed with exit code 1 "):
+    # The front end's ordinary errors end in exit code 1, for which the driver prints nothing.
+    if not signal and "due to signal" not in line.onward and "frontend command" not in line.text:
         return None
     driver = _DRIVER.search(line.before)
     return Sighting(Kind.SIGNAL, Rank.SIGNAL, signal, tool=driver and driver[1], is_envelope=True)

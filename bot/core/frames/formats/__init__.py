@@ -13,6 +13,7 @@ class RawFrame(NamedTuple):
     line: int | None = None
     module: str | None = None
     offset: int | None = None
+    is_python: bool = False
 
 
 class Format(NamedTuple):

@@ -10,7 +10,7 @@ _FUNCTION = r"(?P<function>[\w<>.]{1,200}+)"
 
 def _read(match: re.Match[str]) -> RawFrame:
     line = match.groupdict().get("line")
-    return RawFrame(match["function"], match["file"], int(line) if line else None)
+    return RawFrame(match["function"], match["file"], int(line) if line else None, is_python=True)
 
 
 FORMATS = (

@@ -7,7 +7,7 @@ from bot.core.frames.names import demangle, function_name, plain_name
 
 _LONGEST_SYMBOL = 600
 _PLACE = r"(?:\n {1,40}+at (?P<place>[^\n]{1,400}+))?"
-_CLOSURE = re.compile(r"::(?:v\d\.|closure\.\d|\{\{?closure|\{shim).*|\[[0-9a-f]{8,16}\]|\.\d++$")
+_CLOSURE = re.compile(r"::(?:v\d\.|\{\{?closure|\{shim).*|\[[0-9a-f]{8,16}\]|(?<!closure)\.\d++$")
 # `<Type as Trait>::method` and `<Type>::method`
 _SELF_TYPE = re.compile(r"<&?(?:mut |dyn )?([\w:]++)")
 
