@@ -67,6 +67,10 @@ BUGS = {
     "cannot select another type": ["LLVM ERROR: Cannot select: t9: f64 = fdemo t2"],
     "cannot select an intrinsic": ["LLVM ERROR: Cannot select: intrinsic %llvm.demo.add"],
     "cannot select another intrinsic": ["LLVM ERROR: Cannot select: intrinsic %llvm.demo.sub"],
+    "reworded advice": [
+        "LLVM ERROR: Building op `demo.dim` but it isn't registered in this MLIRContext: load the dialect",
+        "LLVM ERROR: Building op `demo.dim` but it isn't known in this MLIRContext: the dialect may not be loaded",
+    ],
     "legalization": [
         "a.mlir:1:1: error: failed to legalize operation 'demo.pad' that was explicitly marked illegal",
         "failed to legalize operation 'demo.pad'",

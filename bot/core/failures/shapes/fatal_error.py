@@ -12,6 +12,8 @@ _LEGALIZER_NOTE = Pattern(rf"(?P<action>[A-Z]\w+(?: Op)?) #\d+: {_NODE}")
 # GlobalISel prints the whole instruction and the user's function.
 _INSTRUCTION = Pattern(r"^(unable to \w+ instruction|cannot select): .*?\b(G_[A-Z_]+)")
 _CLOSING_QUOTE = Pattern(r"[\"”'](?: .*|\W*)$")
+# A long message goes on to give advice, which is reworded between releases.
+_BEFORE_ADVICE = Pattern(r"^(.{50,}?)[:.] ")
 # These only close a failure that was described above them.
 _CLOSING_WORDS = Pattern(
     r"^(?:aborting|Broken (?:module|function) found(?:, compilation aborted!)?|Found \d+ machine code errors?)"
@@ -34,6 +36,8 @@ def _read(line: Line) -> Sighting | None:
     elif note := _LEGALIZER_NOTE.search("".join(line.above(1))):
         diagnostic = f"{note['action']}: {note['types']} = {note['opcode']}"
         identity = f"{message} {note['opcode']}"
+    elif statement := _BEFORE_ADVICE.match(message):
+        identity = statement[1]
     closing = _CLOSING_WORDS.match(message)
     is_closing = closing is not None
     message = closing[0] if closing else message
