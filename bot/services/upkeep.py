@@ -1,6 +1,7 @@
 """Background work on stored issues, a batch at a time. None of it touches GitHub."""
 
 import asyncio
+from collections.abc import Sequence
 from datetime import timedelta
 
 from sqlalchemy import Connection
@@ -12,6 +13,7 @@ from bot.services.reading import read_verified
 from bot.services.tasks import AT_ONCE, Kind
 from bot.store import contents, issues, jobs, models, repositories
 from bot.store.database import Database
+from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
 BATCH = 100
@@ -19,19 +21,21 @@ BATCH = 100
 
 async def survey(context: Context, repository: Repository) -> timedelta | None:
     """Judge open failures that no event has brought in, for the review queue."""
+    batch = await context.database.read(issues.unjudged, repository.id, BATCH)
+    return AT_ONCE if await asyncio.to_thread(judge_stored, context, repository, batch) else None
 
-    def judge_batch() -> bool:
-        with context.database.reading() as connection:
-            judge = Judge.load(connection, context, repository)
-            batch = [(i, contents.get(connection, i.id)) for i in issues.unjudged(connection, repository.id, BATCH)]
-        judged = [(i, c.reading, judge.judge(i, c, c.reading)) for i, c in batch if c and c.reading]
-        with context.database.writing() as connection:
-            for issue, reading, judgement in judged:
-                if issues.get(connection, issue.id) == issue:  # Otherwise a triage has been here since.
-                    judge.save(connection, issue, reading, judgement)
-        return bool(judged)
 
-    return AT_ONCE if await asyncio.to_thread(judge_batch) else None
+def judge_stored(context: Context, repository: Repository, batch: Sequence[Issue]) -> bool:
+    """False if none of the issues could be judged."""
+    with context.database.reading() as connection:
+        judge = Judge.load(connection, context, repository)
+        stored = [(issue, contents.get(connection, issue.id)) for issue in batch]
+    judged = [(i, c.reading, judge.judge(i, c, c.reading)) for i, c in stored if c and c.reading]
+    with context.database.writing() as connection:
+        for issue, reading, judgement in judged:
+            if issues.get(connection, issue.id) == issue:  # Otherwise a triage has been here since.
+                judge.save(connection, issue, reading, judgement)
+    return bool(judged)
 
 
 async def reread(context: Context) -> timedelta | None:

@@ -1,14 +1,13 @@
 """Issues: what GitHub says of each, and where the bot stands with it."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, update
 
-from bot.core.failure import Failure
 from bot.core.triage import READING_VERSION, Reading
 from bot.store import counters
 from bot.store.database import now, upsert
@@ -96,18 +95,26 @@ def _summary(reading: Reading | None) -> dict[str, Any]:
         "culprit": failure and next((frame.function for frame in failure.frames if frame.function), None),
         "running_pass": failure and next(iter(failure.passes), None),
         "release": failure and failure.version,
-        "keywords": failure and _keywords(failure),
         "component": reading and next((component.name for component in reading.components), None),
     }
     return {name: value and str(value)[:MAX_SUMMARY] for name, value in summary.items()} | {
-        "reading_version": READING_VERSION
+        "keywords": reading and _keywords(reading),
+        "reading_version": READING_VERSION,
     }
 
 
-def _keywords(failure: Failure) -> str:
-    """The other words that the dashboard finds a failure by, most telling first."""
-    names = (failure.tool, failure.op, failure.file, *failure.passes, *(frame.function for frame in failure.frames))
-    return " ".join(dict.fromkeys(word for name in names if name for word in re.findall(r"\w+", name)))
+def _keywords(reading: Reading) -> str:
+    """The other words that the dashboard finds an issue by: those of its stack, and of its command."""
+    stack: list[str | None] = []
+    if failure := reading.failure:
+        stack = [failure.tool, failure.op, failure.file, *failure.passes, *(f.function for f in failure.frames)]
+    stages = reading.reproducer.stages if reading.reproducer else ()
+    command = (argument for stage in stages for argument in stage.arguments)
+    return f"{_distinct_words(stack)} {_distinct_words(command)}"
+
+
+def _distinct_words(texts: Iterable[str | None]) -> str:
+    return " ".join(dict.fromkeys(word for text in texts if text for word in re.findall(r"\w+", text)))[:MAX_SUMMARY]
 
 
 def touch(connection: Connection, issue_ids: Sequence[int]) -> None:
