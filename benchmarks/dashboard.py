@@ -80,7 +80,7 @@ class Tracker:
         self.url = url or f"sqlite:///{self.folder / 'triage.db'}"
         self._verbs = itertools.cycle([Verb.UNLABEL, Verb.LABEL])
 
-    def fill(self, export: str, real: int) -> None:
+    def fill(self, export: Path, real: int) -> None:
         cost_of([*BOT, "import", export], {"DATA_DIR": str(self.folder), "DATABASE_URL": self.url})
         with open_database(self.url) as database, database.writing() as connection:
             _add_bot_activity(connection)
@@ -131,6 +131,7 @@ async def measure(trackers: list[Tracker]) -> list[Figure]:
                 tracker.start(stack)
                 await tracker.server.ready(http)
                 figures.append(Figure(f"First page after a start, {tracker.name}", await tracker.time(http, ""), "ms"))
+                await tracker.time(http, "/try")  # Waits for the search index, which the import left incomplete.
             for name, path in PAGES.items():
                 # In turn, so that a busy moment slows them all.
                 rounds = [[await tracker.time(http, path) for tracker in trackers] for _ in range(1 + ROUNDS)]

@@ -1,5 +1,6 @@
 """Answers given on the dashboard. Each becomes the `/triage` commands that say the same."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -15,6 +16,7 @@ from bot.services.context import Context
 from bot.services.decisions import RefusedError
 from bot.services.judging import Judge
 from bot.services.tasks import Kind
+from bot.services.upkeep import judge_stored
 from bot.store import contents, issues, jobs, labels, repositories
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
@@ -68,13 +70,21 @@ async def answer(
     return await context.database.write(decide_each)
 
 
-def undo(connection: Connection, context: Context, repository: Repository, ids: Sequence[int], actor: str) -> set[int]:
+async def undo(context: Context, repository: Repository, action_ids: Sequence[int], actor: str) -> list[int]:
     """Undo all the decisions or none. Returns the numbers of their issues."""
-    judge = Judge.load(connection, context, repository)
-    undone = [decisions.undo(connection, repository, id_, actor) for id_ in sorted(set(ids), reverse=True)]
-    for issue in {issue.id: issue for issue in undone}.values():
-        _follow_up(connection, judge, issue)
-    return {issue.number for issue in undone}
+
+    def undo_each(connection: Connection) -> list[Issue]:
+        latest_first = sorted(set(action_ids), reverse=True)
+        issue_ids = {decisions.undo(connection, repository, id_, actor).id for id_ in latest_first}
+        undone = [issues.get(connection, issue_id) for issue_id in issue_ids]
+        for issue in undone:
+            _pass_on(connection, repository, issue)
+        return undone
+
+    undone = await context.database.write(undo_each)
+    # Not left to the worker: a match that was rejected must be back on the next page.
+    await asyncio.to_thread(judge_stored, context, repository, undone)
+    return [issue.number for issue in undone]
 
 
 async def map_component(
@@ -130,15 +140,15 @@ def _decide(connection: Connection, judge: Judge, issue: Issue, commands: Sequen
     with connection.begin_nested():  # All of the commands, or none.
         done = [decisions.decide(connection, judge.repository, issue, command, actor) for command in commands]
     if any(done):
-        _follow_up(connection, judge, issue)
+        stored = contents.get(connection, issue.id)
+        if stored and stored.reading and stored.judgement:  # Puts the next label on offer at once.
+            judge.save(connection, issue, stored.reading, stored.judgement)
+        _pass_on(connection, judge.repository, issue)
     return list(filter(None, done))
 
 
-def _follow_up(connection: Connection, judge: Judge, issue: Issue) -> None:
-    """Put the next suggestion on offer at once, and have the worker tell GitHub and judge the issue again."""
-    repository, stored = judge.repository, contents.get(connection, issue.id)
-    if stored and stored.reading and stored.judgement:
-        judge.save(connection, issue, stored.reading, stored.judgement)
+def _pass_on(connection: Connection, repository: Repository, issue: Issue) -> None:
+    """Have the worker judge the issue again, and tell GitHub where it can."""
     if repository.is_served:
         jobs.add(connection, tasks.triage(repository, issue.number))
     else:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, select
 
 from bot.core.ownership import IssueLabel
 from bot.store import labels
@@ -47,18 +47,14 @@ class Change(NamedTuple):
 
 
 def changes_after(connection: Connection, revision: int, limit: int) -> list[Change]:
-    is_later = issues.c.revision > revision
-    query = select(*(issues.c[name] for name in Summary._fields)).where(is_later).order_by(issues.c.revision)
-    changed = list(map(Summary._make, connection.execute(query.limit(limit))))
-    if not changed:
-        return []
-    # An issue that changes again meanwhile drops out of these, and comes round again under its new revision.
-    ids = select(issues.c.id).where(is_later, issues.c.revision <= changed[-1].revision)
+    query = select(*(issues.c[name] for name in Summary._fields)).where(issues.c.revision > revision)
+    changed = list(map(Summary._make, connection.execute(query.order_by(issues.c.revision).limit(limit))))
+    ids = [issue.id for issue in changed]
     on_issues, in_shadow = labels.of_issues(connection, ids), _shadow_labels(connection, ids)
     return [Change(issue, on_issues[issue.id], in_shadow.get(issue.id)) for issue in changed]
 
 
-def _shadow_labels(connection: Connection, issue_ids: Select[int]) -> dict[int, set[str]]:
+def _shadow_labels(connection: Connection, issue_ids: list[int]) -> dict[int, set[str]]:
     """After a person's decision, shadow mode also logs the labels that they chose. Those are not the bot's."""
     query = select(actions.c.issue_id, actions.c.kind, actions.c.detail).where(
         actions.c.issue_id.in_(issue_ids), actions.c.shadow | (actions.c.kind == Deed.DECIDED)

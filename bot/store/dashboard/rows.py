@@ -54,10 +54,11 @@ def _select(connection: Connection, *conditions: ColumnElement[bool]) -> dict[in
     columns = (issues.c[name] for name in IssueRow.__slots__ if name != "labels")
     found = connection.execute(select(issues.c.id, *columns).where(*conditions, ~issues.c.erased)).all()
     on_issues = labels.of_issues(connection, [row.id for row in found])
-    return {
-        id_: IssueRow(*(*values, [name for name, label in on_issues[id_].items() if label.state.is_present]))
-        for id_, *values in found
-    }
+    listed = {}
+    for id_, *values in found:
+        values.append([name for name, label in on_issues[id_].items() if label.state.is_present])
+        listed[id_] = IssueRow(*values)
+    return listed
 
 
 def judgements(connection: Connection, ids: Sequence[int]) -> dict[int, Judgement]:

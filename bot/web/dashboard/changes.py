@@ -58,9 +58,7 @@ async def answer(view: View) -> Notice:
 
 async def undo(view: View) -> Notice:
     form = await _form(view, UndoForm, repeated="action")
-    numbers = await view.context.database.write(
-        reviewing.undo, view.context, view.repository, form.action, view.viewer.login
-    )
+    numbers = await reviewing.undo(view.context, view.repository, form.action, view.viewer.login)
     return Notice(f"Undone on {_issues(numbers)}.")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from aiohttp import web
 from pydantic_core import to_jsonable_python
 
-from bot.web.dashboard.view import View
+from bot.web.dashboard.view import filter_of
 
 # A spreadsheet runs a cell that starts with one of these, or with its full-width form.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
@@ -27,15 +27,15 @@ def columns_of(row_type: type) -> list[str]:
     return [field.name for field in fields(row_type)]
 
 
-def is_wanted(view: View) -> bool:
-    return "format" in view.request.query
+def is_wanted(request: web.Request) -> bool:
+    return "format" in request.query
 
 
-def download(view: View, table: Table) -> web.Response:
-    chosen, form = view.filter, view.request.query["format"]
+def download(request: web.Request, table: Table) -> web.Response:
+    chosen, form = filter_of(request), request.query["format"]
     items = [to_jsonable_python({name: row[name] for name in table.columns}) for row in table.rows]
     has_more = chosen.start + chosen.per_page < table.total
-    following = str(view.request.rel_url.update_query(page=chosen.page + 1)) if has_more else None
+    following = str(request.rel_url.update_query(page=chosen.page + 1)) if has_more else None
     headers = {"Link": f'<{following}>; rel="next"'} if following else {}
     if form == "json":
         page = {"total": table.total, "page": chosen.page, "per_page": chosen.per_page, "next": following}

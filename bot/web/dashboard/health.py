@@ -22,9 +22,9 @@ _RATES = ("precision", "coverage")
 async def health_page(view: View) -> web.Response:
     accuracy = await view.ask(measure_accuracy)
     page = Page.cut(accuracy.labels, view.filter)
-    if downloads.is_wanted(view):
+    if downloads.is_wanted(view.request):
         records = [asdict(score) | {rate: getattr(score, rate) for rate in _RATES} for score in page.items]
-        return download(view, Table("accuracy", [*columns_of(LabelScore), *_RATES], records, page.total))
+        return download(view.request, Table("accuracy", [*columns_of(LabelScore), *_RATES], records, page.total))
     state = await view.context.database.read(_state, view.repository)
     return await view.render("health.html", page=page, overall=accuracy.overall, **state)
 

@@ -1,4 +1,4 @@
-"""The pages that list things: components, the review queue, crash groups and issues."""
+"""The pages that list things: repositories, components, the review queue, crash groups and issues."""
 
 from dataclasses import asdict
 from typing import Any
@@ -17,18 +17,32 @@ from bot.store.dashboard.rows import IssueRow
 from bot.store.dashboard.selection import Page
 from bot.web.dashboard import downloads
 from bot.web.dashboard.downloads import Table, columns_of, download
-from bot.web.dashboard.view import View, not_found
+from bot.web.dashboard.view import View, filter_of, not_found, render
 
 RECENT_DECISIONS = 5
+_REPOSITORY_COLUMNS = ("name", "private", "issues", "open_failures", "waiting")
 _FAILURE_COLUMNS = ("signature", "kind", "message", "culprit", "running_pass", "title")
 _QUESTION_COLUMNS = ("question", "label", "confidence", "likely_duplicate_of", "evidence")
+
+
+async def repositories_page(request: web.Request, views: list[View]) -> web.Response:
+    chosen = filter_of(request)
+    records = [
+        {"name": view.repository.name, "private": view.repository.private} | asdict(await view.ask(Board.outline))
+        for view in Page.cut(views, chosen).items
+    ]
+    if downloads.is_wanted(request):
+        return download(request, Table("repositories", _REPOSITORY_COLUMNS, records, len(views)))
+    return await render(request, "home.html", page=Page(records, len(views)), filter=chosen)
 
 
 async def labels_page(view: View) -> web.Response:
     overview = await view.ask(components.overview, view.filter)
     page = Page.cut(overview.rows, view.filter)
-    if downloads.is_wanted(view):
-        return download(view, Table("labels", columns_of(ComponentRow), list(map(asdict, page.items)), page.total))
+    if downloads.is_wanted(view.request):
+        return download(
+            view.request, Table("labels", columns_of(ComponentRow), list(map(asdict, page.items)), page.total)
+        )
     return await view.render("labels.html", overview=overview, page=page, label_names=await label_names(view))
 
 
@@ -36,9 +50,9 @@ async def review_page(view: View) -> web.Response:
     database, repository = view.context.database, view.repository
     queue = await view.ask(selection.review_queue, view.filter)
     items = await database.read(cases.review_items, view.context, repository, queue.page.items)
-    if downloads.is_wanted(view):
+    if downloads.is_wanted(view.request):
         columns = [*columns_of(IssueRow), *_QUESTION_COLUMNS]
-        return download(view, Table("review", columns, list(map(_review_record, items)), queue.page.total))
+        return download(view.request, Table("review", columns, list(map(_review_record, items)), queue.page.total))
     return await view.render(
         "review.html",
         queue=queue,
@@ -55,9 +69,9 @@ async def groups_page(view: View) -> web.Response:
     page = Page(
         [(group, latest[group.latest]) for group in found.page.items if group.latest in latest], found.page.total
     )
-    if downloads.is_wanted(view):
+    if downloads.is_wanted(view.request):
         records = [asdict(issue) | asdict(group) for group, issue in page.items]
-        return download(view, Table("groups", [*_FAILURE_COLUMNS, *columns_of(Group)], records, page.total))
+        return download(view.request, Table("groups", [*_FAILURE_COLUMNS, *columns_of(Group)], records, page.total))
     return await view.render("groups.html", page=page, came_back=found.came_back)
 
 
@@ -88,8 +102,8 @@ async def label_names(view: View) -> list[str]:
 
 async def _list_issues(view: View, ids: Page[int], template: str, **values: Any) -> web.Response:
     listed = list((await view.context.database.read(rows.with_ids, ids.items)).values())
-    if downloads.is_wanted(view):
-        return download(view, Table("issues", columns_of(IssueRow), list(map(asdict, listed)), ids.total))
+    if downloads.is_wanted(view.request):
+        return download(view.request, Table("issues", columns_of(IssueRow), list(map(asdict, listed)), ids.total))
     return await view.render(template, page=Page(listed, ids.total), **values)
 
 

@@ -17,7 +17,6 @@ from bot.github.errors import GitHubError
 from bot.services.context import Context
 from bot.services.decisions import RefusedError
 from bot.store import repositories
-from bot.store.dashboard.board import Board
 from bot.store.dashboard.ledger import Ledgers
 from bot.store.database import StoreUnavailableError
 from bot.web.dashboard import changes, health, lists, reports, templating
@@ -121,10 +120,10 @@ class Dashboard:
     async def _home(self, request: web.Request) -> web.Response:
         viewer = request[VIEWER] = await self._gate.identify(request)
         readable = list(filter(viewer.can_read, await self._context.database.read(repositories.everything)))
-        if len(readable) == 1:
+        if len(readable) == 1 and not request.query:
             raise web.HTTPFound(path_of(readable[0].name))
         views = [View(request, self._context, self._ledgers, repository) for repository in readable]
-        return await render(request, "home.html", listed=[(view, await view.ask(Board.outline)) for view in views])
+        return await lists.repositories_page(request, views)
 
     async def _missing(self, request: web.Request) -> web.Response:
         request[VIEWER] = await self._gate.identify(request)

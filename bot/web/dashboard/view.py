@@ -46,7 +46,7 @@ class View:
 
     @cached_property
     def filter(self) -> Filter:
-        return parse(Filter, {name: value for name, value in self.request.query.items() if value})
+        return filter_of(self.request)
 
     async def ask(self, query: Callable[Concatenate[Board, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         def run(connection: Connection) -> T:
@@ -77,6 +77,10 @@ async def render(request: web.Request, template: str, /, status: int = 200, **va
     values["here"] = request.rel_url
     # In a thread, so that a long list never holds up a webhook.
     return await asyncio.to_thread(aiohttp_jinja2.render_template, template, request, values, status=status)
+
+
+def filter_of(request: web.Request) -> Filter:
+    return parse(Filter, {name: value for name, value in request.query.items() if value})
 
 
 def parse(model: type[Model], values: Mapping[str, Any]) -> Model:

@@ -94,6 +94,7 @@ def test_filters_and_search(tracker):
         ({"q": pasted}, [4, 1]),
         ({"q": "padamount"}, [7, 3, 2]),
         ({"q": "mlir::gpu::FoldLaunchOp::fold"}, [6]),
+        ({"q": "--canonicalize gpu"}, [6]),
         ({"q": "BUG"}, [2]),
         ({"q": "über"}, [5]),
         ({"q": "#6"}, [6]),

@@ -45,7 +45,8 @@ async def test_to_a_stranger_a_private_repository_looks_like_a_missing_one(priva
     replies = [await stranger.get(BASE + path) for path in [*READS, "/issues?page=x", "/nothing"]]
     replies += [await stranger.post(path, **ACCEPT) for path in POSTS]
     assert {(reply.status, reply.text) for reply in replies} == {(404, missing.text)}
-    assert "acme" not in (await stranger.get("/")).text
+    for path in ("/", "/?format=json", "/?format=csv"):
+        assert "acme" not in (await stranger.get(path)).text
 
 
 @pytest.mark.parametrize("is_private", [True, False])

@@ -52,8 +52,9 @@ async def test_a_rejection_leaves_the_queue_and_the_comment_until_it_is_undone(b
     assert "mlir:vector" not in reports[0].bot_comments[0].body
     assert "#1" not in reports[2].bot_comments[0].body
     await maintainer.undo(reply)
-    await bot.settle()
     assert await questions(maintainer) == before
+    await bot.settle()
+    assert "#1" in reports[2].bot_comments[0].body
 
 
 async def test_changing_replaces_a_label_that_the_bot_applied(bot, repo, maintainer):

@@ -100,6 +100,15 @@ async def test_a_list_is_paged_and_keeps_its_filters(reports, maintainer):
     assert "ends before this page" in (await maintainer.get(f"{BASE}/issues?page=9")).words
 
 
+async def test_the_front_page_lists_several_repositories_and_opens_a_lone_one(bot, github, reports, maintainer):
+    assert (await maintainer.get("/")).path == BASE
+    github.add_repository("acme/empty")
+    await bot.settle()
+    listed = [(row["name"], row["open_failures"], row["waiting"]) for row in await maintainer.listed("/", base="")]
+    assert listed == [("acme/empty", 0, 0), ("acme/llvm-project", 3, 3)]
+    assert "acme/llvm-project 3 3 3" in (await maintainer.get("/")).words
+
+
 async def test_odd_addresses_get_a_clear_answer(reports, maintainer):
     bad = ["page=0", "page=x", f"page={2**70}", "per_page=1001", "sort=x", "kind=x", "format=xml", "q=" + "a" * 4001]
     harmless = ["q=%00%ff", "q=%22(*", "label=%00", "component=nil", "page=1000000", "sort=count&state=returned", "x=1"]
