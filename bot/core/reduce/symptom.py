@@ -76,6 +76,11 @@ def bounded(output: str, limit: int = MAX_OUTPUT_CHARACTERS) -> str:
     return head.rpartition("\n")[0] + "\n...\n" + tail.partition("\n")[2]
 
 
+def main_stack(output: str) -> tuple[Site, ...]:
+    """The whole stack, if it is the main thread's, which alone shows the stage that the tool was in."""
+    return tuple(_sites(output)) if "Program arguments:" in output else ()
+
+
 def _holds(stack: Sequence[Site], sites: tuple[Site, ...], drift: int) -> bool:
     return any(_top(stack[depth:]) == sites for depth in range(drift + 1))
 

@@ -4,6 +4,7 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from bot.core.reduce import batch, mlir
+from bot.core.reduce.drafts import together
 from bot.core.reduce.mlir import generic
 from bot.core.reduce.text import deletions, forms, names, shapes
 from bot.core.reduce.tools import Language
@@ -26,6 +27,11 @@ MLIR_TEXT = (
     deletions.indentation,
     shapes.shorter_scalars,
 )
+# Tried once, on what is left of the structure: it saves the steps that would each gain a few bytes.
+MLIR_TEXT_AT_ONCE = together(
+    (names.ir_names, 1), (shapes.smaller_shapes, 5), (shapes.smaller_numbers, 1), (shapes.shorter_scalars, 1)
+)
+SMALL_INPUT_CHARACTERS = 2_000
 LLVM_TEXT = (
     deletions.lines,
     names.bypassed_values,
@@ -58,6 +64,8 @@ def _minimise_mlir(search: Search) -> None:
     _shrink_structure(search)
     _make_readable(search)
     search.shrink_input([deletions.comments])
+    if search.batching and len(search.best.text) <= SMALL_INPUT_CHARACTERS:
+        search.try_batch(MLIR_TEXT_AT_ONCE)
     search.exhaust(MLIR_TEXT)
     # Simpler types let more values merge, and fewer values let more types be simplified.
     while True:

@@ -7,7 +7,7 @@ from hashlib import blake2b
 from bot.core.failure import Failure
 from bot.core.reduce import batch
 from bot.core.reduce.case import Case
-from bot.core.reduce.symptom import Symptom
+from bot.core.reduce.symptom import Site, Symptom, main_stack
 from bot.core.reduce.tools import Language
 from bot.services.verify.builds import Build, Mode
 from bot.services.verify.trials import Trial, Trials
@@ -26,6 +26,7 @@ class Oracle:
     original: Trial
     witness: Witness | None = None
     _answers: dict[bytes, bool] = field(default_factory=dict)
+    _stacks_past_parsing: set[tuple[Site, ...]] = field(default_factory=set)
 
     @property
     def patience(self) -> float:
@@ -41,7 +42,8 @@ class Oracle:
     def accepts(self, case: Case) -> bool:
         key = _key(case)
         if key not in self._answers:
-            self._answers[key] = self._fails(case) and self._is_valid(case)
+            trial = self.trials.run(self.build, case, seconds=self.patience)
+            self._answers[key] = self._is_the_failure(case, trial) and self._is_valid(case, trial)
         return self._answers[key]
 
     def can_batch(self, case: Case) -> bool:
@@ -66,17 +68,22 @@ class Oracle:
         joined = cases[0].running(cases[0].first.adding(batch.FLAG)).reading(batch.join([case.text for case in cases]))
         return batch.split(self.trials.run(self.build, joined, seconds=self.patience).execution.stderr)
 
-    def _fails(self, case: Case) -> bool:
-        trial = self.trials.run(self.build, case, seconds=self.patience)
+    def _is_the_failure(self, case: Case, trial: Trial) -> bool:
         if trial.execution.cut_short or trial.execution.code != self.original.execution.code:
             return False
         if self.forbids_errors(case) and SOURCE_ERROR.search(trial.output):
             return False
         return self.symptom.shows_in(trial.output)
 
-    def _is_valid(self, case: Case) -> bool:
-        witness = self.witness
-        return not witness or self.trials.run(witness.build, witness.check(case), seconds=self.patience).succeeded
+    def _is_valid(self, case: Case, trial: Trial) -> bool:
+        witness, stack = self.witness, main_stack(trial.output)
+        if witness is None or stack in self._stacks_past_parsing:
+            return True
+        is_valid = self.trials.run(witness.build, witness.check(case), seconds=self.patience).succeeded
+        # An MLIR tool verifies all its input before the first pass, so whatever crashes at this very place is valid.
+        if is_valid and stack and witness.build is self.build and case.first.family.language is Language.MLIR:
+            self._stacks_past_parsing.add(stack)
+        return is_valid
 
 
 def consult(trials: Trials, build: Build, case: Case, failure: Failure) -> Oracle | None:

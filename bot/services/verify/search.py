@@ -53,6 +53,11 @@ class Search:
     def try_inputs(self, *texts: str | None) -> bool:
         return self.try_first(self.best.reading(text) for text in texts if text)
 
+    def try_batch(self, reduction: Reduction[str]) -> None:
+        """Move to the smallest of all its drafts that fails."""
+        texts = sorted(dict.fromkeys(draft() for draft in reduction(self.best.text)), key=len)
+        self.move_to(self.oracle.first_accepted([self.best.reading(text) for text in texts]) or self.best)
+
     def shrink_command(self, reductions: Sequence[Reduction[Case]]) -> None:
         while self._sweep(reductions, lambda case: case, lambda case: case, options.weight, batch_size=1):
             pass

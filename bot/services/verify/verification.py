@@ -1,6 +1,6 @@
 """One reproducer's way from a guess to a fact: confirm it, minimise it, and try it on the other releases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bot.core.failure import Failure
@@ -87,9 +87,9 @@ class Verification:
         with self.trials.reserving(min(reserve, LARGEST_RESERVE * self.trials.seconds_left)):
             steps = self._minimise(first)
         self.trials.report("Trying other releases")
+        on_original = self._elsewhere(first)
         final = self._last_confirmed(first, steps)
-        pairs = [(build, case) for build in self._others(first) for case in dict.fromkeys((first.case, final.case))]
-        outcomes = self.trials.pool.map(lambda pair: self._outcome(*pair), pairs)
+        outcomes = [*(self._elsewhere(final) if final.case != first.case else ()), *on_original]
         run = replace(
             _run(Status.CONFIRMED, first.build),
             versions=self._versions([(first.build, Outcome.FAILS), *outcomes], first.failure),
@@ -98,6 +98,10 @@ class Verification:
             lines=(len(first.case.text.splitlines()), len(final.case.text.splitlines())),
         )
         return Reproducer(final.case.stages, final.case.files, run=run)
+
+    def _elsewhere(self, attempt: Attempt) -> Iterator[tuple[Build, Outcome]]:
+        """Starts the runs at once, in the background."""
+        return self.trials.pool.map(lambda build: self._outcome(build, attempt.case), self._others(attempt))
 
     def _outcome(self, build: Build, case: Case) -> tuple[Build, Outcome]:
         finding = examine(self.trials, build, case, self.reported)

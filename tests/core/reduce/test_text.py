@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.core.reduce.drafts import chunks
+from bot.core.reduce.drafts import chunks, together
 from bot.core.reduce.text import deletions, forms, names, shapes
 
 CASES = [
@@ -55,6 +55,11 @@ def test_deleting_only_deletes_whatever_the_text(text):
         for variant in variants(reduction, text):
             rest = iter(text)
             assert reduction.__module__ != deletions.__name__ or all(character in rest for character in variant)
+
+
+def test_reductions_combine():
+    combined = together((names.ir_names, 1), (shapes.shorter_scalars, 1))
+    assert variants(combined, "%value: f32") == {"%a: i8", "%a: f32", "%value: i8", "%value: f32"}
 
 
 def test_chunks_halve_from_the_end():
