@@ -5,7 +5,7 @@ from urllib.parse import unquote
 from bot.core.comment.markup import code, listing, prose
 from bot.core.comment.matches import match_lines
 from bot.core.comment.steps import reproduce_section
-from bot.core.comment.summary import describe, excerpt, headline, sure_component
+from bot.core.comment.summary import describe, excerpt, headline
 from bot.core.gaps import Gaps
 from bot.core.triage import Reading, Verdict
 from bot.core.verdict import Label, Relation
@@ -35,8 +35,8 @@ def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
         _lines(_unread(reading.gaps), _request(reading)),
     )
     has_label = any(label.apply or label.suggest for label in verdict.labels)
-    is_placed = sure_component(reading) or any(frame.function for frame in failure.frames)
-    if not (asked or findings or has_label or is_placed):
+    has_trace = sum(bool(frame.function) for frame in failure.frames) > 1
+    if not (asked or findings or has_label or has_trace):
         return None
     return _paragraphs(_lines(headline(reading, failure), excerpt(failure)), findings, _footer(verdict.labels))
 

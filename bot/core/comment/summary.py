@@ -6,7 +6,6 @@ from bot.core.comment.markup import code, fence, one_line, prose
 from bot.core.failure import Failure, Frame, Kind
 from bot.core.reproduce.tools import base_name
 from bot.core.triage import Reading
-from bot.core.verdict import Component
 
 _HEADINGS = {
     Kind.ASSERTION: "Assertion failed",
@@ -32,16 +31,12 @@ _DEEPEST_TEMPLATE = 8
 def headline(reading: Reading, failure: Failure) -> str:
     signal = f" ({code(failure.message)})" if failure.message and failure.kind is Kind.SIGNAL else ""
     parts = [f"**{_HEADINGS[failure.kind]}**{signal}{_place(failure)}"]
-    if component := sure_component(reading):
-        parts.append(f"component **{prose(component.name)}**")
+    if reading.components and reading.components[0].score >= _LEAST_COMPONENT_SCORE:
+        parts.append(f"component **{prose(reading.components[0].name)}**")
     if failure.sightings > 1:
         times = "twice" if failure.sightings == 2 else f"{failure.sightings} times"
         parts.append(f"one failure, seen {times} in this thread")
     return " · ".join(parts)
-
-
-def sure_component(reading: Reading) -> Component | None:
-    return next((each for each in reading.components[:1] if each.score >= _LEAST_COMPONENT_SCORE), None)
 
 
 def excerpt(failure: Failure, frame_count: int = _SHOWN_FRAMES) -> str | None:

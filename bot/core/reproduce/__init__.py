@@ -72,7 +72,7 @@ def _complete(stages: tuple[Stage, ...], sources: list[Source], failure: Failure
     return Reproducer(
         stages=(first, *(_with_local_inputs(stage, own_input) for stage in later)),
         files=pairing.files,
-        missing_files=tuple(pairing.missing),
+        missing_files=tuple(dict.fromkeys(pairing.missing)),
         test=pairing.test,
     )
 

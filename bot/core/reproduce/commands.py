@@ -77,7 +77,9 @@ def printed_stage(line: str) -> Stage | None:
     arguments = tuple(words[first + 1 :])
     if "-cc1" in arguments[:1] and not find_tool(name):
         name = "clang"
-    if find_tool(name) is PYTHON_TOOL and not _compiles(name, arguments):
+    # The driver ends a frontend line with its input, so one that has none was cut short.
+    is_cut_short = "-disable-free" in arguments and not any(map(is_input, arguments)) and "-x" not in arguments
+    if is_cut_short or (find_tool(name) is PYTHON_TOOL and not _compiles(name, arguments)):
         return None
     return Stage(name, arguments) if find_tool(name) or any(map(is_input, arguments)) else None
 

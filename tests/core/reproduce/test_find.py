@@ -305,6 +305,11 @@ ASSEMBLED = {
     ),
     "a level without its dash": ("Crash", "Compiled at O2:" + block(C) + log("clang"), "clang -c -O2 repro.c"),
     "a tool that only parses": ("Crash", block(MLIR) + log("mlir-opt"), "mlir-opt repro.mlir"),
+    "a frontend line cut short": (
+        "Crash at -O2",
+        block(C) + log("clang", "clang -cc1 -emit-obj -disable-free -main-file-na"),
+        "clang -c -O2 repro.c",
+    ),
     "a word like a level": ("Crash", "My Os is Linux." + block(C) + log("clang"), "clang -c repro.c"),
     "a flag that avoids it": ("Crash", "Only without -g." + block(C) + log("clang"), "clang -c repro.c"),
     "mlir's crash reproducer": (
