@@ -13,7 +13,7 @@ from bot.core.comment import code
 from bot.core.errors import UserError
 from bot.core.ownership import IssueLabel, LabelState
 from bot.services.recording import change_labels
-from bot.store import actions, issues, labels, repositories
+from bot.store import actions, contents, issues, labels, repositories
 from bot.store.actions import Deed
 from bot.store.issues import Issue
 from bot.store.labels import TrackerLabels
@@ -57,9 +57,17 @@ def undo(connection: Connection, repository: Repository, action_id: int, actor: 
     return issue
 
 
+def offered_new_labels(connection: Connection, issue: Issue) -> set[str]:
+    """The labels that the bot would create for this issue."""
+    stored = contents.get(connection, issue.id)
+    return {label.name for label in stored.judgement.labels if label.create} if stored and stored.judgement else set()
+
+
 def _decision(connection: Connection, issue: Issue, command: Command) -> Decision:
     if command.verb in LABEL_STATES:
         tracker = labels.of_tracker(connection, issue.repository_id)
+        if command.verb is Verb.UNLABEL:  # A suggestion can be refused before its label exists.
+            tracker = replace(tracker, names=tracker.names | offered_new_labels(connection, issue))
         return Decision(
             labels={_label(tracker, command.verb, name): LABEL_STATES[command.verb] for name in command.labels}
         )

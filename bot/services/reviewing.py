@@ -163,8 +163,6 @@ def _yet_to_create(
     tracker = labels.of_tracker(connection, repository.id)
     names = set()
     for number, name in wanted:
-        issue = name and not tracker.spelling(name) and issues.find(connection, repository.id, number)
-        stored = contents.get(connection, issue.id) if issue else None
-        offers = stored.judgement.labels if stored and stored.judgement else ()
-        names |= {label.name for label in offers if label.create and label.name == name}
+        if name and not tracker.spelling(name) and (issue := issues.find(connection, repository.id, number)):
+            names |= {name} & decisions.offered_new_labels(connection, issue)
     return names - tracker.deleted

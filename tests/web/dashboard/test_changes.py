@@ -3,10 +3,10 @@ from sqlalchemy import update
 
 from bot.config import CONFIG_PATH
 from bot.services import tasks
-from bot.store import jobs, labels, schema
+from bot.store import jobs, schema
 from tests.support.reports import LLVM_LABELS, crash
 from tests.web.dashboard.conftest import NO_APP
-from tests.web.dashboard.visitors import BASE
+from tests.web.dashboard.visitors import BASE, READS
 
 VECTOR, TOSA = {"number": 1, "label": "mlir:vector"}, {"number": 2, "label": "mlir:tosa"}
 REPEAT = {"number": 3, "duplicate_of": 1}
@@ -139,24 +139,33 @@ async def test_mapping_yields_to_the_settings_file_and_to_shadow_mode(bot, repo,
     assert (set(repo.label_names), bot.repository(repo).label_map) == (set(LLVM_LABELS), {})
 
 
-async def test_accepting_a_label_that_does_not_exist_yet_creates_it(bot, repo, maintainer):
+async def test_a_label_that_does_not_exist_yet_is_created_only_when_it_is_accepted(bot, repo, maintainer):
     repo.push_file(CONFIG_PATH, "labels: {create: true, never_apply: ['mlir*']}")
     await bot.settle()
     issue = repo.open_issue("One", crash("GPU"))
     await bot.settle()
-    assert "mlir:gpu" not in repo.label_names
+    reply = await maintainer.answer("reject", {"number": 1, "label": "mlir:gpu"})
+    await bot.settle()
+    assert ("Rejected mlir:gpu" in reply.words, "mlir:gpu" in repo.label_names) == (True, False)
+    await maintainer.undo(reply)
     await maintainer.answer("accept", {"number": 1, "label": "mlir:gpu"})
     await bot.settle()
     assert components(issue) == {"mlir:gpu"}
 
 
-async def test_with_no_github_changes_are_stored_here(bot, load, start, visit):
-    load(bot)
-    operator = await visit(at=await start(**NO_APP))
+async def test_with_no_github_changes_are_stored_here(load, start, visit, database_url):
+    local = await start(**NO_APP, database_url=database_url)
+    load(local)
+    operator = await visit(at=local)
     await operator.post("/components", do="create", component="vector", label="vectors")
-    await operator.answer("change", {"number": 1, "label": "mlir:tosa"}, label="vectors")
+    reply = await operator.answer("change", {"number": 1, "label": "mlir:tosa"}, label="vectors")
+    await local.work()
     assert [issue["labels"] for issue in await operator.listed("/issues")] == [["crash", "vectors"]]
-    assert "vectors" in bot.read(labels.of_tracker, 1).names
+    assert {(await operator.get(BASE + path)).status for path in READS} == {200}
+    assert "#1 unlabel mlir:tosa by local" in (await operator.get(f"{BASE}/review")).words
+    await operator.undo(reply)
+    assert [issue["labels"] for issue in await operator.listed("/issues")] == [["crash", "mlir:tosa"]]
+    assert "Recent decisions" not in (await operator.get(f"{BASE}/review")).words
 
 
 async def test_failed_jobs_are_shown_and_retried_for_one_repository(bot, github, repo, reports, maintainer, visit):
