@@ -23,7 +23,7 @@ def comment_on(**changes):
 
 
 def test_a_whole_comment():
-    run = Run(Status.CONFIRMED, "19.1.7", True, {"22": PASSES, "9": FAILS, "19": FAILS}, passes=(5, 1), lines=(212, 4))
+    run = Run(Status.CONFIRMED, "19.1.7", True, {"22": PASSES, "9": FAILS, "19": FAILS}, passes=(6, 2), lines=(90, 7))
     subject = verdict(
         reproducer=replace(REPRODUCER, run=run),
         components=(VECTOR,),
@@ -32,7 +32,7 @@ def test_a_whole_comment():
             Label("mlir:scf", 0.4, False, "the pass is `x`", suggest=True),
             Label("clang", 0.1, False, "no"),
         ),
-        matches=(match(57, Relation.RECURRENCE, is_open=False), match(101, Relation.LIKELY), match(3, Relation.WEAK)),
+        matches=(match(8, Relation.RECURRENCE, is_open=False), match(42, Relation.LIKELY), match(3, Relation.WEAK)),
     )
     assert render_comment(subject).splitlines() == [
         "**Assertion failed** in `foldShuffle` · component **vector**",
@@ -42,10 +42,10 @@ def test_a_whole_comment():
         "  mlir::Folder::fold   Folder.cpp",
         "```",
         "",
-        "**Likely duplicate:** #101 (open): same top frame",
-        "**Seen before** in #57 (closed before this report, so it may have come back): same top frame",
+        "**Likely duplicate:** #42 (open): same top frame",
+        "**Seen before** in #8 (closed before this report, so it may have come back): same top frame",
         "",
-        "**Reproduce** · confirmed on 19.1.7 · 5 passes → 1, 212 lines → 4 · fails on 9 and 19, not on 22",
+        "**Reproduce** · confirmed on 19.1.7 · 6 passes → 2, 90 lines → 7 · fails on 9 and 19, not on 22",
         "```sh",
         "cat > a.mlir <<'EOF'",
         "module {}",
