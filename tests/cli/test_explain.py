@@ -39,6 +39,8 @@ def test_json_has_the_documented_shape():
     assert answer["reproduce"]["files"] == {"a.mlir": "func.func @f() { return }\n"}
     assert (answer["reproduce"]["status"], answer["reproduce"]["versions"]) == ("not_run", {})
     assert "mask < 4" in answer["comment"]
+    assert "Labelled `crash` and `mlir:vector` because" in answer["comment"]
+    assert "shows a crash" not in answer["comment"]
 
 
 @pytest.mark.parametrize(

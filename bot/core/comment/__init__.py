@@ -20,6 +20,8 @@ _MOST_SUGGESTED = 2
 _MOST_ON_REQUEST = 5
 _MOST_AS_EVIDENCE = 10
 _SUGGESTED = "Suggested label:"
+_BECAUSE = " because "
+_PLAIN_REASON = "the report shows a crash"  # The crash label's, which goes without saying.
 _HELP = "Wrong? `/triage help`"
 
 
@@ -121,22 +123,36 @@ def _request(reading: Reading) -> str | None:
 def says_labelled(comment: str, name: str) -> bool:
     """Whether a triage comment names this label as one that the bot applied."""
     footer = comment.rstrip().rpartition("\n")[2]
-    return f"{code(name)} because " in footer.partition(_SUGGESTED)[0]
+    return code(name) in footer.partition(_SUGGESTED)[0].partition(_BECAUSE)[0]
 
 
 def _footer(labels: tuple[Label, ...]) -> str:
-    applied = [label for label in labels if label.apply][:_MOST_SHOWN]
+    applied = sorted((label for label in labels if label.apply), key=lambda label: label.reason != _PLAIN_REASON)
     suggested = [label for label in labels if label.suggest and not label.apply][:_MOST_SUGGESTED]
+    suggestions = (
+        _suggestion(label, (applied[:_MOST_SHOWN] + suggested[:index])) for index, label in enumerate(suggested)
+    )
     sentences = (
-        f"Labelled {', and '.join(map(_with_reason, applied))}." if applied else None,
-        f"{_SUGGESTED} {', or '.join(map(_with_reason, suggested))}." if suggested else None,
+        f"Labelled {_with_reasons(applied[:_MOST_SHOWN])}." if applied else None,
+        f"{_SUGGESTED} {', or '.join(suggestions)}." if suggested else None,
         _HELP,
     )
     return f"<sub>{' '.join(filter(None, sentences))}</sub>"
 
 
-def _with_reason(label: Label) -> str:
-    return f"{code(label.name)} because {prose(label.reason)}"
+def _suggestion(label: Label, earlier: list[Label]) -> str:
+    """Where its reason only adds a clause to one already given, just that clause."""
+    for other in earlier:
+        if label.reason.startswith(f"{other.reason}, "):
+            clause = label.reason.removeprefix(f"{other.reason}, ").replace("which ", "that code ", 1)
+            return f"{code(label.name)}{_BECAUSE}{prose(clause)}"
+    return _with_reasons([label])
+
+
+def _with_reasons(labels: list[Label]) -> str:
+    names = listing([code(label.name) for label in labels])
+    reasons = "; ".join(prose(label.reason) for label in labels if label.reason != _PLAIN_REASON)
+    return f"{names}{_BECAUSE}{reasons}" if reasons else names
 
 
 def _section(title: str, items: list[str]) -> str | None:

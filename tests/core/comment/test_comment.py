@@ -123,6 +123,11 @@ def test_asks_once_for_what_is_missing(gaps, says):
     assert comment.count("could you") == int(gaps.input or gaps.version)
 
 
+def test_a_suggestion_does_not_repeat_the_applied_labels_reason():
+    target = Label("mlir:scf", 0.5, False, f"{APPLIED.reason}, which converts to it", suggest=True)
+    assert "`mlir:scf` because that code converts to it." in render_comment(verdict(labels=(APPLIED, target)))
+
+
 def test_a_guessed_component_stays_out_of_the_headline():
     assert "component" not in render_comment(verdict(components=(replace(VECTOR, score=0.2),)))
 
