@@ -16,8 +16,8 @@ from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import read_corpus
 from bot.core.rules import Rules
 from bot.core.verdict import Relation
-from bot.services.exports import ExportedIssue
-from bot.services.replay import replay
+from bot.services.history.exports import ExportedIssue
+from bot.services.history.replay import replay
 
 # For each tracker: the scorer's section and figure, with the least and the most that it should be.
 TARGETS: dict[str, list[tuple[str, str, float | None, float | None]]] = {

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import REPOSITORY, generate
-from bot.services.exports import ExportedIssue
+from bot.services.history.exports import ExportedIssue
 from tests.support.crashes import WIDE_INTEGER, chain_module
 from tests.support.github.server import GitHub
 from tests.support.reports import crash
@@ -30,7 +30,7 @@ started = time.perf_counter()
 status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 print(status, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
-TRAIN = "import sys; from bot.services.training import train_repository; train_repository(sys.argv[1], 1)"
+TRAIN = "import sys; from bot.services.verdicts.training import train_repository; train_repository(sys.argv[1], 1)"
 # An empty export leaves `import` nothing to do but bring the search cache up to date.
 REBUILD_INDEX = [*BOT, "import", os.devnull]
 

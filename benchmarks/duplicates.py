@@ -19,8 +19,8 @@ from bot.core.duplicates import Entry, take_fingerprint
 from bot.core.failures import find_failures
 from bot.core.thread import Thread
 from bot.index import Index
-from bot.services.exports import ExportedIssue
-from bot.services.matching import find_matches
+from bot.services.history.exports import ExportedIssue
+from bot.services.verdicts.matching import find_matches
 
 QUERIES = 200
 BATCH = 2000

@@ -19,7 +19,7 @@ from bot.core.rules import Rules
 from bot.core.thread import Thread
 from bot.core.triage import read
 from bot.learn import train
-from bot.services.exports import ExportedIssue
+from bot.services.history.exports import ExportedIssue
 
 RULES = Rules(repository=REPOSITORY)
 DISTINCT_EXAMPLES = 8_000  # More than training keeps; a longer history repeats them.

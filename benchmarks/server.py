@@ -17,7 +17,7 @@ from benchmarks.synthetic import REPOSITORY, generate, read_corpus
 from bot.core.document import parse
 from bot.core.failures import find_failures
 from bot.core.thread import Thread
-from bot.services.exports import ExportedIssue
+from bot.services.history.exports import ExportedIssue
 from tests.support.github.server import GitHub
 from tests.support.running import BotProcess, eventually
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from bot.services.exports import ExportedIssue, read_export
+from bot.services.history.exports import ExportedIssue, read_export
 
 REPOSITORY = "llvm/llvm-project"
 END = datetime(2026, 3, 31, tzinfo=UTC)

@@ -18,10 +18,10 @@ from bot.fetch import Fetcher
 from bot.github import Access, GitHubApp, TokenAccess
 from bot.services import handlers, tasks, verifying
 from bot.services.context import Context, endpoints_of
-from bot.services.labellers import Labellers
-from bot.services.search import SearchCache
 from bot.services.tasks import Kind
 from bot.services.throttle import SharedThrottle
+from bot.services.verdicts.labellers import Labellers
+from bot.services.verdicts.search import SearchCache
 from bot.services.verify import Verifier, open_verifier
 from bot.settings import CREDENTIALS_FILE, Settings, load_settings
 from bot.store import jobs

@@ -13,9 +13,10 @@ from bot import app
 from bot.config import CONFIG_PATH
 from bot.core.errors import UserError
 from bot.github.errors import GitHubError
-from bot.services import backfill, handlers, installations, tasks, verifying
+from bot.services import handlers, installations, tasks, verifying
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.handlers import Handler
+from bot.services.history import backfill
 from bot.services.tasks import Kind
 from bot.services.workflow import history
 from bot.services.workflow.events import Event, event_handlers, read_event

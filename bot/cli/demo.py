@@ -11,10 +11,10 @@ import uvloop
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource
 
 from bot import app
-from bot.services import cases
 from bot.services.context import Context
-from bot.services.exports import ExportedIssue, read_export
-from bot.services.rehearsal import ending_now, rehearse
+from bot.services.dashboard import cases
+from bot.services.history.exports import ExportedIssue, read_export
+from bot.services.history.rehearsal import ending_now, rehearse
 from bot.settings import Settings
 from bot.web.server import create_server
 

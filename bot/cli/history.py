@@ -12,11 +12,11 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from bot import app
 from bot.github.errors import RateLimited
-from bot.services import backfill as backfilling
 from bot.services import handlers
 from bot.services.context import Context
-from bot.services.exports import BadLine, ExportedIssue, read_export
-from bot.services.importing import import_issues
+from bot.services.history import backfill as backfilling
+from bot.services.history.exports import BadLine, ExportedIssue, read_export
+from bot.services.history.importing import import_issues
 from bot.settings import Settings, load_settings
 from bot.store import repositories
 from bot.store.repositories import Repository

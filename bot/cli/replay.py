@@ -13,9 +13,9 @@ from rich.text import Text
 from bot.core.labels import Labeller
 from bot.core.output import as_json
 from bot.core.rules import Rules
-from bot.services import replay as service
-from bot.services.accuracy import Accuracy, LabelTally
-from bot.services.exports import BadLine, ExportedIssue, read_export
+from bot.services.history import replay as service
+from bot.services.history.accuracy import Accuracy, LabelTally
+from bot.services.history.exports import BadLine, ExportedIssue, read_export
 
 
 @click.command()

@@ -7,8 +7,8 @@ import aiohttp
 from bot.core.errors import UserError
 from bot.fetch import Fetcher
 from bot.github import Access, Endpoints, GitHubApp, RepositoryClient
-from bot.services.labellers import Labellers
-from bot.services.search import SearchCache
+from bot.services.verdicts.labellers import Labellers
+from bot.services.verdicts.search import SearchCache
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.repositories import Repository

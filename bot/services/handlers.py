@@ -5,13 +5,15 @@ from datetime import timedelta
 
 from bot.github.errors import RateLimited
 from bot.github.webhook import Notice
-from bot.services import backfill, catching_up, trackers, training, upkeep, verifying
+from bot.services import trackers, verifying
 from bot.services.context import Context
-from bot.services.deliveries import handle_delivery
+from bot.services.history import backfill, catching_up
 from bot.services.tasks import Kind, LaterError, Subject
-from bot.services.triage import revisit, triage_issue
+from bot.services.verdicts import training, upkeep
 from bot.services.verify import Verifier
-from bot.services.visit import Hints
+from bot.services.visits.deliveries import handle_delivery
+from bot.services.visits.triage import revisit, triage_issue
+from bot.services.visits.visit import Hints
 from bot.store import pacing, repositories
 from bot.store.repositories import Repository
 

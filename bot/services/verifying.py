@@ -10,7 +10,7 @@ from bot.core.triage import Reading, read
 from bot.services import tasks
 from bot.services.context import Context
 from bot.services.decisions import RefusedError
-from bot.services.reading import subject_of
+from bot.services.verdicts.reading import subject_of
 from bot.services.verify import Verifier
 from bot.store import actions, contents, counters, issues, jobs
 from bot.store.actions import Deed

@@ -7,7 +7,8 @@ import pytest
 from sqlalchemy import update
 
 from bot.core.ownership import LabelState
-from bot.services import backfill, tasks
+from bot.services import tasks
+from bot.services.history import backfill
 from bot.services.tasks import Kind
 from bot.store import contents, issues, jobs, labels, repositories, schema
 from tests.support.github import faults

@@ -6,8 +6,8 @@ import time
 from datetime import timedelta
 
 from bot.github.errors import RateLimited
-from bot.services import backfill
 from bot.services.context import Context
+from bot.services.history import backfill
 from bot.store import repositories
 from bot.store.repositories import Repository
 

@@ -11,11 +11,11 @@ from bot.core.verdict import Label
 from bot.github.errors import Gone
 from bot.github.models import Comment
 from bot.github.webhook import Notice
-from bot.services.commands import admit
 from bot.services.context import Context
-from bot.services.observing import last_request, observe
-from bot.services.snapshots import Snapshot
-from bot.services.visit import Visit
+from bot.services.visits.commands import admit
+from bot.services.visits.observing import last_request, observe
+from bot.services.visits.snapshots import Snapshot
+from bot.services.visits.visit import Visit
 from bot.store import commands, contents, issues, repositories
 from bot.store.contents import Judgement
 from bot.store.database import now

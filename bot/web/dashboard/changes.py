@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, Json, StringConstraints
 
 from bot.core.comment import code
-from bot.services import reviewing, tasks
+from bot.services import tasks
+from bot.services.dashboard import reviewing
+from bot.services.dashboard.reviewing import Answer, Outcome, Proposal
 from bot.services.decisions import RefusedError
-from bot.services.reviewing import Answer, Outcome, Proposal
 from bot.store import jobs
 from bot.web.dashboard.formats import counted
 from bot.web.dashboard.sessions import Notice

@@ -5,8 +5,8 @@ from typing import Any
 
 from aiohttp import web
 
-from bot.services import cases
-from bot.services.cases import ReviewItem
+from bot.services.dashboard import cases
+from bot.services.dashboard.cases import ReviewItem
 from bot.store import labels
 from bot.store.dashboard import components, groups, rows, selection
 from bot.store.dashboard.board import Board

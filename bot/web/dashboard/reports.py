@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 from bot.core.comment import render_comment
 from bot.core.thread import Thread
-from bot.services import cases, judging
+from bot.services.dashboard import cases
+from bot.services.verdicts import judging
 from bot.store.dashboard import groups
 from bot.web.dashboard.lists import label_names
 from bot.web.dashboard.view import View, not_found, parse

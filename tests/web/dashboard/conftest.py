@@ -4,8 +4,8 @@ import aiohttp
 import pytest
 
 from bot.config import CONFIG_PATH
-from bot.services.exports import ExportedIssue
-from bot.services.importing import import_issues
+from bot.services.history.exports import ExportedIssue
+from bot.services.history.importing import import_issues
 from tests.support.reports import TOSA_CRASH, crash
 from tests.support.running import start_bot
 from tests.web.dashboard.visitors import Visitor

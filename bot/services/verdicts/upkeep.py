@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 
 from bot.services import tasks
 from bot.services.context import Context
-from bot.services.judging import Judge
-from bot.services.reading import read_verified
 from bot.services.tasks import AT_ONCE, Kind
+from bot.services.verdicts.judging import Judge
+from bot.services.verdicts.reading import read_verified
 from bot.store import contents, issues, jobs, models, repositories
 from bot.store.database import Database
 from bot.store.issues import Issue

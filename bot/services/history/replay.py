@@ -15,8 +15,8 @@ from bot.core.thread import Thread
 from bot.core.triage import Verdict, read
 from bot.index import Index
 from bot.learn import train
-from bot.services.exports import ExportedIssue
-from bot.services.matching import find_matches
+from bot.services.history.exports import ExportedIssue
+from bot.services.verdicts.matching import find_matches
 
 _REPOSITORY_ID = 1
 

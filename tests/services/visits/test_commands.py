@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.core.markers import TRIAGE_MARKER
-from bot.services.commands import COMMENTS_FOR_OTHERS, REPLIES_IN_A_THREAD
+from bot.services.visits.commands import COMMENTS_FOR_OTHERS, REPLIES_IN_A_THREAD
 from tests.support.github import faults
 from tests.support.reports import FEATURE_REQUEST, TOSA_CRASH, crash
 from tests.support.running import start_bot

@@ -11,7 +11,7 @@ import structlog
 from bot.core.duplicates import Entry
 from bot.core.verdict import Match
 from bot.index import Index, IndexBusy, IndexDamaged
-from bot.services.matching import find_matches
+from bot.services.verdicts.matching import find_matches
 from bot.store import contents, counters
 from bot.store.counters import Counter
 from bot.store.database import Database

@@ -11,7 +11,7 @@ from bot.core.triage import Verdict
 from bot.github.errors import Gone, Moved
 from bot.services import trackers
 from bot.services.tasks import AT_ONCE, LaterError
-from bot.services.visit import Visit
+from bot.services.visits.visit import Visit
 from bot.store import actions, issues, labels
 from bot.store.actions import Deed
 from bot.store.issues import Issue

@@ -8,7 +8,7 @@ from bot.core.errors import UserError
 from bot.core.thread import Thread
 from bot.core.triage import read
 from bot.services import tasks
-from bot.services.exports import ExportedIssue
+from bot.services.history.exports import ExportedIssue
 from bot.services.recording import Sighting, record_history
 from bot.services.tasks import Kind
 from bot.store import jobs, repositories

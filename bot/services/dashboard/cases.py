@@ -11,8 +11,8 @@ from bot.core.ownership import IssueLabel, LabelState, labels_in
 from bot.core.triage import Verdict
 from bot.core.verdict import Label, Match, Relation
 from bot.services.context import Context
-from bot.services.judging import Judge
-from bot.services.publishing import comment_text
+from bot.services.verdicts.judging import Judge
+from bot.services.visits.publishing import comment_text
 from bot.store import actions, contents, issues, labels, repositories
 from bot.store.actions import Action
 from bot.store.dashboard import rows

@@ -8,12 +8,12 @@ import structlog
 from bot.config import Config, Mode
 from bot.core.conduct import own_label_changes
 from bot.services.context import Context
-from bot.services.exports import ExportedIssue
-from bot.services.importing import import_issues
-from bot.services.judging import Judge
-from bot.services.publishing import comment_text
-from bot.services.replay import list_labels
-from bot.services.training import train_repository
+from bot.services.history.exports import ExportedIssue
+from bot.services.history.importing import import_issues
+from bot.services.history.replay import list_labels
+from bot.services.verdicts.judging import Judge
+from bot.services.verdicts.training import train_repository
+from bot.services.visits.publishing import comment_text
 from bot.store import actions, contents, issues, labels, repositories
 from bot.store.actions import Deed
 from bot.store.database import now

@@ -10,11 +10,11 @@ from bot.core.errors import UserError
 from bot.core.triage import read
 from bot.github.models import HistoryPage, PastIssue
 from bot.services import installations, tasks, trackers
-from bot.services.catching_up import OVERLAP
 from bot.services.context import NO_INSTALLATION, Context
+from bot.services.history.catching_up import OVERLAP
 from bot.services.recording import Sighting, is_news, record_history
-from bot.services.snapshots import Snapshot
 from bot.services.tasks import AT_ONCE, Kind
+from bot.services.visits.snapshots import Snapshot
 from bot.store import issues, jobs, repositories
 from bot.store.database import now
 from bot.store.repositories import Repository

@@ -11,13 +11,14 @@ from bot.core.conduct import as_applied, own_label_changes
 from bot.core.triage import Reading, Verdict
 from bot.core.verdict import Match, Relation
 from bot.github.errors import Forbidden, Gone, Moved
-from bot.services import commands, installations, publishing
-from bot.services.commands import Answer
+from bot.services import installations
 from bot.services.context import Context
-from bot.services.judging import Judge
-from bot.services.observing import forget, observe
+from bot.services.verdicts.judging import Judge
 from bot.services.verifying import offer_run
-from bot.services.visit import Hints, Visit
+from bot.services.visits import commands, publishing
+from bot.services.visits.commands import Answer
+from bot.services.visits.observing import forget, observe
+from bot.services.visits.visit import Hints, Visit
 from bot.store import actions, contents, issues, labels
 from bot.store.actions import Deed
 from bot.store.contents import Judgement

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bot.config import Mode
 from bot.github import RepositoryClient
 from bot.services.context import Context
-from bot.services.snapshots import Snapshot
+from bot.services.visits.snapshots import Snapshot
 from bot.store import actions
 from bot.store.actions import Deed
 from bot.store.database import Database

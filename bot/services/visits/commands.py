@@ -15,10 +15,10 @@ from bot.github.errors import Gone, Moved
 from bot.github.models import Comment
 from bot.services import decisions
 from bot.services.decisions import LABEL_STATES, RefusedError
-from bot.services.observing import observe
-from bot.services.reading import digest
+from bot.services.verdicts.reading import digest
 from bot.services.verifying import request_run
-from bot.services.visit import Visit
+from bot.services.visits.observing import observe
+from bot.services.visits.visit import Visit
 from bot.store import actions, commands, issues
 from bot.store.actions import Deed
 from bot.store.commands import Order, Outcome

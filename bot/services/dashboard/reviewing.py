@@ -14,9 +14,9 @@ from bot.core.comment import code
 from bot.services import decisions, tasks, trackers
 from bot.services.context import Context
 from bot.services.decisions import RefusedError
-from bot.services.judging import Judge
 from bot.services.tasks import Kind
-from bot.services.upkeep import judge_stored
+from bot.services.verdicts.judging import Judge
+from bot.services.verdicts.upkeep import judge_stored
 from bot.store import contents, issues, jobs, labels, repositories
 from bot.store.issues import Issue
 from bot.store.repositories import Repository

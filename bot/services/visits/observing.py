@@ -10,10 +10,10 @@ from bot.core.failures import find_failures
 from bot.core.thread import Thread
 from bot.services import tasks, trackers
 from bot.services.context import Context
-from bot.services.reading import read_verified, with_attachments
 from bot.services.recording import Sighting, record
-from bot.services.snapshots import Snapshot, posts, take_snapshot
-from bot.services.visit import Visit
+from bot.services.verdicts.reading import read_verified, with_attachments
+from bot.services.visits.snapshots import Snapshot, posts, take_snapshot
+from bot.services.visits.visit import Visit
 from bot.store import contents, issues, jobs
 from bot.store.issues import Issue
 from bot.store.repositories import Repository

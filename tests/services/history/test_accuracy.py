@@ -2,9 +2,9 @@ from bot.core.rules import Rules
 from bot.core.thread import Thread
 from bot.core.triage import Verdict, read
 from bot.core.verdict import Label, Match, Relation
-from bot.services.accuracy import Accuracy, LabelTally
-from bot.services.exports import ExportedIssue
-from bot.services.replay import Replayed
+from bot.services.history.accuracy import Accuracy, LabelTally
+from bot.services.history.exports import ExportedIssue
+from bot.services.history.replay import Replayed
 from tests.support.entries import FOLD, SPECIFIC, crash_log
 
 

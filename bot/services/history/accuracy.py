@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from bot.core.verdict import Label, Relation
-from bot.services.exports import ExportedIssue
-from bot.services.replay import Replayed
+from bot.services.history.exports import ExportedIssue
+from bot.services.history.replay import Replayed
 
 
 @dataclass(slots=True)

@@ -12,7 +12,7 @@ from bot.core.ownership import LabelState, labels_in
 from bot.learn import train
 from bot.services import tasks
 from bot.services.context import Context
-from bot.services.labellers import make_labeller
+from bot.services.verdicts.labellers import make_labeller
 from bot.store import contents, issues, jobs, labels, models, repositories
 from bot.store.database import Database
 from bot.store.repositories import Repository

@@ -5,8 +5,8 @@ import pytest
 from bot.core.errors import UserError
 from bot.core.rules import Rules
 from bot.core.verdict import Relation
-from bot.services.exports import ExportedIssue, read_export
-from bot.services.replay import choose_tracker, list_labels, replay
+from bot.services.history.exports import ExportedIssue, read_export
+from bot.services.history.replay import choose_tracker, list_labels, replay
 from tests.support.entries import FOLD, SPECIFIC, crash_log, day
 
 SAMPLE = list(read_export(files("bot.sample") / "tracker.jsonl"))

@@ -4,7 +4,7 @@ import pytest
 
 from bot.core.verdict import Relation
 from bot.index import Index
-from bot.services.matching import find_matches
+from bot.services.verdicts.matching import find_matches
 from tests.support.entries import FOLD, GENERIC, OTHER_SPECIFIC, SPECIFIC, TILE, crash_log, entry, with_input
 
 LOG = crash_log(SPECIFIC, FOLD)

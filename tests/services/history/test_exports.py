@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.core.errors import UserError
-from bot.services import exports
-from bot.services.exports import BadLine, ExportedIssue, read_export
+from bot.services.history import exports
+from bot.services.history.exports import BadLine, ExportedIssue, read_export
 
 ISSUES = [{"repo": "acme/cc", "number": n, "title": f"Größe {n}", "body": "one\u2028two\n" * n} for n in (1, 2, 3)]
 LINES = "".join(json.dumps(issue, ensure_ascii=False) + "\n" for issue in ISSUES)

@@ -13,7 +13,7 @@ from bot.core.thread import Thread
 from bot.core.triage import Reading, Verdict, read
 from bot.core.verdict import Label, Relation
 from bot.services.context import Context
-from bot.services.reading import digest
+from bot.services.verdicts.reading import digest
 from bot.store import contents, issues, labels, repositories
 from bot.store.contents import Contents, Judgement
 from bot.store.database import now

@@ -3,8 +3,8 @@
 from bot.github.webhook import Notice
 from bot.services import installations, trackers
 from bot.services.context import NO_INSTALLATION, Context
-from bot.services.triage import triage_issue
-from bot.services.visit import Hints
+from bot.services.visits.triage import triage_issue
+from bot.services.visits.visit import Hints
 from bot.store import issues, labels, repositories
 from bot.store.repositories import Repository
 

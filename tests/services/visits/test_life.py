@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from bot.core.markers import TRIAGE_MARKER
 from bot.core.ownership import LabelState
-from bot.services.publishing import MAX_EDITS
+from bot.services.visits.publishing import MAX_EDITS
 from bot.store import labels
 from bot.store.schema import metadata
 from tests.support.reports import LLVM_LABELS, TOSA_CRASH, crash
