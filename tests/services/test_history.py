@@ -34,11 +34,6 @@ def old_tracker(github):
     return repo
 
 
-async def catch_up(bot):
-    await bot.database.write(jobs.add, tasks.background(Kind.CATCH_UP))
-    await bot.settle()
-
-
 async def test_installing_reads_the_history_and_writes_nothing(bot, github, old_tracker):
     await bot.settle()
     repository = bot.repository(old_tracker)
@@ -46,7 +41,7 @@ async def test_installing_reads_the_history_and_writes_nothing(bot, github, old_
     assert (len(stored), repository.backfill_count, repository.backfill_done) == (123, 123, True)
     assert [(stored[n].duplicate_of, stored[n].closed_at) for n in (2, 3)] == [(1, LONG_AGO)] * 2
     assert bot.read(labels.of_issue, stored[1].id)["mlir:vector"].state is LabelState.GIVEN
-    await catch_up(bot)
+    await bot.catch_up()
     assert not github.log.writes
 
     new = old_tracker.open_issue("Again", crash(line=300))
@@ -78,7 +73,7 @@ async def test_a_new_database_does_not_learn_from_the_bots_own_labels(bot, repo,
     issue = repo.open_issue("mlir-opt crashes", crash())
     await bot.settle()
     async with start_bot(github, tmp_path / "new") as fresh:
-        await catch_up(fresh)
+        await fresh.catch_up()
         on_issue = fresh.read(labels.of_issue, fresh.stored(repo, issue).id)
     assert {label.state for label in on_issue.values()} == {LabelState.APPLIED}
     assert len(issue.bot_comments) == 1
@@ -89,7 +84,7 @@ async def test_catching_up_triages_what_was_missed_but_not_old_history(bot, gith
     with github.quietly():
         missed = old_tracker.open_issue("tosa crashes", TOSA_CRASH)
         old_tracker.issues[1].comment("Still happens.")
-    await catch_up(bot)
+    await bot.catch_up()
     assert len(missed.bot_comments) == 1
     assert not old_tracker.issues[1].bot_comments
 
@@ -98,16 +93,16 @@ async def test_catching_up_does_not_visit_what_was_handled(bot, repo, github):
     repo.open_issue("mlir-opt crashes", crash())
     await bot.settle()
     github.log.clear()
-    await catch_up(bot)
+    await bot.catch_up()
     assert github.log.count("GET", r"/issues/\d+") == 0
 
 
 async def test_catching_up_asks_again_for_a_missed_deletion(bot, repo, github):
     issue = repo.open_issue("mlir-opt crashes", crash())
-    await catch_up(bot)
+    await bot.catch_up()
     issue.delete()
     github.outbox.lose()
-    await catch_up(bot)
+    await bot.catch_up()
     assert bot.stored(repo, issue).erased
 
 

@@ -13,11 +13,12 @@ from aiohttp.test_utils import TestClient, TestServer
 from sqlalchemy import select, update
 
 from bot.app import open_context
-from bot.services import handlers
+from bot.services import handlers, tasks
 from bot.services.tasks import Kind
 from bot.settings import Settings
 from bot.store import issues, repositories
 from bot.store.database import now
+from bot.store.jobs import add as add_jobs
 from bot.store.schema import jobs
 from bot.web.server import create_server
 from bot.worker import Worker
@@ -51,6 +52,10 @@ class Bot:
         while await self.deliver():
             await self.work(train=train)
         assert errors_allowed or not self.job_errors()
+
+    async def catch_up(self):
+        await self.database.write(add_jobs, tasks.background(Kind.CATCH_UP))
+        await self.settle()
 
     async def retry(self):
         """Let the waits of jobs that were put back pass."""
