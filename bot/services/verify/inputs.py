@@ -1,6 +1,6 @@
 """Minimising the input, with a plan for each language."""
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import PurePath
 
 from bot.core.reduce import batch, mlir
@@ -45,6 +45,7 @@ LLVM_TEXT = (
 C_TEXT = (deletions.statements, names.c_names, deletions.repeated_words, deletions.brackets, deletions.runs)
 GENERIC_FORM = ("--mlir-print-op-generic", "--mlir-print-local-scope")
 REPRINTING_RUNS = 8
+REPRINTING_SECONDS = 0.75
 
 
 def minimise_input(search: Search) -> None:
@@ -55,6 +56,10 @@ def minimise_input(search: Search) -> None:
     {Language.MLIR: _minimise_mlir, Language.LLVM: _minimise_llvm, Language.CLANG: _minimise_c}[language](search)
     if len(search.best.text) > len(case.text):
         search.move_to(case)
+
+
+def _keeping_time_to_reprint(search: Search) -> AbstractContextManager[None]:
+    return search.trials.reserving(max(REPRINTING_RUNS * search.oracle.original.seconds, REPRINTING_SECONDS))
 
 
 def _minimise_mlir(search: Search) -> None:
@@ -80,7 +85,7 @@ def _minimise_mlir(search: Search) -> None:
 
 def _shrink_structure(search: Search) -> bool:
     """Returns whether anything was gained. It may leave the generic form either way."""
-    with search.trials.reserving(REPRINTING_RUNS * search.oracle.original.seconds), suppress(generic.NotGenericError):
+    with _keeping_time_to_reprint(search), suppress(generic.NotGenericError):
         printed = _printed(search, *GENERIC_FORM)
         if printed and search.try_inputs(generic.render(generic.parse(printed))):
             return search.exhaust(mlir.REDUCTIONS)
@@ -120,7 +125,7 @@ def _move_triple_to_command(search: Search) -> None:
 
 def _minimise_c(search: Search) -> None:
     search.shrink_input([deletions.comments])
-    with search.trials.reserving(REPRINTING_RUNS * search.oracle.original.seconds):
+    with _keeping_time_to_reprint(search):
         search.exhaust([deletions.statements])
         search.shrink_input(C_TEXT)
         reducers.run_cvise(search)

@@ -11,7 +11,7 @@ from bot.core.reduce.symptom import Site, Symptom, main_stack
 from bot.core.reduce.tools import Language
 from bot.services.verify.builds import Build, Mode
 from bot.services.verify.trials import Trial, Trials
-from bot.services.verify.validity import SOURCE_ERROR, Witness
+from bot.services.verify.validity import Witness, source_errors
 
 # A candidate that takes this much longer than the original has most likely hung.
 SLOWDOWN = 5
@@ -32,9 +32,9 @@ class Oracle:
     def patience(self) -> float:
         return max(SLOWDOWN * self.original.seconds, SHORTEST_PATIENCE_SECONDS)
 
-    def forbids_errors(self, case: Case) -> bool:
-        """Clang goes on after an error, and a crash on invalid code is a lesser bug."""
-        return case.first.family.language is Language.CLANG and not SOURCE_ERROR.search(self.original.output)
+    def allowed_errors(self, case: Case) -> set[str] | None:
+        """Clang goes on after an error, so a candidate could crash alike and be nonsense. None allows any."""
+        return source_errors(self.original.output) if case.first.family.language is Language.CLANG else None
 
     def is_rejected(self, case: Case) -> bool:
         return self._answers.get(_key(case)) is False
@@ -69,9 +69,9 @@ class Oracle:
         return batch.split(self.trials.run(self.build, joined, seconds=self.patience).execution.stderr)
 
     def _is_the_failure(self, case: Case, trial: Trial) -> bool:
-        if trial.execution.cut_short or trial.execution.code != self.original.execution.code:
+        if trial.execution.cut_short or trial.ending != self.original.ending:
             return False
-        if self.forbids_errors(case) and SOURCE_ERROR.search(trial.output):
+        if (allowed := self.allowed_errors(case)) is not None and not source_errors(trial.output) <= allowed:
             return False
         return self.symptom.shows_in(trial.output)
 

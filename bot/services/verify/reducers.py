@@ -82,7 +82,7 @@ def _run(search: Search, reducer: Sequence[str]) -> tuple[list[str], bool]:
             **job.environment,
             "INPUT": case.name,
             "PATIENCE": f"{oracle.patience:.1f}",
-            "FORBIDDEN": SOURCE_ERROR.pattern if oracle.forbids_errors(case) else "",
+            "FORBIDDEN": SOURCE_ERROR.pattern if oracle.allowed_errors(case) == set() else "",
         },
         mounts=tuple(dict.fromkeys((*job.mounts, *(witness.build.toolchain.mounts if witness else ())))),
         limits=Limits(seconds + WIND_DOWN_SECONDS),

@@ -38,6 +38,12 @@ class Trial:
         return self.execution.code == 0 and not self.execution.cut_short
 
     @property
+    def ending(self) -> int:
+        """The exit code, but one for both signals that a wild pointer raises by chance."""
+        code = self.execution.code
+        return SIGNAL_BASE + signal.SIGSEGV if code == SIGNAL_BASE + signal.SIGBUS else code
+
+    @property
     def output(self) -> str:
         """As a terminal would show it, with the shell's word for a signal."""
         number = self.execution.code - SIGNAL_BASE

@@ -9,7 +9,13 @@ from bot.core.reduce.tools import Language, family_of
 from bot.services.verify.builds import Build
 from bot.services.verify.trials import Trials
 
-SOURCE_ERROR = re.compile(r":\d++:\d++: (?:fatal )?error: ")
+SOURCE_ERROR = re.compile(r":\d++:\d++: (?:fatal )?error: ([^\n]*+)")
+QUOTED = re.compile(r"'\w[^']*+'")
+
+
+def source_errors(output: str) -> set[str]:
+    """Clang's errors, without the names in them."""
+    return {QUOTED.sub("", message) for message in SOURCE_ERROR.findall(output)}
 
 
 @dataclass(frozen=True, slots=True)

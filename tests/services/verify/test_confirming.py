@@ -7,6 +7,7 @@ from bot.core.failures import read_output
 from bot.core.reproducer import Outcome, Reproducer, Stage, Status
 from bot.sandbox import Unconfined, find_toolchains
 from bot.services.verify import Verifier
+from bot.services.verify.validity import source_errors
 from tests.support.crashes import FOREIGN_INTRINSIC, WIDE_INTEGER, ZERO_UNROLL, toolchain_19, working_sandbox
 
 ASSERTION = read_output(
@@ -125,6 +126,12 @@ def test_an_input_cannot_read_a_file(public_folder, tool):
     for runner, leaks in ((Recording(Unconfined()), True), (Recording(working_sandbox()), False)):
         Verifier(runner, [toolchain_19()]).verify(ZERO_UNROLL.failure, reproducer)
         assert ("swordfish" in runner.printed) is leaks
+
+
+def test_errors_are_compared_without_their_names():
+    original = source_errors("a.c:1:2: error: unknown type name 'word'\na.c:3:4: warning: unused\n")
+    assert source_errors("a.c:7:8: error: unknown type name 'b'\n") == original
+    assert not source_errors("a.c:1:2: error: expected ';'\n") <= original
 
 
 def test_it_carries_on_after_an_input_that_never_ends(verifier):
