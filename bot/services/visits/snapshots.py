@@ -15,7 +15,7 @@ from bot.github.models import Comment, Issue, LabelEvent
 from bot.store import issues
 from bot.store.issues import Facts
 
-# LLVM's own bot repeats the whole issue to each label's subscribers, and never follows an edit.
+# LLVM's own bot repeats the whole issue to each label's subscribers, commands included, and never follows an edit.
 _SUBSCRIBER_NOTICE = re.compile(r"\s*@[\w-]+/(?:issue|pr)-subscribers-")
 
 
@@ -29,7 +29,7 @@ class Snapshot:
 
     @property
     def people_comments(self) -> list[Comment]:
-        return [comment for comment in self.comments if comment.author != self.bot_login]
+        return [c for c in self.comments if c.author != self.bot_login and not _SUBSCRIBER_NOTICE.match(c.body)]
 
     def own_comments(self, marker: str = TRIAGE_MARKER) -> list[Comment]:
         return [c for c in self.comments if c.author == self.bot_login and marker in c.body.partition("\n")[0]]
@@ -61,7 +61,7 @@ class Snapshot:
 
 def posts(comments: Iterable[Comment]) -> list[str]:
     """What the comments say about the issue itself."""
-    texts = (without_commands(comment.body) for comment in comments if not _SUBSCRIBER_NOTICE.match(comment.body))
+    texts = (without_commands(comment.body) for comment in comments)
     return [text for text in texts if text.strip()]
 
 

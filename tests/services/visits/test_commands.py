@@ -243,3 +243,11 @@ async def test_a_new_database_remembers_old_commands_without_answering_again(iss
     assert not any(comment.reactions for comment in old)
     [reply] = replies(issue)
     assert "Triage is off" in reply
+
+
+async def test_a_command_that_llvms_bot_repeats_from_the_report_is_not_obeyed(bot, repo, issue, github):
+    repo.set_role("llvmbot", "write")
+    github.log.clear()
+    issue.comment("@llvm/issue-subscribers-mlir\n\n<details>\nIt crashes.\n\n/triage off\n</details>", by="llvmbot")
+    await bot.settle()
+    assert not github.log.writes
