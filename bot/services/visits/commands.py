@@ -56,9 +56,9 @@ async def obey(visit: Visit, issue: Issue, new_comment_id: int | None) -> list[A
                 await _recall(visit, issue, comment, parsed)
         elif order.outcome is Outcome.ADMITTED:
             answers.append(await _carry_out(visit, issue, order, parsed))
-        elif order.outcome is not Outcome.DROPPED and answers:
+        elif order.outcome is not Outcome.DROPPED and any(owed.obeyed.intersection(LASTING) for owed in answers):
             # An earlier command has arrived late, and the later one must still have the last word.
-            await _carry_out(visit, issue, order, [c for c in parsed if isinstance(c, Command) and c.verb in LASTING])
+            await _carry_out(visit, issue, order, _still_standing(visit, parsed))
     return answers
 
 
@@ -111,17 +111,22 @@ async def admit(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[C
 
 async def _recall(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[Command | Mistyped]) -> None:
     """Honour an old command that this database has not seen, as far as that writes nothing."""
-    present = {name.lower() for name in visit.snapshot.issue.labels}
-    lasting = [
-        replace(c, labels=tuple(name for name in c.labels if (name.lower() in present) == (c.verb is Verb.LABEL)))
-        for c in parsed
-        if isinstance(c, Command) and c.verb in LASTING
-    ]
+    lasting = _still_standing(visit, parsed)
     author = str(comment.author)
     is_triager = bool(lasting) and await visit.client.can_triage(author)
     order = Order(comment.id, digest(parsed), author, is_triager, Outcome.RECALLED)
     await _carry_out(visit, issue, order, lasting)
     await visit.database.write(commands.save, issue.id, order)
+
+
+def _still_standing(visit: Visit, parsed: Sequence[Command | Mistyped]) -> list[Command]:
+    """The lasting part of an old comment's commands, without the labels that people have changed since."""
+    present = {name.lower() for name in visit.snapshot.issue.labels}
+    return [
+        replace(c, labels=tuple(name for name in c.labels if (name.lower() in present) == (c.verb is Verb.LABEL)))
+        for c in parsed
+        if isinstance(c, Command) and c.verb in LASTING
+    ]
 
 
 async def _carry_out(visit: Visit, issue: Issue, order: Order, parsed: Sequence[Command | Mistyped]) -> Answer:

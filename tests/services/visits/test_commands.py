@@ -251,3 +251,13 @@ async def test_a_command_that_llvms_bot_repeats_from_the_report_is_not_obeyed(bo
     issue.comment("@llvm/issue-subscribers-mlir\n\n<details>\nIt crashes.\n\n/triage off\n</details>", by="llvmbot")
     await bot.settle()
     assert not github.log.writes
+
+
+async def test_editing_an_earlier_comment_does_not_repeat_later_commands(bot, issue, say):
+    earlier = issue.comment("Same here.", by="stranger")
+    await say(issue, "/triage label bug")
+    issue.unlabel("bug")
+    await bot.settle()
+    earlier.edit("/triage help")
+    await bot.settle()
+    assert "bug" not in issue.label_names
