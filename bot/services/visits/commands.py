@@ -68,6 +68,12 @@ async def answer(visit: Visit, issue: Issue, answers: Sequence[Answer], verdict:
             await _reply(visit, issue, owed, verdict)
             with suppress(Gone):  # The command was deleted meanwhile.
                 await visit.client.react(owed.order.comment_id, "+1" if owed.obeyed else "confused")
+        await dismiss(visit, issue, [owed])
+
+
+async def dismiss(visit: Visit, issue: Issue, answers: Sequence[Answer]) -> None:
+    """Until this, each visit obeys the commands again."""
+    for owed in answers:
         await visit.database.write(commands.save, issue.id, replace(owed.order, outcome=Outcome.ANSWERED))
 
 

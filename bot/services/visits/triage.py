@@ -38,9 +38,12 @@ async def triage_issue(context: Context, repository: Repository, number: int, hi
         elif current.is_served:
             await context.database.write(forget, current, number)
         return
+    issue = await context.database.write(_take_stock, visit, issue, hints)
+    answers = await commands.obey(visit, issue, hints.new_comment_id)
     try:
-        await _act(visit, await context.database.write(_take_stock, visit, issue, hints), hints)
+        await _act(visit, issue, answers)
     except Forbidden:
+        await commands.dismiss(visit, issue, answers)
         if not visit.snapshot.issue.locked and (await installations.confirm(context, repository)).is_served:
             raise
         await visit.log(issue, Deed.BLOCKED, "the issue is locked, or its repository is read-only")
@@ -65,8 +68,7 @@ def _worth_naming(judgement: Judgement) -> list[Match]:
     return [replace(match, score=0) for match in judgement.matches if match.relation is not Relation.WEAK]
 
 
-async def _act(visit: Visit, issue: Issue, hints: Hints) -> None:
-    answers = await commands.obey(visit, issue, hints.new_comment_id)
+async def _act(visit: Visit, issue: Issue, answers: Sequence[Answer]) -> None:
     if issue.comment_id and not answers:
         await publishing.check_edit_budget(visit, issue)
     issue, verdict, evidence_changed = await _judge(visit, issue.id, answers)

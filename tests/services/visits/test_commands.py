@@ -261,3 +261,16 @@ async def test_editing_an_earlier_comment_does_not_repeat_later_commands(bot, is
     earlier.edit("/triage help")
     await bot.settle()
     assert "bug" not in issue.label_names
+
+
+async def test_a_command_that_cannot_be_acknowledged_is_still_obeyed_only_once(bot, issue, github):
+    issue.comment("/triage label bug", by="tess")
+    issue.lock()
+    await bot.settle()
+    issue.label("bug")
+    issue.unlabel("bug")
+    await bot.settle()
+    issue.locked = False
+    issue.comment("Unlocked.")
+    await bot.settle()
+    assert "bug" not in issue.label_names
