@@ -72,6 +72,11 @@ class LabelEvent(Model):
     created_at: datetime
 
 
+class IssueEvents(Model):
+    labels: list[LabelEvent] = []  # Oldest first. Each label is named as it was at the time.
+    transferred_at: datetime | None = None
+
+
 class RepositoryLabel(Model):
     id: int
     name: str

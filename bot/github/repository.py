@@ -17,6 +17,7 @@ from bot.github.models import (
     Comment,
     HistoryPage,
     Issue,
+    IssueEvents,
     LabelEvent,
     Login,
     Model,
@@ -84,14 +85,15 @@ class RepositoryClient:
     async def comments(self, number: int) -> list[Comment]:
         return await self._connection.read_all(Comment, f"{self._url}/issues/{number}/comments")
 
-    async def label_events(self, number: int) -> list[LabelEvent]:
-        """Oldest first. Each label is named as it was at the time."""
+    async def events(self, number: int) -> IssueEvents:
         events = await self._connection.read_all(_IssueEvent, f"{self._url}/issues/{number}/events")
-        return [
+        labels = [
             LabelEvent(name=event.label, added=event.event == "labeled", actor=event.actor, created_at=event.created_at)
             for event in sorted(events, key=lambda event: event.created_at)
             if event.label and event.event in ("labeled", "unlabeled")
         ]
+        transfers = (event.created_at for event in events if event.event == "transferred")
+        return IssueEvents(labels=labels, transferred_at=max(transfers, default=None))
 
     async def labels(self) -> list[RepositoryLabel]:
         return await self._connection.read_all(RepositoryLabel, f"{self._url}/labels")

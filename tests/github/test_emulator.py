@@ -22,7 +22,7 @@ async def test_the_adapter_against_an_independent_server(emulator):
         await client.remove_label(number, "area/good first 🐛")
     issue = await client.issue(number)
     assert (issue.body, issue.author, issue.labels) == ("", emulator.owner, ("crash",))
-    last = (await client.label_events(number))[-1]
+    last = ((await client.events(number)).labels)[-1]
     assert (last.name, last.added, last.actor) == ("area/good first 🐛", False, emulator.bot_login)
 
     comment = await client.create_comment(number, "First")

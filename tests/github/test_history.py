@@ -37,7 +37,7 @@ async def test_history_says_what_rest_says(github, client, repo, published_schem
     [past] = await read_history(client)
     assert past.issue == await client.issue(1)
     assert past.comments == await client.comments(1)
-    assert past.label_events == await client.label_events(1)
+    assert past.label_events == (await client.events(1)).labels
     assert github.log.writes == []
 
 

@@ -49,7 +49,7 @@ async def test_a_null_body_and_a_deleted_user(github, client, repo):
     read = await client.issue(1)
     assert (read.body, read.author) == ("", None)
     assert [comment.author for comment in await client.comments(1)] == [None]
-    assert [event.actor for event in await client.label_events(1)] == [None]
+    assert [event.actor for event in (await client.events(1)).labels] == [None]
 
 
 async def test_a_comments_life(github, client, issue):
@@ -80,7 +80,7 @@ async def test_long_lists_are_read_whole(client, repo, issue):
         issue.comment(str(number))
         issue.label(f"label {number}")
     assert [comment.body for comment in await client.comments(1)] == [str(number) for number in range(230)]
-    assert len(await client.label_events(1)) == 230
+    assert len((await client.events(1)).labels) == 230
     assert len(await client.labels()) == 232
 
 
@@ -111,7 +111,7 @@ async def test_label_events(github, client, issue):
     await client.add_labels(1, ["CRASH"])
     issue.close()
     issue.unlabel("crash", by="maintainer")
-    events = [(event.name, event.added, event.actor) for event in await client.label_events(1)]
+    events = [(event.name, event.added, event.actor) for event in (await client.events(1)).labels]
     assert events == [("crash", True, github.bot_login), ("crash", False, "maintainer")]
 
 

@@ -48,7 +48,7 @@ async def obey(visit: Visit, issue: Issue, new_comment_id: int | None) -> list[A
     answers: list[Answer] = []
     for position, (comment, parsed) in enumerate(written):
         order = known.get((comment.id, digest(parsed)))
-        is_new = comment.id == new_comment_id or visit.repository.watches(comment.created_at)
+        is_new = comment.id == new_comment_id or _was_watched(visit, comment)
         if is_new and (order is None or order.outcome is Outcome.RECALLED):
             order = await admit(visit, issue, comment, parsed)
         if order is None:
@@ -113,6 +113,12 @@ async def admit(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[C
         return order
 
     return await visit.database.write(count_and_save)
+
+
+def _was_watched(visit: Visit, comment: Comment) -> bool:
+    """A transfer gives comments new ids, but their commands were meant for the other repository."""
+    arrived_at = visit.snapshot.transferred_at
+    return visit.repository.watches(comment.created_at) and (arrived_at is None or comment.created_at > arrived_at)
 
 
 async def _recall(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[Command | Mistyped]) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from bot.core.commands import without_commands
 from bot.core.duplicates import find_duplicate_link
@@ -11,7 +12,7 @@ from bot.core.ownership import LabelChange
 from bot.core.thread import Thread
 from bot.github import RepositoryClient
 from bot.github.errors import Gone
-from bot.github.models import Comment, Issue, LabelEvent
+from bot.github.models import Comment, Issue, IssueEvents, LabelEvent
 from bot.store import issues
 from bot.store.issues import Facts
 
@@ -26,6 +27,7 @@ class Snapshot:
     label_events: Sequence[LabelEvent]
     duplicate_of: int | None
     bot_login: str
+    transferred_at: datetime | None = None
 
     @property
     def people_comments(self) -> list[Comment]:
@@ -70,8 +72,8 @@ async def take_snapshot(client: RepositoryClient, number: int, bot_login: str, k
     # On a second visit the count is not trusted: missing the bot's own comment would mean posting it twice.
     comments = await client.comments(number) if issue.comment_count or known else []
     try:
-        events = await client.label_events(number)
+        events = await client.events(number)
     except Gone:
-        events = []  # The issue is there, so this server keeps no events. What the store knows must do.
+        events = IssueEvents()  # The issue is there, so this server keeps no events. What the store knows must do.
     duplicate_of = await client.duplicate_of(number) if issue.state_reason == "duplicate" else None
-    return Snapshot(issue, comments, events, duplicate_of, bot_login)
+    return Snapshot(issue, comments, events.labels, duplicate_of, bot_login, events.transferred_at)

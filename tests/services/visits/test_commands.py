@@ -1,13 +1,14 @@
 """Each `/triage` command, through the webhook."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from bot.core.markers import TRIAGE_MARKER
 from bot.services.visits.commands import COMMENTS_FOR_OTHERS, REPLIES_IN_A_THREAD
+from bot.store.database import now
 from tests.support.github import faults
-from tests.support.reports import FEATURE_REQUEST, TOSA_CRASH, crash
+from tests.support.reports import FEATURE_REQUEST, LLVM_LABELS, TOSA_CRASH, crash
 from tests.support.running import start_bot
 
 LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
@@ -274,3 +275,14 @@ async def test_a_command_that_cannot_be_acknowledged_is_still_obeyed_only_once(b
     issue.comment("Unlocked.")
     await bot.settle()
     assert "bug" not in issue.label_names
+
+
+async def test_commands_are_not_obeyed_again_after_a_transfer(bot, issue, github, say):
+    other = github.add_repository("acme/mlir", labels=LLVM_LABELS)
+    await say(issue, "/triage help\n/triage label bug", by="maintainer")
+    issue.unlabel("bug")
+    with github.at(now() + timedelta(seconds=1)):
+        moved = issue.transfer(other)
+    await bot.settle()
+    assert len(replies(moved)) == 1
+    assert "bug" not in moved.label_names
