@@ -141,8 +141,10 @@ def mark_duplicate_written(connection: Connection, written: Issue, is_open: bool
 def erase(connection: Connection, issue_id: int, *, may_return: bool = False) -> None:
     """Drop an issue's text. The row stays, so that a late page of history cannot bring it back."""
     connection.execute(delete(issue_contents).where(issue_contents.c.issue_id == issue_id))
-    blank = {"title": "", "author": None, "suggested_label": None, "likely_duplicate_of": None, **_summary(None)}
-    change(connection, issue_id, erased=True, is_open=False, updated_at=None if may_return else now(), **blank)
+    blank = dict.fromkeys(("author", "suggested_label", "likely_duplicate_of", "handled_through")) | _summary(None)
+    change(
+        connection, issue_id, erased=True, title="", is_open=False, updated_at=None if may_return else now(), **blank
+    )
 
 
 def ids_in(connection: Connection, repository_id: int, limit: int) -> list[int]:

@@ -1,5 +1,6 @@
 """Obeying the `/triage` commands in a thread, in the order in which they were written."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -7,7 +8,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from bot.core.commands import AUDIENCE_NAMES, USAGE, Audience, Command, Mistyped, Verb, parse_commands, render_help
+from bot.core.commands import AUDIENCE_NAMES, USAGE, Audience, Command, Mistyped, Verb, render_help
 from bot.core.comment import render_evidence
 from bot.core.markers import EVIDENCE_MARKER, reply_marker
 from bot.core.triage import Verdict
@@ -17,7 +18,7 @@ from bot.services import decisions
 from bot.services.decisions import LABEL_STATES, RefusedError
 from bot.services.verdicts.reading import digest
 from bot.services.verifying import request_run
-from bot.services.visits.observing import observe
+from bot.services.visits.observing import observe, take_in
 from bot.services.visits.visit import Visit
 from bot.store import actions, commands, issues
 from bot.store.actions import Deed
@@ -43,7 +44,7 @@ class Answer:
 
 async def obey(visit: Visit, issue: Issue, new_comment_id: int | None) -> list[Answer]:
     """Store what the new commands decide. Nothing is written to GitHub yet."""
-    written = [(c, parsed) for c in visit.snapshot.people_comments if c.author and (parsed := parse_commands(c.body))]
+    written = await asyncio.to_thread(visit.snapshot.commands)
     known = await visit.database.read(commands.of_issue, issue.id) if written else {}
     answers: list[Answer] = []
     for position, (comment, parsed) in enumerate(written):
@@ -172,7 +173,10 @@ async def _execute(visit: Visit, issue: Issue, order: Order, command: Command) -
             raise RefusedError("Triage is off for this issue. A triager can resume it with `/triage on`.")
         if command.verb is Verb.REDUCE:
             await database.write(request_run, visit.repository, issue, order.author)
-        await database.write(issues.change, issue.id, watched=True, asked_in=order.comment_id, comment_deleted=False)
+        asked = await database.write(
+            issues.change, issue.id, watched=True, asked_in=order.comment_id, comment_deleted=False
+        )
+        await take_in(visit, asked, retry_links=True)
     elif command.verb is not Verb.EXPLAIN:
         if command.verb is Verb.DUPLICATE and command.number and command.number != issue.number:
             await _look_up(visit, command.number)

@@ -4,7 +4,6 @@ import asyncio
 
 from sqlalchemy import Connection
 
-from bot.core.commands import Command, Verb, parse_commands
 from bot.core.document import parse
 from bot.core.failures import find_failures
 from bot.core.thread import Thread
@@ -22,21 +21,25 @@ MAX_REVISITS = 20  # Of other issues, for one change to this one.
 
 
 async def observe(context: Context, repository: Repository, number: int) -> tuple[Visit, Issue]:
-    database = context.database
-    known = await database.read(issues.find, repository.id, number)
+    known = await context.database.read(issues.find, repository.id, number)
     snapshot = await take_snapshot(context.client(repository), number, await context.github.login(), known)
-    repository = await trackers.refresh(context, repository.id, snapshot.issue.labels)
+    visit = Visit(context, await trackers.refresh(context, repository.id, snapshot.issue.labels), snapshot)
+    # History is stored without following its links, so a first visit must try them all.
+    return visit, await take_in(visit, known, retry_links=known is None or known.handled_through is None)
 
-    before = await database.read(contents.get, known.id) if known else None
-    thread = await asyncio.to_thread(_latest_failure, snapshot) if snapshot.issue.is_pull_request else snapshot.thread
-    retry = known is not None and (not known.watched or last_request(snapshot) not in (None, known.asked_in))
-    thread = await with_attachments(thread, before.thread if before else None, context.fetcher, retry=retry)
+
+async def take_in(visit: Visit, known: Issue | None, *, retry_links: bool) -> Issue:
+    """Read the snapshot's thread, and store it."""
+    snapshot, repository = visit.snapshot, visit.repository
+    before = await visit.database.read(contents.get, known.id) if known else None
+    thread = await asyncio.to_thread(_subject, snapshot, known.asked_in if known else None)
+    thread = await with_attachments(thread, before.thread if before else None, visit.context.fetcher, retry=retry_links)
     reading, verification = await asyncio.to_thread(
         read_verified, thread, repository.rules, before.verification if before else None
     )
-    facts = snapshot.facts(repository.name)
+    facts = await asyncio.to_thread(snapshot.facts, repository.name)
     sighting = Sighting(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes, verification)
-    return Visit(context, repository, snapshot), await database.write(_record, repository, sighting)
+    return await visit.database.write(_record, repository, sighting)
 
 
 def forget(connection: Connection, repository: Repository, number: int) -> None:
@@ -66,14 +69,10 @@ def _revisit_neighbours(connection: Connection, repository: Repository, issue: I
     jobs.add(connection, *(tasks.triage(repository, number, tasks.Kind.REVISIT) for number in sorted(neighbours)))
 
 
-def last_request(snapshot: Snapshot) -> int | None:
-    requests = (c.id for c in reversed(snapshot.people_comments) if Command(Verb.TRIAGE) in parse_commands(c.body))
-    return next(requests, None)
-
-
-def _latest_failure(snapshot: Snapshot) -> Thread:
-    """On a pull request, the last post with a failure at the time that somebody asked."""
-    asked_in = last_request(snapshot) or 0
-    earlier = [snapshot.issue.body, *posts(c for c in snapshot.people_comments if c.id <= asked_in)]
+def _subject(snapshot: Snapshot, asked_in: int | None) -> Thread:
+    """An issue's whole thread. On a pull request, the last post with a failure at the time that somebody asked."""
+    if not snapshot.issue.is_pull_request:
+        return snapshot.thread
+    earlier = [snapshot.issue.body, *posts(c for c in snapshot.people_comments if c.id <= (asked_in or 0))]
     threads = (Thread(snapshot.issue.title, post) for post in reversed(earlier))
     return next((thread for thread in threads if find_failures(parse(thread))), Thread(snapshot.issue.title, ""))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.core.commands import without_commands
+from bot.core.commands import Command, Mistyped, parse_commands, without_commands
 from bot.core.duplicates import find_duplicate_link
 from bot.core.markers import TRIAGE_MARKER
 from bot.core.ownership import LabelChange
@@ -43,6 +43,9 @@ class Snapshot:
     @property
     def label_changes(self) -> list[LabelChange]:
         return [LabelChange(event.name, event.added, event.actor == self.bot_login) for event in self.label_events]
+
+    def commands(self) -> list[tuple[Comment, Sequence[Command | Mistyped]]]:
+        return [(c, parsed) for c in self.people_comments if c.author and (parsed := parse_commands(c.body))]
 
     def facts(self, repository: str) -> Facts:
         issue = self.issue

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from bot.core.commands import parse_commands
+from bot.core.commands import Command, Verb, parse_commands
 from bot.core.comment import says_labelled
 from bot.core.verdict import Label
 from bot.github.errors import Gone
@@ -13,7 +13,7 @@ from bot.github.models import Comment
 from bot.github.webhook import Notice
 from bot.services.context import Context
 from bot.services.visits.commands import admit
-from bot.services.visits.observing import last_request, observe
+from bot.services.visits.observing import observe
 from bot.services.visits.snapshots import Snapshot
 from bot.services.visits.visit import Visit
 from bot.store import commands, contents, issues, repositories
@@ -50,7 +50,8 @@ async def recollect(context: Context, repository: Repository, notice: Notice, ed
 def _note_standing(connection: Connection, snapshot: Snapshot, issue: Issue, was_deleted: bool) -> None:
     own = snapshot.own_comments()
     is_new = not issue.is_pull_request and now() - snapshot.issue.created_at < NEW_ISSUE_AGE
-    asked_in = last_request(snapshot) if own else None
+    requests = (comment.id for comment, parsed in snapshot.commands() if Command(Verb.TRIAGE) in parsed)
+    asked_in = max(requests, default=None) if own else None
     issues.change(connection, issue.id, watched=is_new, comment_deleted=was_deleted, asked_in=asked_in)
     # Every workflow labels under one login, so only the comment tells which labels the bot may take back.
     chosen = (name for name in snapshot.issue.labels if own and says_labelled(own[0].body, name))
@@ -60,7 +61,7 @@ def _note_standing(connection: Connection, snapshot: Snapshot, issue: Issue, was
 
 async def _unanswered(visit: Visit, notice: Notice, edited_from: str | None) -> list[Comment]:
     """The bot reacts to each command that it answers, so its reaction is the receipt."""
-    written = [comment for comment in visit.snapshot.people_comments if comment.author and parse_commands(comment.body)]
+    written = [comment for comment, _ in visit.snapshot.commands()]
     recent = {c.id for c in written[-MAX_DISPLACED_COMMANDS:] if now() - c.created_at < DISPLACED_COMMAND_AGE}
     unanswered = []
     for comment in written:

@@ -286,3 +286,14 @@ async def test_commands_are_not_obeyed_again_after_a_transfer(bot, issue, github
     await bot.settle()
     assert len(replies(moved)) == 1
     assert "bug" not in moved.label_names
+
+
+async def test_only_an_obeyed_request_moves_a_pull_request_to_a_later_failure(bot, repo, say):
+    pull = repo.open_pull_request("Fold more", "Adds a folder.", by="contributor")
+    pull.comment(crash(), by="buildbot")
+    await say(pull, "/triage", by="contributor")
+    pull.comment(TOSA_CRASH, by="buildbot")
+    await say(pull, "/triage", by="stranger")
+    assert "foldLaneSelect" in pull.bot_comments[0].body
+    await say(pull, "/triage", by="contributor")
+    assert "foldPadAmounts" in pull.bot_comments[0].body
