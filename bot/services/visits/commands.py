@@ -78,12 +78,13 @@ async def dismiss(visit: Visit, issue: Issue, answers: Sequence[Answer]) -> None
         await visit.database.write(commands.save, issue.id, replace(owed.order, outcome=Outcome.ANSWERED))
 
 
-async def refresh_evidence(visit: Visit, verdict: Verdict) -> None:
+async def refresh_evidence(visit: Visit, issue: Issue, verdict: Verdict) -> None:
     """Replies to `/triage explain` quote the thread, so text that leaves it must leave them."""
     for reply in visit.snapshot.own_comments(EVIDENCE_MARKER):
-        body = "\n".join([reply.body.partition("\n")[0], render_evidence(verdict)])
-        if body != reply.body and not visit.is_shadow:
-            await visit.client.update_comment(reply.id, body)
+        evidence = render_evidence(verdict)
+        if not reply.body.rstrip().endswith(evidence) and not visit.is_shadow:
+            await visit.client.update_comment(reply.id, "\n".join([reply.body.partition("\n")[0], evidence]))
+            await visit.log(issue, Deed.EDITED, "an answer to explain")
 
 
 async def _reply(visit: Visit, issue: Issue, owed: Answer, verdict: Verdict) -> None:

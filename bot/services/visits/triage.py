@@ -71,12 +71,11 @@ def _worth_naming(judgement: Judgement) -> list[Match]:
 async def _act(visit: Visit, issue: Issue, answers: Sequence[Answer]) -> None:
     if issue.comment_id and not answers:
         await publishing.check_edit_budget(visit, issue)
-    issue, verdict, evidence_changed = await _judge(visit, issue.id, answers)
+    issue, verdict = await _judge(visit, issue.id, answers)
     await publishing.write_labels(visit, issue, verdict)
     await publishing.write_duplicate(visit, issue)
     posted_at = await publishing.write_comment(visit, issue, verdict)
-    if evidence_changed:
-        await commands.refresh_evidence(visit, verdict)
+    await commands.refresh_evidence(visit, issue, verdict)
     await commands.answer(visit, issue, answers, verdict)
 
     def finish(connection: Connection) -> None:
@@ -100,7 +99,7 @@ def _take_stock(connection: Connection, visit: Visit, issue: Issue, hints: Hints
     return issue if is_same else issues.change(connection, issue.id, **standing)
 
 
-async def _judge(visit: Visit, issue_id: int, answers: Sequence[Answer]) -> tuple[Issue, Verdict, bool]:
+async def _judge(visit: Visit, issue_id: int, answers: Sequence[Answer]) -> tuple[Issue, Verdict]:
     def load(connection: Connection) -> tuple[Judge, Issue, contents.Contents | None]:
         judge = Judge.load(connection, visit.context, visit.repository)
         return judge, issues.get(connection, issue_id), contents.get(connection, issue_id)
@@ -111,7 +110,7 @@ async def _judge(visit: Visit, issue_id: int, answers: Sequence[Answer]) -> tupl
     afresh = any(Verb.TRIAGE in answer.obeyed for answer in answers)
     judgement = await asyncio.to_thread(judge.judge, issue, stored, stored.reading, afresh=afresh)
     verdict = await visit.database.write(_plan, visit, judge, issue, stored.reading, stored.judgement, judgement)
-    return issue, verdict, stored.judgement is None or stored.judgement.gist != judgement.gist
+    return issue, verdict
 
 
 def _plan(

@@ -297,3 +297,14 @@ async def test_only_an_obeyed_request_moves_a_pull_request_to_a_later_failure(bo
     assert "foldLaneSelect" in pull.bot_comments[0].body
     await say(pull, "/triage", by="contributor")
     assert "foldPadAmounts" in pull.bot_comments[0].body
+
+
+async def test_explain_loses_a_deleted_comments_failure(bot, issue, say):
+    other = issue.comment(crash("Tosa", "foldSecretProject", "isSecret"), by="passer-by")
+    await say(issue, "/triage lable\n/triage explain", by="reporter")
+    assert "isSecret" in replies(issue)[0]
+    await say(issue, "Thanks")
+    assert "Did you mean" in replies(issue)[0]
+    other.delete()
+    await bot.settle()
+    assert "isSecret" not in replies(issue)[0]
