@@ -71,6 +71,7 @@ class Mistyped:
 
 _COMMAND_LINE = re.compile(rf"^ {{0,3}}{PREFIX}(?![\w/-])(.*)$", re.IGNORECASE | re.MULTILINE)
 _ISSUE_NUMBER = re.compile(r"(?:of )?(?:#|GH-)?([1-9]\d{0,8})", re.IGNORECASE | re.ASCII)
+_UPSTREAM = re.compile(r"^[\w.-]+/[\w.-]+(?=#)")
 _HTML_CODE_TAG = re.compile(r"<(/?)(?:pre|code|blockquote)\b", re.IGNORECASE)
 _BACKTICKS = re.compile(r"`+")
 
@@ -137,6 +138,6 @@ def _parse(rest: str) -> Command | Mistyped:
         names = tuple(name for part in argument.split(",") if (name := part.strip(" \"'`")))
         return Command(verb, labels=names) if names else Mistyped(verb)
     if verb in (Verb.DUPLICATE, Verb.NOT_DUPLICATE):
-        number = _ISSUE_NUMBER.fullmatch(argument)
+        number = _ISSUE_NUMBER.fullmatch(argument if verb is Verb.DUPLICATE else _UPSTREAM.sub("", argument))
         return Command(verb, number=int(number[1])) if number else Mistyped(verb)
     return Mistyped(verb) if argument and verb is not Verb.HELP else Command(verb)

@@ -19,7 +19,7 @@ def find_matches(
 ) -> tuple[Match, ...]:
     """The best ten among the earlier issues of the query's repository and all issues of `upstreams` (id to name).
 
-    `rejected` holds the numbers, in the query's own repository, that people said are not the same bug.
+    `rejected` holds the numbers that people said are not the same bug. Two trackers hardly ever match at one number.
     """
     candidates, rarity = index.candidates(query, query.repository_id, below=query.number)
     own = Tracker(rarity, partial(index.find, query.repository_id), query.number, rejected)
@@ -27,6 +27,6 @@ def find_matches(
     for repository_id, name in upstreams.items():
         if repository_id != query.repository_id:
             candidates, rarity = index.candidates(query, repository_id, below=sys.maxsize)
-            upstream = Tracker(rarity, partial(index.find, repository_id), sys.maxsize, name=name)
+            upstream = Tracker(rarity, partial(index.find, repository_id), sys.maxsize, rejected, name=name)
             matches += rank_candidates(query, candidates, upstream)
     return best_matches(matches)

@@ -121,7 +121,7 @@ def test_a_cluster_is_named_by_its_canonical_issue(links, rejected, expected):
 def test_another_repository_is_searched_only_as_an_upstream():
     query, theirs = entry(2, LOG), entry(70, LOG, repository_id=2)
     assert search(query, theirs) == ()
-    [match] = search(query, theirs, upstreams={2: "llvm/llvm-project"}, rejected=(70,))
+    [match] = search(query, theirs, upstreams={2: "llvm/llvm-project"})
     assert (match.repository, match.number, match.relation) == ("llvm/llvm-project", 70, Relation.LIKELY)
 
 

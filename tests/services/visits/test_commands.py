@@ -308,3 +308,14 @@ async def test_explain_loses_a_deleted_comments_failure(bot, issue, say):
     other.delete()
     await bot.settle()
     assert "isSecret" not in replies(issue)[0]
+
+
+async def test_not_duplicate_withdraws_an_upstream_match(bot, issue, github, say):
+    downstream = github.add_repository("acme/downstream", labels=LLVM_LABELS)
+    downstream.push_file(".github/crash-triage.yml", "upstreams: [acme/llvm-project]")
+    downstream.open_issue("A question", FEATURE_REQUEST)
+    asked = downstream.open_issue("Crash", crash(line=300))
+    await bot.settle()
+    assert "acme/llvm-project" in asked.bot_comments[0].body
+    await say(asked, f"/triage not-duplicate acme/llvm-project#{issue.number}", by="reporter")
+    assert "acme/llvm-project" not in asked.bot_comments[0].body
