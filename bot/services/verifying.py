@@ -68,10 +68,8 @@ def _over_budget(connection: Connection, issue: Issue, person: str | None) -> st
         "repository": {},
     }
     for scope, equal in scopes.items():
-        if (
-            actions.count(connection, Deed.VERIFYING, DAY, repository_id=issue.repository_id, **equal)
-            >= RUNS_A_DAY[scope]
-        ):
+        runs = actions.count(connection, [Deed.VERIFYING], DAY, repository_id=issue.repository_id, **equal)
+        if runs >= RUNS_A_DAY[scope]:
             return f"this {scope} has had its {RUNS_A_DAY[scope]} runs for today"
     return None
 

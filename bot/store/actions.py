@@ -1,5 +1,6 @@
 """The log of what the bot did to each issue, would have done in shadow mode, or was told by people."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -76,7 +77,7 @@ def spend_undo(connection: Connection, action_id: int) -> None:
     connection.execute(update(actions).where(actions.c.id == action_id).values(undo=None))
 
 
-def count(connection: Connection, /, kind: Deed, within: timedelta, **equal: object) -> int:
+def count(connection: Connection, /, kinds: Collection[Deed], within: timedelta, **equal: object) -> int:
     conditions = [actions.c[name] == value for name, value in equal.items()]
-    recent = select(func.count()).where(actions.c.kind == kind, actions.c.at > now() - within, *conditions)
+    recent = select(func.count()).where(actions.c.kind.in_(kinds), actions.c.at > now() - within, *conditions)
     return connection.scalar(recent) or 0

@@ -42,6 +42,11 @@ def reserve_write(connection: Connection, installation_id: int, interval: timede
     return Slot(turn - moment, granted=True)
 
 
+def writes_left(connection: Connection, installation_id: int | None) -> int:
+    this_hour = (installations.c.id == installation_id, installations.c.hour_started_at > now() - HOUR)
+    return WRITES_AN_HOUR - (connection.scalar(select(installations.c.writes_this_hour).where(*this_hour)) or 0)
+
+
 def note_limited(connection: Connection, installation_id: int, wait: timedelta) -> None:
     put(connection, installations, [{"id": installation_id, "limited_until": now() + wait}])
 

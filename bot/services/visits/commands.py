@@ -97,7 +97,7 @@ async def _reply(visit: Visit, issue: Issue, owed: Answer, verdict: Verdict) -> 
     if earlier := visit.snapshot.own_comments(marker):
         if earlier[0].body != body:
             await visit.client.update_comment(earlier[0].id, body)
-    elif await visit.database.read(actions.count, Deed.REPLIED, RATE_WINDOW, issue_id=issue.id) < REPLIES_IN_A_THREAD:
+    elif await visit.database.read(actions.count, [Deed.REPLIED], RATE_WINDOW, issue_id=issue.id) < REPLIES_IN_A_THREAD:
         await visit.client.create_comment(issue.number, body)
         await visit.log(issue, Deed.REPLIED, f"to {owed.order.author}")
 

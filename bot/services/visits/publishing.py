@@ -12,13 +12,15 @@ from bot.github.errors import Gone, Moved
 from bot.services import trackers
 from bot.services.tasks import AT_ONCE, LaterError
 from bot.services.visits.visit import Visit
-from bot.store import actions, issues, labels
+from bot.store import actions, issues, labels, pacing
 from bot.store.actions import Deed
 from bot.store.issues import Issue
+from bot.store.repositories import Repository
 
-EDIT_WINDOW = timedelta(hours=1)
-MAX_EDITS = 20  # In the window: editing an issue back and forth must not spend the App's quota.
-EDIT_PAUSE = timedelta(minutes=15)
+CHANGES = (Deed.COMMENTED, Deed.EDITED, Deed.WITHDREW, Deed.LABELLED, Deed.UNLABELLED)
+MAX_CHANGES = 24  # To one issue in an hour.
+WRITES_KEPT_FOR_NEWS = pacing.WRITES_AN_HOUR // 2  # For new issues, and for commands.
+CHANGE_PAUSE = timedelta(minutes=15)
 
 
 def comment_text(issue: Issue, verdict: Verdict) -> str | None:
@@ -28,9 +30,12 @@ def comment_text(issue: Issue, verdict: Verdict) -> str | None:
     return render_comment(verdict, asked=issue.asked_in is not None)
 
 
-async def check_edit_budget(visit: Visit, issue: Issue) -> None:
-    if await visit.database.read(actions.count, Deed.EDITED, EDIT_WINDOW, issue_id=issue.id) >= MAX_EDITS:
-        raise LaterError(EDIT_PAUSE, "the comment has been edited too often in the last hour")
+def check_change_budget(connection: Connection, repository: Repository, issue: Issue) -> None:
+    """Editing issues back and forth must neither flood their subscribers nor spend the App's quota."""
+    if actions.count(connection, CHANGES, pacing.HOUR, issue_id=issue.id) >= MAX_CHANGES:
+        raise LaterError(CHANGE_PAUSE, "the verdict has changed too often in the last hour")
+    if pacing.writes_left(connection, repository.installation_id) <= WRITES_KEPT_FOR_NEWS:
+        raise LaterError(CHANGE_PAUSE, "the rest of this hour's writes is kept for new issues and commands")
 
 
 async def write_labels(visit: Visit, issue: Issue, verdict: Verdict) -> None:

@@ -69,8 +69,8 @@ def _worth_naming(judgement: Judgement) -> list[Match]:
 
 
 async def _act(visit: Visit, issue: Issue, answers: Sequence[Answer]) -> None:
-    if issue.comment_id and not answers:
-        await publishing.check_edit_budget(visit, issue)
+    if issue.watched and issue.handled_through and not answers:
+        await visit.database.read(publishing.check_change_budget, visit.repository, issue)
     issue, verdict = await _judge(visit, issue.id, answers)
     await publishing.write_labels(visit, issue, verdict)
     await publishing.write_duplicate(visit, issue)

@@ -1,14 +1,15 @@
 """Following an issue, its labels and its repository through their lives, by webhook."""
 
 import random
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import select
 
 from bot.core.markers import TRIAGE_MARKER
 from bot.core.ownership import LabelState
-from bot.services.visits.publishing import MAX_EDITS
-from bot.store import labels
+from bot.services.visits.publishing import MAX_CHANGES
+from bot.store import labels, pacing
 from bot.store.schema import metadata
 from tests.support.reports import LLVM_LABELS, TOSA_CRASH, crash
 from tests.support.running import start_bot
@@ -69,13 +70,6 @@ async def test_deleted_text_leaves_the_store_and_the_comment(bot, repo):
     await bot.settle()
     assert not is_stored(bot, "foldSecretProject")
     assert (issue.bot_comments, list(issue.label_names)) == ([], [])
-
-
-async def test_editing_back_and_forth_cannot_spend_the_quota(bot, issue, github):
-    for turn in range(MAX_EDITS + 3):
-        issue.edit(body=crash(assertion=f"lane < width{turn}"))
-        await bot.settle(errors_allowed=True)
-    assert github.log.count("PATCH", r"/comments/") == MAX_EDITS
 
 
 async def test_peoples_labels_are_told_from_the_bots(bot, repo, issue):
@@ -230,6 +224,27 @@ async def test_a_suspended_installation_keeps_its_data(bot, repo, issue):
     later = repo.open_issue("Again", crash(line=300))
     await bot.settle()
     assert f"#{issue.number}" in later.bot_comments[0].body
+
+
+@pytest.mark.parametrize("mode", ["active", "labels-only"])
+async def test_editing_back_and_forth_cannot_spend_the_quota(bot, repo, issue, github, mode):
+    repo.push_file(".github/crash-triage.yml", f"mode: {mode}")
+    for _ in range(MAX_CHANGES // 3):
+        for body in ("Never mind.", crash(), TOSA_CRASH):
+            issue.edit(body=body)
+            await bot.settle(errors_allowed=True)
+    assert len(github.log.writes) <= MAX_CHANGES
+
+
+async def test_half_of_the_hours_writes_are_kept_for_new_issues(bot, repo, issue):
+    with bot.database.writing() as connection:
+        for _ in range(pacing.WRITES_AN_HOUR // 2):
+            pacing.reserve_write(connection, repo.installation.id, timedelta())
+    issue.edit(body=TOSA_CRASH)
+    new = repo.open_issue("Another crash", crash(function="foldSplat", assertion="isSplat"))
+    await bot.settle(errors_allowed=True)
+    assert new.bot_comments
+    assert "foldLaneSelect" in issue.bot_comments[0].body
 
 
 def live_a_life(repo):
