@@ -33,6 +33,7 @@ from bot.worker import Chore, Worker, repeating
 
 SEARCH_REFRESH_SECONDS = 5  # So that a new issue never waits for a backfill's pages to be indexed.
 HOUSEKEEPING_SECONDS = 600
+THREAD_SWITCH_SECONDS = 0.001  # At Python's 5 ms, a busy worker thread would stall each socket call that long.
 CREDENTIALS_POLL_SECONDS = 1
 BACKLOG = 1024
 
@@ -66,7 +67,7 @@ def open_database(url: str) -> Iterator[Database]:
 
 
 def open_http() -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar(), trust_env=True)
+    return aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
 
 
 @asynccontextmanager
@@ -194,6 +195,7 @@ async def serve(settings: Settings, announce: Callable[[str], None], *, with_wor
                 announce(setup.invitation)
             await stop.wait()
 
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     with bind(settings) as listener:
         await _run_through_setup(settings, run)
 

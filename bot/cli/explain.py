@@ -65,7 +65,7 @@ def with_attachments(thread: Thread) -> Thread:
     from bot.fetch import Fetcher
 
     async def fetch() -> Thread:
-        async with aiohttp.ClientSession(trust_env=True) as session:
+        async with aiohttp.ClientSession() as session:
             return replace(thread, attachments=await Fetcher(session).fetch(find_links(thread)))
 
     return asyncio.run(fetch())

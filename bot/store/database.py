@@ -1,9 +1,12 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 import asyncio
+import contextvars
 import fcntl
 import os
+import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
@@ -32,6 +35,8 @@ class Database:
         self.url = _parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self._engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
+        self._one_in_line = threading.Lock()
+        self._urgent_thread = ThreadPoolExecutor(1)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -45,9 +50,9 @@ class Database:
             raise
 
     @contextmanager
-    def writing(self, *, exclusive: bool = True) -> Iterator[Connection]:
+    def writing(self, *, exclusive: bool = True, urgent: bool = False) -> Iterator[Connection]:
         """A transaction that runs alone, so that it can read before it writes, and revisions commit in order."""
-        with self._sqlite_turn() if self.is_sqlite else nullcontext(), self.reading() as connection:
+        with self._sqlite_turn(urgent) if self.is_sqlite else nullcontext(), self.reading() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             elif exclusive:
@@ -64,14 +69,20 @@ class Database:
         """Write beside other writers. For the queue and pacing, which lock the rows that they need."""
         return await _in_thread(self.writing(exclusive=False), lambda connection: query(connection, *args, **kwargs))
 
+    async def write_first(self, work: Callable[[Connection], T]) -> T:
+        """As `write_rows`, but ahead of this process's other work. For the webhook, which GitHub is waiting on."""
+        return await _in_thread(self.writing(exclusive=False, urgent=True), work, self._urgent_thread)
+
     @contextmanager
-    def _sqlite_turn(self) -> Iterator[None]:
+    def _sqlite_turn(self, urgent: bool) -> Iterator[None]:
         """SQLite polls its own lock at ever longer intervals, so a busy worker would starve the webhook."""
-        with open(f"{self.url.database}-lock", "rb", buffering=0, opener=_open_lock) as lock:
+        line = nullcontext() if urgent else self._one_in_line
+        with line, open(f"{self.url.database}-lock", "rb", buffering=0, opener=_open_lock) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
     def close(self) -> None:
+        self._urgent_thread.shutdown()
         self._engine.dispose()
 
 
@@ -98,12 +109,14 @@ def put(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> Non
         connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
 
 
-async def _in_thread(transaction: AbstractContextManager[Connection], work: Callable[[Connection], T]) -> T:
+async def _in_thread(
+    transaction: AbstractContextManager[Connection], work: Callable[[Connection], T], threads: Executor | None = None
+) -> T:
     def run() -> T:
         with transaction as connection:
             return work(connection)
 
-    return await asyncio.to_thread(run)
+    return await asyncio.get_running_loop().run_in_executor(threads, contextvars.copy_context().run, run)
 
 
 def _parse_url(text: str) -> URL:

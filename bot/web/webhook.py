@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 
 import structlog
 from aiohttp import web
@@ -41,7 +42,7 @@ class Intake:
             failure = None
             try:
                 async with asyncio.timeout(STORE_SECONDS):
-                    await self._database.write_rows(inbox.add, [task for task, _ in group])
+                    await self._database.write_first(partial(inbox.add, tasks=[task for task, _ in group]))
                 self._on_stored()
             except Exception as error:
                 failure = error
