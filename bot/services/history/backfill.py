@@ -17,6 +17,7 @@ from bot.services.tasks import AT_ONCE, Kind
 from bot.services.visits.snapshots import Snapshot
 from bot.store import issues, jobs, repositories
 from bot.store.database import now
+from bot.store.issues import Facts
 from bot.store.repositories import Repository
 
 POINTS_KEPT_FOR_TRIAGE = 200
@@ -55,8 +56,12 @@ async def backfill_page(context: Context, repository: Repository) -> timedelta |
     login = await context.github.login()
     known = await context.database.read(issues.numbered, repository.id, [past.issue.number for past in page.issues])
     snapshots = [Snapshot(p.issue, p.comments, p.label_events, p.duplicate_of, login) for p in page.issues]
-    news = [s for s in snapshots if is_news(s.facts(repository.name), known.get(s.issue.number))]
-    sightings = await asyncio.to_thread(lambda: [_sighting(repository, snapshot) for snapshot in news])
+
+    def read_news() -> list[Sighting]:
+        seen = ((snapshot.facts(repository.name), snapshot) for snapshot in snapshots)
+        return [_sighting(repository, facts, s) for facts, s in seen if is_news(facts, known.get(facts.number))]
+
+    sightings = await asyncio.to_thread(read_news)
 
     def store(connection: Connection) -> None:
         record_history(connection, repository, sightings)
@@ -72,10 +77,10 @@ async def backfill_page(context: Context, repository: Repository) -> timedelta |
     return max(AT_ONCE, page.reset_at - now()) if is_low and page.reset_at else AT_ONCE
 
 
-def _sighting(repository: Repository, snapshot: Snapshot) -> Sighting:
+def _sighting(repository: Repository, facts: Facts, snapshot: Snapshot) -> Sighting:
     thread = snapshot.thread
     reading = read(thread, repository.rules)
-    return Sighting(snapshot.facts(repository.name), thread, reading, snapshot.issue.labels, snapshot.label_changes)
+    return Sighting(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes)
 
 
 def _note_deleted_comments(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import accumulate
 
 from bot.core.commands import Command, Mistyped, parse_commands, without_commands
 from bot.core.duplicates import find_duplicate_link
@@ -16,6 +17,9 @@ from bot.github.models import Comment, Issue, IssueEvents, LabelEvent
 from bot.store import issues
 from bot.store.issues import Facts
 
+# Anybody can lengthen a thread, and each event reads it. Past this total only short comments count, such as commands.
+MAX_COMMENT_CHARACTERS = 1_000_000
+SHORT_COMMENT = 1_000
 # LLVM's own bot repeats the whole issue to each label's subscribers, commands included, and never follows an edit.
 _SUBSCRIBER_NOTICE = re.compile(r"\s*@[\w-]+/(?:issue|pr)-subscribers-")
 
@@ -31,7 +35,13 @@ class Snapshot:
 
     @property
     def people_comments(self) -> list[Comment]:
-        return [c for c in self.comments if c.author != self.bot_login and not _SUBSCRIBER_NOTICE.match(c.body)]
+        said = [c for c in self.comments if c.author != self.bot_login and not _SUBSCRIBER_NOTICE.match(c.body)]
+        totals = accumulate(len(comment.body) for comment in said)
+        return [
+            comment
+            for comment, total in zip(said, totals, strict=True)
+            if total <= MAX_COMMENT_CHARACTERS or len(comment.body) <= SHORT_COMMENT
+        ]
 
     def own_comments(self, marker: str = TRIAGE_MARKER) -> list[Comment]:
         return [c for c in self.comments if c.author == self.bot_login and marker in c.body.partition("\n")[0]]

@@ -9,6 +9,7 @@ from sqlalchemy import select
 from bot.core.markers import TRIAGE_MARKER
 from bot.core.ownership import LabelState
 from bot.services.visits.publishing import MAX_CHANGES
+from bot.services.visits.snapshots import MAX_COMMENT_CHARACTERS
 from bot.store import labels, pacing
 from bot.store.schema import metadata
 from tests.support.reports import LLVM_LABELS, TOSA_CRASH, crash
@@ -25,7 +26,8 @@ async def issue(bot, repo, github):
 
 def is_stored(bot, text):
     with bot.database.reading() as connection:
-        return any(text in str(connection.execute(select(table)).all()) for table in metadata.sorted_tables)
+        rows = (row for table in metadata.sorted_tables for row in connection.execute(select(table)))
+        return any(text in str(value) for row in rows for value in row)  # A row's own text cuts long values short.
 
 
 def states(bot, repo, issue):
@@ -245,6 +247,17 @@ async def test_half_of_the_hours_writes_are_kept_for_new_issues(bot, repo, issue
     await bot.settle(errors_allowed=True)
     assert new.bot_comments
     assert "foldLaneSelect" in issue.bot_comments[0].body
+
+
+async def test_a_flood_of_long_comments_is_not_read_but_later_commands_are(bot, issue, github):
+    with github.quietly():
+        for number in range(MAX_COMMENT_CHARACTERS // 65_000 + 1):
+            issue.comment(f"flood{number}".ljust(65_000, "."), by="stranger")
+    issue.comment("/triage label bug")
+    await bot.settle()
+    assert "bug" in issue.label_names
+    assert is_stored(bot, f"flood{number - 1}")
+    assert not is_stored(bot, f"flood{number}")
 
 
 def live_a_life(repo):
