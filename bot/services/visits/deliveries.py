@@ -1,12 +1,16 @@
 """Acting on a stored webhook delivery."""
 
+import structlog
+
 from bot.github.webhook import Notice
-from bot.services import installations, trackers
+from bot.services import installations, tasks, trackers
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.visits.triage import triage_issue
 from bot.services.visits.visit import Hints
-from bot.store import issues, labels, repositories
+from bot.store import issues, jobs, labels, repositories
 from bot.store.repositories import Repository
+
+log = structlog.get_logger()
 
 
 async def handle_delivery(context: Context, notice: Notice) -> None:
@@ -41,10 +45,16 @@ async def _handle_issue(context: Context, repository: Repository, notice: Notice
         return
     hints = Hints(
         opened=notice.action == "opened",
-        new_comment_id=notice.comment_id if notice.action == "created" else None,
+        new_comment_id=notice.comment_id if notice.action == "created" and notice.mentions_command else None,
         own_comment_deleted=notice.action == "deleted" and notice.marked_comment_author == login,
     )
-    await triage_issue(context, repository, number, hints)
+    if hints != Hints():
+        await triage_issue(context, repository, number, hints)
+        return
+    # The event says only that something changed, so one visit serves all such events that are waiting.
+    task = tasks.triage(repository, number)
+    await context.database.write_rows(jobs.add, task)
+    log.info("passed on", job=task.key)
 
 
 async def _handle_label(context: Context, repository: Repository, notice: Notice) -> None:

@@ -260,6 +260,13 @@ async def test_a_flood_of_long_comments_is_not_read_but_later_commands_are(bot, 
     assert not is_stored(bot, f"flood{number}")
 
 
+async def test_a_burst_of_events_costs_one_visit(bot, issue, github):
+    for number in range(20):
+        issue.comment(f"Same here, {number}.", by="stranger")
+    await bot.settle()
+    assert github.log.count("GET", r"/issues/\d+$") == 1
+
+
 def live_a_life(repo):
     """Yields after each thing that people do."""
     first = repo.open_issue("mlir-opt crashes", crash())
