@@ -90,6 +90,7 @@ def add(connection: Connection, *tasks: Task) -> None:
         "asked_again": is_running,
         "state": case((is_running, jobs.c.state), else_=State.WAITING),
         "run_at": case((is_running, jobs.c.run_at), else_=statement.excluded.run_at),
+        "strikes": case((jobs.c.state == State.FAILED, 0), else_=jobs.c.strikes),
     }
     rows = _rows(connection, list({task.key: task for task in tasks}.values()), now(), is_delivery=False)
     connection.execute(statement.on_conflict_do_update(index_elements=[jobs.c.key], set_=changes), rows)

@@ -115,3 +115,11 @@ def test_only_old_finished_deliveries_are_pruned(do, claim):
     do(lambda c: c.execute(update(schema.jobs).where(schema.jobs.c.key != "recent").values(run_at=long_ago)))
     do(jobs.prune)
     assert [do(jobs.is_known, key) for key in ("old", "recent", "waiting")] == [False, True, True]
+
+
+def test_a_task_that_was_set_aside_starts_afresh_when_asked_for_again(do, claim):
+    do(jobs.add, task("a"))
+    do(jobs.postpone, claim(), NO_WAIT, "no good", strikes=jobs.MAX_STRIKES)
+    do(jobs.add, task("a"))
+    do(jobs.postpone, claim(), NO_WAIT, "rate limit")
+    assert claim().key == "a"
