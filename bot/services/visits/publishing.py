@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from bot.config import Mode
 from bot.core.comment import render_comment, render_no_failure
 from bot.core.markers import TRIAGE_MARKER
+from bot.core.ownership import IssueLabel
 from bot.core.triage import Verdict
 from bot.github.errors import Gone, Moved
 from bot.services import trackers
@@ -45,7 +46,7 @@ async def write_labels(visit: Visit, issue: Issue, verdict: Verdict) -> None:
     additions = [name for name, state in pending.items() if state.is_present and name not in on_github]
     removals = [name for name, state in pending.items() if not state.is_present and name in on_github]
     if not visit.is_shadow:
-        await _check_still_there(visit, additions, verdict)
+        await _check_still_there(visit, issue, additions, verdict)
         for label in verdict.labels:
             if label.create and label.name in additions:
                 await trackers.create_label(visit.context, visit.repository, label.name)
@@ -65,7 +66,7 @@ async def write_labels(visit: Visit, issue: Issue, verdict: Verdict) -> None:
         await visit.database.write(note)
 
 
-async def _check_still_there(visit: Visit, additions: list[str], verdict: Verdict) -> None:
+async def _check_still_there(visit: Visit, issue: Issue, additions: list[str], verdict: Verdict) -> None:
     """Adding a label that was just renamed or deleted would make it again. One call checks the best-ranked one."""
     created = {label.name for label in verdict.labels if label.create}
     ranked = (*(label.name for label in verdict.labels), *additions)
@@ -73,6 +74,7 @@ async def _check_still_there(visit: Visit, additions: list[str], verdict: Verdic
     if name and not await visit.client.has_label(name):
         await trackers.refresh_labels(visit.context, visit.repository)
         if name not in (await visit.database.read(labels.of_tracker, visit.repository.id)).names:
+            await visit.database.write(labels.put_on_issues, {issue.id: {name: IssueLabel()}})
             raise LaterError(AT_ONCE, "the tracker's labels have changed")
 
 

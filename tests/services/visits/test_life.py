@@ -1,13 +1,16 @@
 """Following an issue, its labels and its repository through their lives, by webhook."""
 
+import asyncio
 import random
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import select
 
+from bot.core.commands import Command, Verb
 from bot.core.markers import TRIAGE_MARKER
 from bot.core.ownership import LabelState
+from bot.services import decisions
 from bot.services.visits.publishing import MAX_CHANGES
 from bot.services.visits.snapshots import MAX_COMMENT_CHARACTERS
 from bot.store import labels, pacing
@@ -265,6 +268,21 @@ async def test_a_burst_of_events_costs_one_visit(bot, issue, github):
         issue.comment(f"Same here, {number}.", by="stranger")
     await bot.settle()
     assert github.log.count("GET", r"/issues/\d+$") == 1
+
+
+async def test_a_decision_about_a_label_that_has_since_been_deleted_is_dropped(bot, repo, issue):
+    issue.label("bug")
+    await bot.settle()
+    repository = bot.repository(repo)
+    unlabel = Command(Verb.UNLABEL, labels=("bug",))
+    action = await bot.database.write(decisions.decide, repository, bot.stored(repo, issue), unlabel, "tess")
+    repo.delete_label("bug")
+    await bot.settle()
+    await bot.database.write(decisions.undo, repository, action, "tess")
+    issue.comment("Same here.")
+    async with asyncio.timeout(10):  # A job that loops is never idle.
+        await bot.settle()
+    assert "bug" not in repo.label_names
 
 
 def live_a_life(repo):
