@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection
 
 from bot.config import CONFIG_PATH, Config, ConfigError, Mode, parse_config
-from bot.github.errors import GitHubError, RateLimited, Unavailable
+from bot.github.errors import GitHubError, Moved, RateLimited, Unauthorized, Unavailable, Uninstalled
 from bot.github.models import RepositoryLabel
 from bot.services import tasks
 from bot.services.context import Context
@@ -35,6 +35,8 @@ async def refresh_config(context: Context, repository: Repository) -> Repository
     try:
         text = await context.client(repository).file(CONFIG_PATH)
         config = None if text is None else parse_config(text)
+    except (Moved, Unauthorized, Uninstalled):
+        raise  # These say nothing about the file.
     except (RateLimited, Unavailable):
         if repository.config is None:  # With no good settings to go on, the job waits.
             raise

@@ -106,3 +106,11 @@ async def test_other_pushes_cost_nothing(bot, repo, github):
     repo.push_file("README.md", "Hello")
     await bot.settle()
     assert github.log.count() == 0
+
+
+async def test_a_rename_is_not_taken_for_an_unreadable_file(bot, repo, report):
+    repo.push_file(CONFIG_PATH, "mode: active")
+    repo.rename("compiler")
+    await bot.settle(errors_allowed=True)
+    await bot.retry()
+    assert (await report()).bot_comments
