@@ -38,7 +38,7 @@ async def refresh_config(context: Context, repository: Repository) -> Repository
     except (Moved, Unauthorized, Uninstalled):
         raise  # These say nothing about the file.
     except (RateLimited, Unavailable):
-        if repository.config is None:  # With no good settings to go on, the job waits.
+        if repository.config_read_at is None:  # Never read, or pushed since: it may ask for shadow mode.
             raise
         return repository
     except (ConfigError, GitHubError) as problem:

@@ -114,3 +114,13 @@ async def test_a_rename_is_not_taken_for_an_unreadable_file(bot, repo, report):
     await bot.settle(errors_allowed=True)
     await bot.retry()
     assert (await report()).bot_comments
+
+
+async def test_nothing_is_written_until_a_pushed_file_has_been_read(bot, repo, github, configure):
+    await configure("mode: active")
+    github.faults.add(faults.server_error(502), "GET", "/contents/", times=99)
+    repo.push_file(CONFIG_PATH, "mode: shadow")
+    await bot.settle(errors_allowed=True)
+    repo.open_issue("mlir-opt crashes", crash())
+    await bot.settle(errors_allowed=True)
+    assert not github.log.writes
