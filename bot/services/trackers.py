@@ -82,8 +82,8 @@ def _store_config(
     elif (old.labels, old.upstreams) != (new.labels, new.upstreams):
         issues.mark_unjudged(connection, repository_id)
         jobs.add(connection, tasks.background(Kind.SURVEY, after))
-    if before.watch_from and old.mode is Mode.SHADOW and new.mode is not Mode.SHADOW:
-        # What arrived in shadow mode is history now: going live must not set off a burst of comments.
+    if before.watch_from and old.mode is not Mode.ACTIVE and new.mode not in (old.mode, Mode.SHADOW):
+        # What arrived in the quieter mode is history now: going live must not set off a burst of comments.
         issues.unwatch_uncommented(connection, repository_id)
         return repositories.change(connection, repository_id, watch_from=started.replace(microsecond=0))
     return after

@@ -124,3 +124,13 @@ async def test_nothing_is_written_until_a_pushed_file_has_been_read(bot, repo, g
     repo.open_issue("mlir-opt crashes", crash())
     await bot.settle(errors_allowed=True)
     assert not github.log.writes
+
+
+async def test_turning_comments_on_leaves_earlier_issues_alone(bot, github, configure, report):
+    await configure("mode: labels-only")
+    with github.at(now() - timedelta(minutes=1)):
+        earlier = await report()
+    await configure("mode: active")
+    earlier.comment("Same here.")
+    await bot.settle()
+    assert not earlier.bot_comments
