@@ -92,7 +92,10 @@ async def _is_allowed(context: Context, app: GitHubApp, account: str) -> bool:
 
 
 def _serve(connection: Connection, installation_id: int, live: models.Repository, started: datetime) -> Repository:
-    facts = {"installation_id": installation_id, "private": live.private, "paused": live.archived}
+    facts: dict[str, object] = {"installation_id": installation_id, "private": live.private, "paused": live.archived}
+    before = repositories.with_github_id(connection, live.id)
+    if before and before.paused and before.watch_from:  # What was written during the pause is history.
+        facts["watch_from"] = started.replace(microsecond=0)
     repository = repositories.register(connection, live.full_name, live.id, **facts)
     if repository.watch_from is None:
         repository = repositories.change(connection, repository.id, watch_from=started.replace(microsecond=0))
@@ -102,7 +105,8 @@ def _serve(connection: Connection, installation_id: int, live: models.Repository
 
 def _pause(connection: Connection, installation_id: int) -> None:
     for repository in repositories.in_installation(connection, installation_id):
-        repositories.change(connection, repository.id, paused=True)
+        caught_up_at = repository.caught_up_at or repository.watch_from  # Where to read on from, afterwards.
+        repositories.change(connection, repository.id, paused=True, caught_up_at=caught_up_at)
 
 
 def _follow_list(

@@ -36,7 +36,7 @@ async def catch_up_repository(context: Context, repository: Repository) -> None:
     started = now()
     since = repository.caught_up_at - OVERLAP if repository.caught_up_at else repository.watch_from
     try:
-        updated = await context.client(repository).updated_issues(max(since, repository.watch_from))
+        updated = await context.client(repository).updated_issues(since)
     except (Gone, Moved, Forbidden):
         await installations.confirm(context, repository)
         return

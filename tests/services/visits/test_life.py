@@ -13,7 +13,8 @@ from bot.core.ownership import LabelState
 from bot.services import decisions
 from bot.services.visits.publishing import MAX_CHANGES
 from bot.services.visits.snapshots import MAX_COMMENT_CHARACTERS
-from bot.store import labels, pacing
+from bot.store import labels, pacing, repositories
+from bot.store.database import now
 from bot.store.schema import metadata
 from tests.support.reports import LLVM_LABELS, TOSA_CRASH, crash
 from tests.support.running import start_bot
@@ -283,6 +284,18 @@ async def test_a_decision_about_a_label_that_has_since_been_deleted_is_dropped(b
     async with asyncio.timeout(10):  # A job that loops is never idle.
         await bot.settle()
     assert "bug" not in repo.label_names
+
+
+async def test_issues_from_a_suspension_are_history(bot, repo, github):
+    await bot.database.write(repositories.change, bot.repository(repo).id, watch_from=now() - timedelta(days=90))
+    repo.installation.suspend()
+    await bot.settle()
+    with github.quietly(), github.at(now() - timedelta(days=30)):
+        meanwhile = repo.open_issue("mlir-opt crashes", crash())
+    repo.installation.unsuspend()
+    await bot.catch_up()
+    assert bot.stored(repo, meanwhile).signature
+    assert not github.log.writes
 
 
 def live_a_life(repo):
