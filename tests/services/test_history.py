@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from bot.core.ownership import LabelState
-from bot.services import tasks
+from bot.services import installations, tasks
 from bot.services.history import backfill
 from bot.services.tasks import Kind
 from bot.store import contents, issues, jobs, labels, repositories, schema
@@ -118,6 +118,16 @@ async def test_issues_read_by_an_older_release_are_read_again(bot, repo):
     assert bot.stored(repo, issue).signature == signature
     assert bot.read(contents.get, bot.stored(repo, issue).id).reading.failure.signature == signature
     assert bot.read(repositories.get, bot.repository(repo).id).corrections
+
+
+async def test_catching_up_resumes_a_backfill_that_a_suspension_ended(bot, github, old_tracker):
+    await backfill.connect(bot.context, old_tracker.full_name)
+    old_tracker.installation.suspend()
+    await installations.sync_all(bot.context, bot.context.app)
+    await bot.settle()
+    old_tracker.installation.unsuspend()
+    await bot.catch_up()
+    assert bot.repository(old_tracker).backfill_done
 
 
 def scribble(folder):

@@ -24,14 +24,17 @@ async def catch_up(context: Context) -> None:
         return
     await installations.sync_all(context, context.app)
     served = [repository for repository in await context.database.read(repositories.everything) if repository.is_served]
-    await context.database.write(jobs.add, *(tasks.background(Kind.CATCH_UP_REPOSITORY, r) for r in served))
+    work = [tasks.background(Kind.CATCH_UP_REPOSITORY, repository) for repository in served]
+    # A suspension or a run of errors ends a backfill's job.
+    work += [tasks.background(Kind.BACKFILL, repository) for repository in served if not repository.backfill_done]
+    await context.database.write(jobs.add, *work)
     with suppress(Gone):  # An older Enterprise Server keeps no deliveries.
         await _ask_for_failed_deliveries(context, context.app)
 
 
 async def catch_up_repository(context: Context, repository: Repository) -> None:
     """Visit each issue that changed unseen. Those from before the bot was installed are only stored."""
-    if not repository.is_served or repository.watch_from is None:
+    if repository.watch_from is None:
         return
     started = now()
     since = repository.caught_up_at - OVERLAP if repository.caught_up_at else repository.watch_from
