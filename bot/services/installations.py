@@ -7,7 +7,7 @@ import structlog
 from sqlalchemy import Connection
 
 from bot.github import GitHubApp, models
-from bot.github.errors import Forbidden, Gone
+from bot.github.errors import Forbidden, Gone, RateLimited
 from bot.services import tasks
 from bot.services.context import Context
 from bot.services.tasks import Kind
@@ -39,7 +39,10 @@ async def sync_all(context: Context, app: GitHubApp) -> None:
     known = await context.database.read(repositories.everything)
     ids = {installation.id for installation in await app.installations()}
     for installation_id in sorted(ids | {r.installation_id for r in known if r.installation_id}):
-        await sync(context, app, installation_id)
+        try:
+            await sync(context, app, installation_id)
+        except (Forbidden, RateLimited) as error:  # One owner's trouble must not hold up the others.
+            log.warning("cannot list an installation's repositories", installation=installation_id, cause=str(error))
 
 
 async def sync(context: Context, app: GitHubApp, installation_id: int) -> None:

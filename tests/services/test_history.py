@@ -130,6 +130,16 @@ async def test_catching_up_resumes_a_backfill_that_a_suspension_ended(bot, githu
     assert bot.repository(old_tracker).backfill_done
 
 
+async def test_one_unreadable_installation_does_not_stop_the_catching_up(bot, repo, github):
+    github.add_repository("acme/other")
+    await bot.settle()
+    github.faults.add(faults.answer(403, {"message": "IP allow list"}), "GET", "/installation/repositories")
+    with github.quietly():
+        missed = repo.open_issue("mlir-opt crashes", crash())
+    await bot.catch_up()
+    assert missed.bot_comments
+
+
 def scribble(folder):
     for file in folder.rglob("*"):
         if file.is_file():
