@@ -140,6 +140,17 @@ async def test_one_unreadable_installation_does_not_stop_the_catching_up(bot, re
     assert missed.bot_comments
 
 
+async def test_a_delivery_that_github_will_not_repeat_does_not_hold_up_the_others(bot, repo, github):
+    issue = repo.open_issue("mlir-opt crashes", crash())
+    await bot.catch_up()
+    issue.comment("Same here.")
+    issue.delete()
+    github.outbox.lose()
+    github.faults.add(faults.answer(422, {"message": "Too old"}), "POST", "/attempts")
+    await bot.catch_up()
+    assert bot.stored(repo, issue).erased
+
+
 def scribble(folder):
     for file in folder.rglob("*"):
         if file.is_file():

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import Connection
 
 from bot.github import GitHubApp, models
-from bot.github.errors import Forbidden, Gone, Moved
+from bot.github.errors import Forbidden, Gone, Moved, Rejected
 from bot.services import installations, tasks
 from bot.services.context import Context
 from bot.services.tasks import Kind
@@ -66,5 +66,6 @@ async def _ask_for_failed_deliveries(context: Context, app: GitHubApp) -> None:
     if checked := await context.database.read(counters.get, Counter.DELIVERIES_CHECKED):
         for delivery in await app.failed_deliveries(datetime.fromtimestamp(checked, UTC) - OVERLAP):
             if not await context.database.read(jobs.is_known, delivery.guid):
-                await app.redeliver(delivery.id)
+                with suppress(Gone, Rejected):  # Too old by now.
+                    await app.redeliver(delivery.id)
     await context.database.write(counters.assign, Counter.DELIVERIES_CHECKED, int(started.timestamp()))
