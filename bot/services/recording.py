@@ -55,6 +55,8 @@ def is_news(facts: Facts, known: Issue | None) -> bool:
     """An import has no time of its own, so it never replaces what was read from GitHub."""
     if known is None or known.updated_at is None:
         return True
+    if known.watched:  # Events keep it up to date, with the attachments and the run that history lacks.
+        return False
     return facts.updated_at is not None and facts.updated_at > known.updated_at
 
 
