@@ -69,7 +69,9 @@ class Depth:
 
 
 _IN_QUEUE = (jobs.c.state == State.WAITING, jobs.c.priority == bindparam("priority"))
-_FRONT = select(jobs.c.turn).where(*_IN_QUEUE, jobs.c.run_at <= bindparam("now")).order_by(jobs.c.turn).limit(1)
+# IS TRUE keeps SQLite off the index by time, with which it would sort the whole backlog to find the first job.
+_IS_DUE = (jobs.c.run_at <= bindparam("now")).is_(True)
+_FRONT = select(jobs.c.turn).where(*_IN_QUEUE, _IS_DUE).order_by(jobs.c.turn).limit(1)
 _BACK = select(func.max(jobs.c.turn)).where(*_IN_QUEUE, jobs.c.repository == bindparam("repository"))
 _FRONT_AND_BACK = select(_FRONT.scalar_subquery(), _BACK.scalar_subquery())
 
@@ -126,11 +128,12 @@ def claim(connection: Connection, kinds: Collection[str], priority: Priority, le
     running = jobs.alias()
     candidate = connection.execute(
         select(jobs.c.id, jobs.c.lane)
-        .where(jobs.c.state == State.WAITING, jobs.c.priority == priority, jobs.c.run_at <= moment)
+        .where(*_IN_QUEUE, _IS_DUE)
         .where(jobs.c.kind.in_(kinds), ~exists().where(running.c.lane == jobs.c.lane, _is_running(running)))
         .order_by(jobs.c.turn, jobs.c.id)
         .limit(1)
-        .with_for_update(skip_locked=True)
+        .with_for_update(skip_locked=True),
+        {"priority": priority, "now": moment},
     ).first()
     if candidate is None:
         return None

@@ -2,8 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import event, update
 
+from bot.app import open_database
 from bot.store import jobs, schema
 from bot.store.database import now
 from bot.store.jobs import Priority, Task
@@ -123,3 +124,15 @@ def test_a_task_that_was_set_aside_starts_afresh_when_asked_for_again(do, claim)
     do(jobs.add, task("a"))
     do(jobs.postpone, claim(), NO_WAIT, "rate limit")
     assert claim().key == "a"
+
+
+def test_sqlite_finds_the_next_job_without_sorting_the_backlog(tmp_path):
+    asked = []
+    with open_database(f"sqlite:///{tmp_path / 'triage.db'}") as database, database.writing() as connection:
+        event.listen(connection, "before_cursor_execute", lambda _, __, sql, values, *___: asked.append((sql, values)))
+        jobs.add(connection, task("a"))
+        jobs.claim(connection, ["work"], Priority.LIVE, LEASE)
+        ordered = [(sql, values) for sql, values in asked if "ORDER BY" in sql]
+        plans = [connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values).all() for sql, values in ordered]
+    assert len(plans) == 2
+    assert not [step.detail for plan in plans for step in plan if "TEMP B-TREE" in step.detail]
