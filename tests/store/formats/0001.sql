@@ -1,0 +1,269 @@
+BEGIN TRANSACTION;
+CREATE TABLE actions (
+	id INTEGER NOT NULL,
+	repository_id INTEGER NOT NULL,
+	issue_id INTEGER NOT NULL,
+	at DATETIME NOT NULL,
+	kind TEXT NOT NULL,
+	detail TEXT NOT NULL,
+	actor TEXT,
+	shadow BOOLEAN NOT NULL,
+	undo JSON,
+	PRIMARY KEY (id),
+	FOREIGN KEY(issue_id) REFERENCES issues (id) ON DELETE CASCADE,
+	FOREIGN KEY(repository_id) REFERENCES repositories (id) ON DELETE CASCADE
+);
+INSERT INTO "actions" VALUES(1,1,1,'2027-01-02 09:07:54.144164','labelled','crash',NULL,0,NULL);
+INSERT INTO "actions" VALUES(2,1,1,'2027-01-02 09:07:54.144841','labelled','mlir:vector',NULL,0,NULL);
+INSERT INTO "actions" VALUES(3,1,3,'2027-01-02 09:07:54.148657','commented','',NULL,0,NULL);
+INSERT INTO "actions" VALUES(4,1,2,'2027-01-02 09:07:54.155918','labelled','crash',NULL,0,NULL);
+INSERT INTO "actions" VALUES(5,1,2,'2027-01-02 09:07:54.156237','labelled','mlir:vector',NULL,0,NULL);
+INSERT INTO "actions" VALUES(6,1,3,'2027-01-02 09:07:54.168430','queued the reproducer','','reporter',0,NULL);
+INSERT INTO "actions" VALUES(7,1,1,'2027-01-02 09:07:54.176896','commented','',NULL,0,NULL);
+INSERT INTO "actions" VALUES(8,1,2,'2027-01-02 09:07:54.182473','commented','',NULL,0,NULL);
+INSERT INTO "actions" VALUES(9,1,1,'2027-01-02 09:07:54.184415','queued the reproducer','','reporter',0,NULL);
+INSERT INTO "actions" VALUES(10,1,2,'2027-01-02 09:07:54.187364','queued the reproducer','','reporter',0,NULL);
+INSERT INTO "actions" VALUES(11,1,3,'2027-01-02 09:07:56.789088','edited the comment','',NULL,0,NULL);
+INSERT INTO "actions" VALUES(12,1,1,'2027-01-02 09:07:56.961206','edited the comment','',NULL,0,NULL);
+INSERT INTO "actions" VALUES(13,1,2,'2027-01-02 09:07:57.108975','edited the comment','',NULL,0,NULL);
+INSERT INTO "actions" VALUES(14,1,2,'2027-01-02 09:07:57.393039','decided','unlabel mlir:vector','maintainer',0,'{"labels": {"mlir:vector": "applied"}}');
+INSERT INTO "actions" VALUES(15,1,2,'2027-01-02 09:07:57.402603','decided','label mlir:memref','maintainer',0,'{"labels": {"mlir:memref": "absent"}}');
+INSERT INTO "actions" VALUES(16,1,1,'2027-01-02 09:07:57.416940','decided','duplicate #1','maintainer',0,'{"duplicate_of": null}');
+INSERT INTO "actions" VALUES(17,1,2,'2027-01-02 09:07:57.455963','labelled','mlir:memref',NULL,0,NULL);
+INSERT INTO "actions" VALUES(18,1,2,'2027-01-02 09:07:57.456323','unlabelled','mlir:vector',NULL,0,NULL);
+INSERT INTO "actions" VALUES(19,1,1,'2027-01-02 09:07:57.459853','closed as a duplicate','#1',NULL,0,NULL);
+INSERT INTO "actions" VALUES(20,1,2,'2027-01-02 09:07:57.475807','edited the comment','',NULL,0,NULL);
+CREATE TABLE alembic_version (
+	version_num VARCHAR(32) NOT NULL,
+	CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
+);
+INSERT INTO "alembic_version" VALUES('0001');
+CREATE TABLE commands (
+	issue_id INTEGER NOT NULL,
+	comment_id BIGINT NOT NULL,
+	digest TEXT NOT NULL,
+	author TEXT NOT NULL,
+	is_triager BOOLEAN NOT NULL,
+	outcome TEXT NOT NULL,
+	at DATETIME NOT NULL,
+	PRIMARY KEY (issue_id, comment_id, digest),
+	FOREIGN KEY(issue_id) REFERENCES issues (id) ON DELETE CASCADE
+);
+INSERT INTO "commands" VALUES(2,3000000036,'8f5c9578ce187e8d528cad2e','maintainer',1,'answered','2027-01-02 09:07:57.491717');
+INSERT INTO "commands" VALUES(1,3000000037,'2d58a91078290cbad15942c6','maintainer',1,'answered','2027-01-02 09:07:57.479700');
+CREATE TABLE counters (
+	name TEXT NOT NULL,
+	value BIGINT NOT NULL,
+	PRIMARY KEY (name)
+);
+INSERT INTO "counters" VALUES('verifier_seen',1798880873);
+INSERT INTO "counters" VALUES('revision',38);
+INSERT INTO "counters" VALUES('identity',3174559118971642606);
+CREATE TABLE inbox (
+	id INTEGER NOT NULL,
+	arrived_at DATETIME NOT NULL,
+	size BIGINT NOT NULL,
+	tasks BLOB NOT NULL,
+	PRIMARY KEY (id)
+);
+INSERT INTO "inbox" VALUES(1,'2027-01-02 09:08:00.050943',1,X'5B7B226B6579223A2233663938326161642D373563322D343663352D396231652D346330366461326631643634222C226B696E64223A2264656C6976657279222C226C616E65223A22697373756520333030303030303030302334222C227265706F7369746F7279223A2233303030303030303030222C227061796C6F6164223A227B5C226576656E745C223A5C226973737565735C222C5C22616374696F6E5C223A5C226F70656E65645C222C5C22696E7374616C6C6174696F6E5F69645C223A333030303030303030392C5C227265706F7369746F72795C223A7B5C2269645C223A333030303030303030302C5C2266756C6C5F6E616D655C223A5C2261636D652F6C6C766D2D70726F6A6563745C222C5C22707269766174655C223A66616C73657D2C5C2273656E6465725C223A5C227265706F727465725C222C5C226E756D6265725C223A347D222C227072696F72697479223A307D5D');
+CREATE TABLE installations (
+	id BIGINT NOT NULL,
+	next_write_at DATETIME,
+	hour_started_at DATETIME,
+	writes_this_hour BIGINT NOT NULL,
+	limited_until DATETIME,
+	PRIMARY KEY (id)
+);
+INSERT INTO "installations" VALUES(3000000009,'2027-01-02 09:07:57.485207','2027-01-02 09:07:54.130808',14,NULL);
+CREATE TABLE issue_contents (
+	issue_id INTEGER NOT NULL,
+	reading TEXT NOT NULL,
+	judgement TEXT,
+	verification TEXT,
+	thread TEXT NOT NULL,
+	PRIMARY KEY (issue_id),
+	FOREIGN KEY(issue_id) REFERENCES issues (id) ON DELETE CASCADE
+);
+INSERT INTO "issue_contents" VALUES(1,'{"profile":"llvm","failures":[{"kind":"assertion","message":"lane < width","signature":"v1:assertion:d021218a411f1d4d","file":"mlir/lib/Dialect/Vector/IR/VectorOps.cpp","line":300,"tool":"mlir-opt","frames":[{"function":"foldLaneSelect","file":"mlir/lib/Dialect/Vector/IR/VectorOps.cpp","line":300},{"function":"mlir::vector::FoldLaneSelectOp::fold","file":"mlir/lib/Dialect/Vector/IR/VectorOps.cpp","line":390},{"function":"mlir::Operation::fold","file":"mlir/lib/IR/Operation.cpp","line":633}],"arguments":"/opt/build/bin/mlir-opt --canonicalize case.mlir","position":116}],"reproducer":{"stages":[{"tool":"mlir-opt","arguments":["--canonicalize","case.mlir"]}],"files":{"case.mlir":"func.func @foldLaneSelect(%a: !vector.value) {\n  vector.laneselect %a\n}\n"},"run":{"status":"not_reproduced","version":"19.1.7","versions":{"19":"unknown"},"unknown_because":"that build rejects the input"}},"components":[{"name":"vector","evidence":["it failed in `mlir/lib/Dialect/Vector/IR/VectorOps.cpp`","the input has `vector.laneselect`"],"score":1.24},{"name":"MLIR core","evidence":["the command runs `canonicalize`","a caller is in `mlir/lib/IR`","the tool is `mlir-opt`"],"score":0.2}],"evidence":{"profile":"llvm","components":[{"name":"vector","evidence":["it failed in `mlir/lib/Dialect/Vector/IR/VectorOps.cpp`"],"score":1.24},{"name":"MLIR core","evidence":["the command runs `canonicalize`"],"score":0.2}],"terms":"title:again prose:input prose:crashes prose:canonicalizer code:func code:foldlaneselect code:vector code:value code:laneselect code:mlir code:opt code:build code:lib code:dialect code:ir code:vectorops code:cpp code:opfoldresult code:operation code:assertion code:lane code:width code:failed code:stack code:dump code:program code:arguments code:bin code:canonicalize code:case code:x000055d0c0001a10 code:llvm code:sys code:printstacktrace code:raw_ostream code:int code:opt+0x1a10 code:x00007f31aa042520 code:x86_64 code:linux code:gnu code:libc code:x42520 code:x00007f31aa0287f3 code:abort code:x287f3 code:x000055d0c0b02c44 code:x000055d0c0b03e90 code:foldlaneselectop code:fold code:x000055d0c1f00123 component:vector signature:v1:assertion:d021218a411f1d4d message:lane message:width tool:mlir-opt file:VectorOps.cpp folder:Vector/IR file:Operation.cpp folder:lib/IR function:foldLaneSelect function:fold scope:mlir::vector::FoldLaneSelectOp scope:mlir::Operation flag:canonicalize","has_failure":true,"is_crash":true},"fingerprint":{"crash":{"kind":"assertion","signature":"v1:assertion:d021218a411f1d4d","message":"lan width lan+width"},"frames":"@foldLaneSelect @FoldLaneSelectOp::fold @Operation::fold","title":"again","prose":"thi input crash the canonicalizer","names":"lan width vectorop vector ops cpp foldlaneselect fold select foldlaneselectop operation func valu laneselect","phrases":"lan+width width+vectorop vectorop+cpp","shape":"~func.func@( ~@(% ~(%: ~%:! ~:!vector.value ~!vector.value) ~vector.value){ ~){vector.laneselect ~{vector.laneselect% ~vector.laneselect%}","flags":"-canonicalize"}}','{"gist":"28c59141f2c41ed08e94e567","labels":[{"name":"mlir:vector","confidence":0.965,"apply":true,"reason":"it failed in `mlir/lib/Dialect/Vector/IR/VectorOps.cpp`","suggest":false,"create":false,"tentative":false,"component":"vector"},{"name":"crash","confidence":0.99,"apply":true,"reason":"the report shows a crash","suggest":false,"create":false,"tentative":false,"component":null}],"matches":[{"number":1,"score":0.956,"relation":"likely","reasons":["same assertion","same top 3 frames","nearly the same input","similar description"],"is_open":true,"repository":null}]}','{"subject":"012e429aa13b45117d0063b5","reproducer":{"stages":[{"tool":"mlir-opt","arguments":["--canonicalize","case.mlir"],"environment":[]}],"files":{"case.mlir":"func.func @foldLaneSelect(%a: !vector.value) {\n  vector.laneselect %a\n}\n"},"missing_files":[],"assembled":false,"run":{"status":"not_reproduced","version":"19.1.7","has_assertions":false,"versions":{"19":"unknown"},"different_failure":null,"unknown_because":"that build rejects the input","output":"","passes":null,"lines":null},"test":null,"contrast":null},"unrunnable":false}','{"title":"Again","body":"This input crashes the canonicalizer.\n\n```mlir\nfunc.func @foldLaneSelect(%a: !vector.value) {\n  vector.laneselect %a\n}\n```\n\n```\nmlir-opt: /opt/build/mlir/lib/Dialect/Vector/IR/VectorOps.cpp:300: mlir::OpFoldResult foldLaneSelect(mlir::Operation*): Assertion `lane < width'' failed.\nStack dump:\n0.\tProgram arguments: /opt/build/bin/mlir-opt --canonicalize case.mlir\n #0 0x000055d0c0001a10 llvm::sys::PrintStackTrace(llvm::raw_ostream&, int) (/opt/build/bin/mlir-opt+0x1a10)\n #1 0x00007f31aa042520 (/lib/x86_64-linux-gnu/libc.so.6+0x42520)\n #2 0x00007f31aa0287f3 abort (/lib/x86_64-linux-gnu/libc.so.6+0x287f3)\n #3 0x000055d0c0b02c44 foldLaneSelect(mlir::Operation*) /opt/build/mlir/lib/Dialect/Vector/IR/VectorOps.cpp:300:3\n #4 0x000055d0c0b03e90 mlir::vector::FoldLaneSelectOp::fold() /opt/build/mlir/lib/Dialect/Vector/IR/VectorOps.cpp:390:9\n #5 0x000055d0c1f00123 mlir::Operation::fold() /opt/build/mlir/lib/IR/Operation.cpp:633:14\n```\n","comments":[],"attachments":[]}');
+INSERT INTO "issue_contents" VALUES(2,'{"profile":"llvm","failures":[{"kind":"assertion","message":"lane < width","signature":"v1:assertion:d021218a411f1d4d","file":"mlir/lib/Dialect/Vector/IR/VectorOps.cpp","line":212,"tool":"mlir-opt","frames":[{"function":"foldLaneSelect","file":"mlir/lib/Dialect/Vector/IR/VectorOps.cpp","line":212},{"function":"mlir::vector::FoldLaneSelectOp::fold","file":"mlir/lib/Dialect/Vector/IR/VectorOps.cpp","line":302},{"function":"mlir::Operation::fold","file":"mlir/lib/IR/Operation.cpp","line":633}],"arguments":"/opt/build/bin/mlir-opt --canonicalize case.mlir","position":127}],"reproducer":{"stages":[{"tool":"mlir-opt","arguments":["--canonicalize","case.mlir"]}],"files":{"case.mlir":"func.func @foldLaneSelect(%a: !vector.value) {\n  vector.laneselect %a\n}\n"},"run":{"status":"not_reproduced","version":"19.1.7","versions":{"19":"unknown"},"unknown_because":"that build rejects the input"}},"components":[{"name":"vector","evidence":["it failed in `mlir/lib/Dialect/Vector/IR/VectorOps.cpp`","the input has `vector.laneselect`"],"score":1.24},{"name":"MLIR core","evidence":["the command runs `canonicalize`","a caller is in `mlir/lib/IR`","the tool is `mlir-opt`"],"score":0.2}],"evidence":{"profile":"llvm","components":[{"name":"vector","evidence":["it failed in `mlir/lib/Dialect/Vector/IR/VectorOps.cpp`"],"score":1.24},{"name":"MLIR core","evidence":["the command runs `canonicalize`"],"score":0.2}],"terms":"title:mlir title:opt title:crashes prose:input prose:crashes prose:canonicalizer code:func code:foldlaneselect code:vector code:value code:laneselect code:mlir code:opt code:build code:lib code:dialect code:ir code:vectorops code:cpp code:opfoldresult code:operation code:assertion code:lane code:width code:failed code:stack code:dump code:program code:arguments code:bin code:canonicalize code:case code:x000055d0c0001a10 code:llvm code:sys code:printstacktrace code:raw_ostream code:int code:opt+0x1a10 code:x00007f31aa042520 code:x86_64 code:linux code:gnu code:libc code:x42520 code:x00007f31aa0287f3 code:abort code:x287f3 code:x000055d0c0b02c44 code:x000055d0c0b03e90 code:foldlaneselectop code:fold code:x000055d0c1f00123 component:vector signature:v1:assertion:d021218a411f1d4d message:lane message:width tool:mlir-opt file:VectorOps.cpp folder:Vector/IR file:Operation.cpp folder:lib/IR function:foldLaneSelect function:fold scope:mlir::vector::FoldLaneSelectOp scope:mlir::Operation flag:canonicalize","has_failure":true,"is_crash":true},"fingerprint":{"crash":{"kind":"assertion","signature":"v1:assertion:d021218a411f1d4d","message":"lan width lan+width"},"frames":"@foldLaneSelect @FoldLaneSelectOp::fold @Operation::fold","title":"mlir opt crash","prose":"thi input the canonicalizer","names":"lan width vectorop vector ops cpp foldlaneselect fold select foldlaneselectop operation func valu laneselect","phrases":"mlir+opt opt+crash lan+width width+vectorop vectorop+cpp","shape":"~func.func@( ~@(% ~(%: ~%:! ~:!vector.value ~!vector.value) ~vector.value){ ~){vector.laneselect ~{vector.laneselect% ~vector.laneselect%}","flags":"-canonicalize"}}','{"gist":"78dac17ce0a00d323d93436d","labels":[{"name":"mlir:vector","confidence":0.965,"apply":true,"reason":"it failed in `mlir/lib/Dialect/Vector/IR/VectorOps.cpp`","suggest":false,"create":false,"tentative":false,"component":"vector"},{"name":"crash","confidence":0.99,"apply":true,"reason":"the report shows a crash","suggest":false,"create":false,"tentative":false,"component":null}],"matches":[]}','{"subject":"012e429aa13b45117d0063b5","reproducer":{"stages":[{"tool":"mlir-opt","arguments":["--canonicalize","case.mlir"],"environment":[]}],"files":{"case.mlir":"func.func @foldLaneSelect(%a: !vector.value) {\n  vector.laneselect %a\n}\n"},"missing_files":[],"assembled":false,"run":{"status":"not_reproduced","version":"19.1.7","has_assertions":false,"versions":{"19":"unknown"},"different_failure":null,"unknown_because":"that build rejects the input","output":"","passes":null,"lines":null},"test":null,"contrast":null},"unrunnable":false}','{"title":"mlir-opt crashes","body":"This input crashes the canonicalizer.\n\n```mlir\nfunc.func @foldLaneSelect(%a: !vector.value) {\n  vector.laneselect %a\n}\n```\n\n```\nmlir-opt: /opt/build/mlir/lib/Dialect/Vector/IR/VectorOps.cpp:212: mlir::OpFoldResult foldLaneSelect(mlir::Operation*): Assertion `lane < width'' failed.\nStack dump:\n0.\tProgram arguments: /opt/build/bin/mlir-opt --canonicalize case.mlir\n #0 0x000055d0c0001a10 llvm::sys::PrintStackTrace(llvm::raw_ostream&, int) (/opt/build/bin/mlir-opt+0x1a10)\n #1 0x00007f31aa042520 (/lib/x86_64-linux-gnu/libc.so.6+0x42520)\n #2 0x00007f31aa0287f3 abort (/lib/x86_64-linux-gnu/libc.so.6+0x287f3)\n #3 0x000055d0c0b02c44 foldLaneSelect(mlir::Operation*) /opt/build/mlir/lib/Dialect/Vector/IR/VectorOps.cpp:212:3\n #4 0x000055d0c0b03e90 mlir::vector::FoldLaneSelectOp::fold() /opt/build/mlir/lib/Dialect/Vector/IR/VectorOps.cpp:302:9\n #5 0x000055d0c1f00123 mlir::Operation::fold() /opt/build/mlir/lib/IR/Operation.cpp:633:14\n```\n","comments":[],"attachments":[]}');
+INSERT INTO "issue_contents" VALUES(3,'{"profile":"llvm","failures":[{"kind":"legalization","message":"failed to legalize operation ''arith.addi'' that was explicitly marked illegal","signature":"v1:legalization:8ffe0bcaa859ef3b","op":"arith.addi","sightings":2,"position":389}],"reproducer":{"stages":[{"tool":"mlir-opt","arguments":["hash.mlir","--convert-arith-to-spirv"]}],"files":{"hash.mlir":"func.func @f(%a: i128) {\n  arith.addi %a, %a : i128\n  return\n}\n"},"run":{"status":"confirmed","version":"19.1.7","versions":{"19":"fails"},"output":"hash.mlir:2:3: error: failed to legalize operation ''arith.addi'' that was explicitly marked illegal\n  arith.addi %a, %a : i128\n  ^\nhash.mlir:2:3: note: see current operation: %0 = \"arith.addi\"(%arg0, %arg0) <{overflowFlags = #arith.overflow<none>}> : (i128, i128) -> i128\n","passes":[2,1],"lines":[9,4]}},"components":[{"name":"arith","evidence":["the failing op is `arith.addi`","the command runs `convert-arith-to-spirv`","the input has `arith.addi`"],"score":1.356}],"evidence":{"profile":"llvm","components":[{"name":"arith","evidence":["the failing op is `arith.addi`"],"score":1.356}],"terms":"title:cannot title:lower title:i128 code:func code:mix code:state code:i128 code:word code:rounds code:index code:c0 code:arith code:constant code:c1 code:mixed code:scf code:round code:step code:iter_args code:sum code:next code:addi code:yield code:return code:mlir code:opt code:hash code:cse code:convert code:spirv code:error code:failed code:legalize code:operation code:explicitly code:marked code:illegal component:arith signature:v1:legalization:8ffe0bcaa859ef3b message:failed message:legalize message:operation message:arith message:addi message:explicitly message:marked message:illegal op:arith.addi flag:cse flag:convert-arith-to-spirv","has_failure":true},"fingerprint":{"crash":{"kind":"legalization","signature":"v1:legalization:8ffe0bcaa859ef3b","message":"fail to legaliz operation arith addi that was explicitly mark illegal fail+to to+legaliz legaliz+operation operation+arith arith+addi addi+that that+was was+explicitly explicitly+mark mark+illegal","op":"arith.addi"},"title":"cannot lower i128","names":"fail to legaliz operation arith addi that was explicitly mark illegal func mix stat word round index c0 constant c1 scf for step iter_arg iter arg sum next yield return","phrases":"cannot+lower lower+i128 fail+to to+legaliz legaliz+operation operation+arith arith+addi addi+that that+was was+explicitly explicitly+mark mark+illegal","errors":"fail to legaliz operation arith addi that was explicitly mark illegal fail+to to+legaliz legaliz+operation operation+arith arith+addi addi+that that+was was+explicitly explicitly+mark mark+illegal","shape":"~func.func@( ~@(% ~(%: ~%:i128 ~:i128, ~i128,% ~,%: ~%:index ~:index) ~index)- ~)-> ~->i128 ~>i128{ ~i128{% ~{%= ~%=arith.constant ~=arith.constant0 ~arith.constant0: ~0:index ~:index% ~index%= ~%=scf.for ~=scf.for% ~scf.for%= ~%=% ~=%x ~%x% ~x%x ~%x( ~x(% ~(%= ~=%) ~%)- ~%=arith.addi ~=arith.addi% ~arith.addi%, ~%,% ~:i128scf.yield ~i128scf.yield% ~scf.yield%: ~:i128} ~i128}return ~}return% ~return%:","flags":"-cse -convert-arith-to-spirv"}}','{"gist":"1dd6c790a6a6da0d8baeaa9f","labels":[],"matches":[{"number":1,"score":0.118,"relation":"weak","reasons":["a few words in common","found through one of its duplicates"],"is_open":true,"repository":null}]}','{"subject":"52d56cc33dc8d36684dd1453","reproducer":{"stages":[{"tool":"mlir-opt","arguments":["hash.mlir","--convert-arith-to-spirv"],"environment":[]}],"files":{"hash.mlir":"func.func @f(%a: i128) {\n  arith.addi %a, %a : i128\n  return\n}\n"},"missing_files":[],"assembled":false,"run":{"status":"confirmed","version":"19.1.7","has_assertions":false,"versions":{"19":"fails"},"different_failure":null,"unknown_because":null,"output":"hash.mlir:2:3: error: failed to legalize operation ''arith.addi'' that was explicitly marked illegal\n  arith.addi %a, %a : i128\n  ^\nhash.mlir:2:3: note: see current operation: %0 = \"arith.addi\"(%arg0, %arg0) <{overflowFlags = #arith.overflow<none>}> : (i128, i128) -> i128\n","passes":[2,1],"lines":[9,4]},"test":null,"contrast":null},"unrunnable":false}','{"title":"Cannot lower i128","body":"```mlir\nfunc.func @mix(%state: i128, %word: i128, %rounds: index) -> i128 {\n  %c0 = arith.constant 0 : index\n  %c1 = arith.constant 1 : index\n  %mixed = scf.for %round = %c0 to %rounds step %c1 iter_args(%sum = %state) -> i128 {\n    %next = arith.addi %sum, %word : i128\n    scf.yield %next : i128\n  }\n  return %mixed : i128\n}\n```\n\n```\n$ mlir-opt hash.mlir --cse --convert-arith-to-spirv\nhash.mlir:5:13: error: failed to legalize operation ''arith.addi'' that was explicitly marked illegal\n\n```","comments":[],"attachments":[]}');
+CREATE TABLE issue_labels (
+	issue_id INTEGER NOT NULL,
+	name TEXT NOT NULL,
+	state TEXT NOT NULL,
+	was_applied BOOLEAN NOT NULL,
+	pending BOOLEAN NOT NULL,
+	person_changes BIGINT NOT NULL,
+	PRIMARY KEY (issue_id, name),
+	FOREIGN KEY(issue_id) REFERENCES issues (id) ON DELETE CASCADE
+);
+INSERT INTO "issue_labels" VALUES(1,'crash','applied',1,0,0);
+INSERT INTO "issue_labels" VALUES(1,'mlir:vector','applied',1,0,0);
+INSERT INTO "issue_labels" VALUES(2,'crash','applied',1,0,0);
+INSERT INTO "issue_labels" VALUES(2,'mlir:vector','removed',1,0,0);
+INSERT INTO "issue_labels" VALUES(2,'mlir:memref','given',0,0,0);
+CREATE TABLE issues (
+	id INTEGER NOT NULL,
+	repository_id INTEGER NOT NULL,
+	number INTEGER NOT NULL,
+	revision BIGINT NOT NULL,
+	erased BOOLEAN NOT NULL,
+	is_pull_request BOOLEAN NOT NULL,
+	title TEXT NOT NULL,
+	author TEXT,
+	is_open BOOLEAN NOT NULL,
+	created_at DATETIME,
+	updated_at DATETIME,
+	closed_at DATETIME,
+	handled_through DATETIME,
+	duplicate_of INTEGER,
+	duplicate_pending BOOLEAN NOT NULL,
+	rejected_matches JSON NOT NULL,
+	corrected BOOLEAN NOT NULL,
+	watched BOOLEAN NOT NULL,
+	asked_in BIGINT,
+	off BOOLEAN NOT NULL,
+	comment_id BIGINT,
+	comment_deleted BOOLEAN NOT NULL,
+	reading_version BIGINT NOT NULL,
+	kind TEXT,
+	signature TEXT,
+	message TEXT,
+	culprit TEXT,
+	running_pass TEXT,
+	release TEXT,
+	component TEXT,
+	keywords TEXT,
+	judged BOOLEAN NOT NULL,
+	suggested_label TEXT,
+	likely_duplicate_of INTEGER,
+	PRIMARY KEY (id),
+	FOREIGN KEY(repository_id) REFERENCES repositories (id) ON DELETE CASCADE,
+	UNIQUE (repository_id, number),
+	UNIQUE (revision)
+);
+INSERT INTO "issues" VALUES(1,1,2,35,0,0,'Again','reporter',0,'2027-01-02 09:07:53.000000','2027-01-02 09:07:57.000000','2027-01-02 09:07:57.452009','2027-01-02 09:07:57.000000',1,0,'[]',0,1,NULL,0,3000000024,0,1,'assertion','v1:assertion:d021218a411f1d4d','lane < width','foldLaneSelect',NULL,NULL,'vector','mlir opt lib Dialect Vector IR VectorOps cpp foldLaneSelect vector FoldLaneSelectOp fold Operation canonicalize case mlir',1,'mlir:vector',1);
+INSERT INTO "issues" VALUES(2,1,1,37,0,0,'mlir-opt crashes','reporter',1,'2027-01-02 09:07:53.000000','2027-01-02 09:07:57.000000',NULL,'2027-01-02 09:07:57.000000',NULL,0,'[]',1,1,NULL,0,3000000025,0,1,'assertion','v1:assertion:d021218a411f1d4d','lane < width','foldLaneSelect',NULL,NULL,'vector','mlir opt lib Dialect Vector IR VectorOps cpp foldLaneSelect vector FoldLaneSelectOp fold Operation canonicalize case mlir',1,NULL,NULL);
+INSERT INTO "issues" VALUES(3,1,3,38,0,0,'Cannot lower i128','reporter',1,'2027-01-02 09:07:53.000000','2027-01-02 09:07:54.000000',NULL,'2027-01-02 09:07:54.000000',NULL,0,'[]',0,1,NULL,0,3000000021,0,1,'legalization','v1:legalization:8ffe0bcaa859ef3b','failed to legalize operation ''arith.addi'' that was explicitly marked illegal',NULL,NULL,NULL,'arith','arith addi hash mlir convert arith to spirv',1,NULL,NULL);
+CREATE TABLE jobs (
+	id INTEGER NOT NULL,
+	"key" TEXT NOT NULL,
+	kind TEXT NOT NULL,
+	lane TEXT NOT NULL,
+	repository TEXT NOT NULL,
+	payload TEXT NOT NULL,
+	is_delivery BOOLEAN NOT NULL,
+	priority BIGINT NOT NULL,
+	turn BIGINT NOT NULL,
+	state TEXT NOT NULL,
+	asked_again BOOLEAN NOT NULL,
+	attempts BIGINT NOT NULL,
+	strikes BIGINT NOT NULL,
+	created_at DATETIME NOT NULL,
+	run_at DATETIME NOT NULL,
+	lease TEXT,
+	error TEXT,
+	PRIMARY KEY (id),
+	UNIQUE ("key")
+);
+INSERT INTO "jobs" VALUES(1,'6a989bde-79a0-4ce0-9676-d20bc879124c','delivery','installation 3000000009','','{"event":"installation","action":"created","installation_id":3000000009,"sender":"maintainer"}',1,0,1,'done',0,1,0,'2027-01-02 09:07:53.785608','2027-01-02 09:07:53.893925',NULL,NULL);
+INSERT INTO "jobs" VALUES(2,'5cf3a70f-b6d6-473b-9cb0-b7e900ad8594','delivery','repository 3000000000','3000000000','{"event":"push","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"maintainer"}',1,0,1,'done',0,1,0,'2027-01-02 09:07:53.785608','2027-01-02 09:07:53.902968',NULL,NULL);
+INSERT INTO "jobs" VALUES(5,'68c5a2e8-0721-4791-9259-04950eb82160','delivery','issue 3000000000#1','3000000000','{"event":"issues","action":"opened","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"reporter","number":1}',1,0,1,'done',0,1,0,'2027-01-02 09:07:53.981123','2027-01-02 09:07:54.190536',NULL,NULL);
+INSERT INTO "jobs" VALUES(6,'cc509be5-96cc-492a-abf4-cdb2e3181f55','delivery','issue 3000000000#2','3000000000','{"event":"issues","action":"opened","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"reporter","number":2}',1,0,2,'done',0,1,0,'2027-01-02 09:07:53.981123','2027-01-02 09:07:54.188639',NULL,NULL);
+INSERT INTO "jobs" VALUES(7,'248931af-e38f-4f3a-94ff-7d14a334ddb8','delivery','issue 3000000000#3','3000000000','{"event":"issues","action":"opened","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"reporter","number":3}',1,0,3,'done',0,1,0,'2027-01-02 09:07:53.981123','2027-01-02 09:07:54.179672',NULL,NULL);
+INSERT INTO "jobs" VALUES(8,'318aadae-7654-4163-9178-a61e7e102f45','delivery','issue 3000000000#2','3000000000','{"event":"issues","action":"labeled","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":2,"label":"crash"}',1,0,1,'done',0,1,0,'2027-01-02 09:07:57.122419','2027-01-02 09:07:57.187694',NULL,NULL);
+INSERT INTO "jobs" VALUES(9,'6567d3ee-a527-4442-9033-7c71c679e0ca','delivery','issue 3000000000#2','3000000000','{"event":"issues","action":"labeled","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":2,"label":"mlir:vector"}',1,0,2,'done',0,1,0,'2027-01-02 09:07:57.122419','2027-01-02 09:07:57.203693',NULL,NULL);
+INSERT INTO "jobs" VALUES(10,'20f2ad5a-3725-4a0b-8c89-d22901a07698','delivery','issue 3000000000#3','3000000000','{"event":"issue_comment","action":"created","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":3,"comment_id":3000000021,"mentions_command":true,"marked_comment_author":"crash-triage[bot]"}',1,0,3,'done',0,1,0,'2027-01-02 09:07:57.122419','2027-01-02 09:07:57.195690',NULL,NULL);
+INSERT INTO "jobs" VALUES(11,'c53eb5cc-6241-4db3-b871-0ef64b4df564','delivery','issue 3000000000#1','3000000000','{"event":"issues","action":"labeled","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":1,"label":"crash"}',1,0,4,'done',0,1,0,'2027-01-02 09:07:57.122419','2027-01-02 09:07:57.208392',NULL,NULL);
+INSERT INTO "jobs" VALUES(12,'245a22a8-fce0-49da-b4f5-8b330431f383','delivery','issue 3000000000#1','3000000000','{"event":"issues","action":"labeled","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":1,"label":"mlir:vector"}',1,0,5,'done',0,1,0,'2027-01-02 09:07:57.122419','2027-01-02 09:07:57.228917',NULL,NULL);
+INSERT INTO "jobs" VALUES(13,'7e3e9671-58d7-4c22-b859-fb03aa332ef6','delivery','issue 3000000000#2','3000000000','{"event":"issue_comment","action":"created","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":2,"comment_id":3000000024,"mentions_command":true,"marked_comment_author":"crash-triage[bot]"}',1,0,6,'done',0,1,0,'2027-01-02 09:07:57.122419','2027-01-02 09:07:57.220064',NULL,NULL);
+INSERT INTO "jobs" VALUES(14,'73124dbe-a2dc-4cc8-a51c-44cfdbcc485d','delivery','issue 3000000000#1','3000000000','{"event":"issue_comment","action":"created","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":1,"comment_id":3000000025,"mentions_command":true,"marked_comment_author":"crash-triage[bot]"}',1,0,7,'done',0,1,0,'2027-01-02 09:07:57.122419','2027-01-02 09:07:57.244546',NULL,NULL);
+INSERT INTO "jobs" VALUES(15,'c29a73d6-dcc9-499a-a9d3-5c6c4dcabafb','delivery','issue 3000000000#3','3000000000','{"event":"issue_comment","action":"edited","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":3,"comment_id":3000000021,"mentions_command":true,"marked_comment_author":"crash-triage[bot]"}',1,0,8,'done',0,1,0,'2027-01-02 09:07:57.122419','2027-01-02 09:07:57.239781',NULL,NULL);
+INSERT INTO "jobs" VALUES(16,'deacf057-6fbe-4f23-ab52-fcf075519db8','delivery','issue 3000000000#2','3000000000','{"event":"issue_comment","action":"edited","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":2,"comment_id":3000000024,"mentions_command":true,"marked_comment_author":"crash-triage[bot]"}',1,0,9,'done',0,1,0,'2027-01-02 09:07:57.122419','2027-01-02 09:07:57.260644',NULL,NULL);
+INSERT INTO "jobs" VALUES(17,'73550f21-3ce7-4117-a501-7bff488996cc','delivery','issue 3000000000#1','3000000000','{"event":"issue_comment","action":"edited","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":1,"comment_id":3000000025,"mentions_command":true,"marked_comment_author":"crash-triage[bot]"}',1,0,10,'done',0,1,0,'2027-01-02 09:07:57.122419','2027-01-02 09:07:57.265134',NULL,NULL);
+INSERT INTO "jobs" VALUES(18,'7208c0ee-2f9d-4598-9e72-c11a38973d19','delivery','issue 3000000000#1','3000000000','{"event":"issue_comment","action":"created","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"maintainer","number":1,"comment_id":3000000036,"mentions_command":true}',1,0,1,'done',0,1,0,'2027-01-02 09:07:57.280170','2027-01-02 09:07:57.504293',NULL,NULL);
+INSERT INTO "jobs" VALUES(19,'1977b417-5ee2-4d1b-b24b-c189b042aaaa','delivery','issue 3000000000#2','3000000000','{"event":"issue_comment","action":"created","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"maintainer","number":2,"comment_id":3000000037,"mentions_command":true}',1,0,2,'done',0,1,0,'2027-01-02 09:07:57.280170','2027-01-02 09:07:57.493932',NULL,NULL);
+INSERT INTO "jobs" VALUES(20,'ad244f54-d6db-4973-99e2-746f52cd184a','delivery','issue 3000000000#1','3000000000','{"event":"issues","action":"labeled","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":1,"label":"mlir:memref"}',1,0,1,'done',0,1,0,'2027-01-02 09:07:59.904981','2027-01-02 09:07:59.914857',NULL,NULL);
+INSERT INTO "jobs" VALUES(21,'7769c1d7-281f-4104-97cd-94a7deedb9a4','delivery','issue 3000000000#2','3000000000','{"event":"issues","action":"closed","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":2}',1,0,2,'done',0,1,0,'2027-01-02 09:07:59.904981','2027-01-02 09:07:59.924055',NULL,NULL);
+INSERT INTO "jobs" VALUES(22,'3bb29545-af73-42ec-9570-339dbe070dae','delivery','issue 3000000000#1','3000000000','{"event":"issues","action":"unlabeled","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":1,"label":"mlir:vector"}',1,0,3,'done',0,1,0,'2027-01-02 09:07:59.904981','2027-01-02 09:07:59.929924',NULL,NULL);
+INSERT INTO "jobs" VALUES(23,'7ee45255-eee4-456b-b537-70f693b062f9','delivery','issue 3000000000#1','3000000000','{"event":"issue_comment","action":"edited","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":1,"comment_id":3000000025,"mentions_command":true,"marked_comment_author":"crash-triage[bot]"}',1,0,4,'done',0,1,0,'2027-01-02 09:07:59.904981','2027-01-02 09:08:00.040716',NULL,NULL);
+CREATE TABLE models (
+	repository_id INTEGER NOT NULL,
+	trained_at DATETIME NOT NULL,
+	lessons BIGINT NOT NULL,
+	corrections BIGINT NOT NULL,
+	reading_version BIGINT NOT NULL,
+	weights BLOB,
+	PRIMARY KEY (repository_id),
+	FOREIGN KEY(repository_id) REFERENCES repositories (id) ON DELETE CASCADE
+);
+INSERT INTO "models" VALUES(1,'2027-01-02 09:07:59.239773',2,3,1,X'504B03042D0000000800000021002FDAB3F4FFFFFFFFFFFFFFFF0A0014006C6162656C732E6E707901001000970000000000000058000000000000009BEC17EA1B10C9C850C650AD9E925A9C5CA46EA5A05E536AA8AEA3A09E965F54529498179F5F94920A12774BCC294E058A17672416A402F91A46C63A9A3A0AB50AE403AEDC9CCC22ABDCD4DCA2D43408BB2C35B924BF0800504B03042D0000000800000021000342C3E8FFFFFFFFFFFFFFFF090014007465726D732E6E7079010010007304000000000000D7010000000000009D53CB8ED330141DB6FD8AEE02A2409CA643C9078C84041481406255DDDA37A985635B7E74CAEB2BF8619CD826898615DEF89C93FBB07D4F7EBFFBF4F6FD974737979B1F05434B4DD1AC8B9F9E149B75D12AE30CC8A3320C07FD0E84C5A0DB33680CFC312909D93CD9AC7FADFF77ADA862D8C029744AD074BE47E96CA2D6A2715CC9484F3C03CF058B908254925310FC3B66C566A475048C83409A7A30DF27B9052E30D56995982101122D4E394B4DE57C2F69449DF411709932B889FB9035A1794DC14F7F01CD48FA6B82E2D247D48B5C4B6934303D87D2C3B10C5A2F5C5626F0B4BC122065E4DA84835907F46B1829C52CAACE40EA62E0FEA8AC339885313AC16F691E17103E255F86773073AC748ABAE7CC9D23BC9661ED76ACA4619F8E33934F6545EBFA1FF2165F3D88266DA8526D67F2CB764B00CA6A1FC043B9AE76552E320F99EBFBDBE3EDD0BFD74A06E7E58BB5C11ACD213FF8F3C14AA3F479FC7CD0364A02BAA5058791A049612F5E7FC84218F2C882658682D16F0BF626F8E363F4478FD64297CC93497CD63034BB74BDC99A017B469B1897DABB95A5C133A3839AE9320B355EB769EE162738E895E59D04E74D182F997EC4869515A9C81E6A425AC26AB672DC89A97964A365231C2CE99412A3F62CB03F504B03042D00000008000000210085E8AEE5FFFFFFFFFFFFFFFF0A0014007261726974792E6E70790100100090010000000000004C000000000000009BEC17EA1B10C9C850C650AD9E925A9C5CA46EA5A06E9366A2AEA3A09E965F54529498179F5F94920A12774BCC294E058A17672416A402F91A66163A9A3A0AB50AE4032E068606FB518CC000504B03042D00000008000000210006405BBFFFFFFFFFFFFFFFFF0B001400736869667465642E6E7079010010008C010000000000004E000000000000009BEC17EA1B10C9C850C650AD9E925A9C5CA46EA5A06E9369A4AEA3A09E965F54529498179F5F94920A12774BCC294E058A17672416A402F91A66E63A0A469A3A0AB50AE4022E06064686510CC100504B03042D000000080000002100304A4118FFFFFFFFFFFFFFFF0A0014007368696674732E6E70790100100098020000000000008B000000000000009BEC17EA1B10C9C850C650AD9E925A9C5CA46EA5A06E9366A2AEA3A09E965F54529498179F5F94920A12774BCC294E058A17672416A402F91A66E63A0A469A3A0AB50AE402AEDB8D41B6C6354A7B47697AD397EC8C6B16ED4B7D286BE7B3EBF35E180D1407CA2FDA8B4B1C463F8B9A6CBBB62A194EE3B207DD9CD4877381743186BD087B8280EE52DA0700504B03042D000000080000002100549353AAFFFFFFFFFFFFFFFF10001400636F656666696369656E74732E6E707901001000940000000000000047000000000000009BEC17EA1B10C9C850C650AD9E925A9C5CA46EA5A06E9366A2AEA3A09E965F54529498179F5F94920A12774BCC294E058A17672416A402F91AA63A9A3A0AB50A14002E062C0000504B03042D0000000800000021003AB13566FFFFFFFFFFFFFFFF0A0014006973737565732E6E707901001000880000000000000045000000000000009BEC17EA1B10C9C850C650AD9E925A9C5CA46EA5A06E9369A1AEA3A09E965F54529498179F5F94920A12774BCC294E058A17672416A402F91A9A3A0AB50A14012E06280000504B03042D000000080000002100CDDB69FCFFFFFFFFFFFFFFFF0A001400747269616C732E6E707901001000800000000000000044000000000000009BEC17EA1B10C9C850C650AD9E925A9C5CA46EA5A06E9366A2AEA3A09E965F54529498179F5F94920A12774BCC294E058A17672416A402F91A063A9A3A0AB50A14002E00504B03042D000000080000002100F8AD0970FFFFFFFFFFFFFFFF08001400686974732E6E707901001000800000000000000044000000000000009BEC17EA1B10C9C850C650AD9E925A9C5CA46EA5A05E9364A8AEA3A09E965F54529498179F5F94920A12774BCC294E058A17672416A402F91A063A9A3A0AB50A14002E00504B01022D032D0000000800000021002FDAB3F458000000970000000A00000000000000000000008001000000006C6162656C732E6E7079504B01022D032D0000000800000021000342C3E8D7010000730400000900000000000000000000008001940000007465726D732E6E7079504B01022D032D00000008000000210085E8AEE54C000000900100000A00000000000000000000008001A60200007261726974792E6E7079504B01022D032D00000008000000210006405BBF4E0000008C0100000B000000000000000000000080012E030000736869667465642E6E7079504B01022D032D000000080000002100304A41188B000000980200000A00000000000000000000008001B90300007368696674732E6E7079504B01022D032D000000080000002100549353AA4700000094000000100000000000000000000000800180040000636F656666696369656E74732E6E7079504B01022D032D0000000800000021003AB1356645000000880000000A00000000000000000000008001090500006973737565732E6E7079504B01022D032D000000080000002100CDDB69FC44000000800000000A000000000000000000000080018A050000747269616C732E6E7079504B01022D032D000000080000002100F8AD0970440000008000000008000000000000000000000080010A060000686974732E6E7079504B05060000000009000900FC010000880600000000');
+CREATE TABLE quotas (
+	installation_id BIGINT NOT NULL,
+	resource TEXT NOT NULL,
+	remaining BIGINT NOT NULL,
+	total BIGINT NOT NULL,
+	reset_at DATETIME NOT NULL,
+	PRIMARY KEY (installation_id, resource)
+);
+INSERT INTO "quotas" VALUES(3000000009,'core',4999,5000,'2027-01-02 10:07:53.000000');
+INSERT INTO "quotas" VALUES(3000000009,'graphql',4999,5000,'2027-01-02 10:07:53.000000');
+CREATE TABLE repositories (
+	id INTEGER NOT NULL,
+	name TEXT NOT NULL,
+	folded_name TEXT NOT NULL,
+	github_id BIGINT,
+	installation_id BIGINT,
+	private BOOLEAN NOT NULL,
+	paused BOOLEAN NOT NULL,
+	watch_from DATETIME,
+	caught_up_at DATETIME,
+	config TEXT,
+	config_error TEXT,
+	config_read_at DATETIME,
+	labels_read_at DATETIME,
+	label_map JSON NOT NULL,
+	backfill_started_at DATETIME,
+	backfill_since DATETIME,
+	backfill_cursor TEXT,
+	backfill_count BIGINT NOT NULL,
+	backfill_total BIGINT NOT NULL,
+	backfill_done BOOLEAN NOT NULL,
+	lessons BIGINT NOT NULL,
+	corrections BIGINT NOT NULL,
+	PRIMARY KEY (id),
+	UNIQUE (folded_name),
+	UNIQUE (github_id)
+);
+INSERT INTO "repositories" VALUES(1,'acme/llvm-project','acme/llvm-project',3000000000,3000000009,0,0,'2027-01-02 09:07:53.000000',NULL,'{"labels":{"never_apply":["bug"]}}',NULL,'2027-01-02 09:07:53.896996','2027-01-02 09:07:53.909498','{}','2027-01-02 09:07:53.906804',NULL,NULL,0,0,1,2,3);
+CREATE TABLE tracker_labels (
+	repository_id INTEGER NOT NULL,
+	name TEXT NOT NULL,
+	github_id BIGINT,
+	deleted BOOLEAN NOT NULL,
+	created_by_bot BOOLEAN NOT NULL,
+	renamed_to TEXT,
+	PRIMARY KEY (repository_id, name),
+	FOREIGN KEY(repository_id) REFERENCES repositories (id) ON DELETE CASCADE
+);
+INSERT INTO "tracker_labels" VALUES(1,'bug',3000000007,0,0,NULL);
+INSERT INTO "tracker_labels" VALUES(1,'crash',3000000001,0,0,NULL);
+INSERT INTO "tracker_labels" VALUES(1,'good first issue',3000000008,0,0,NULL);
+INSERT INTO "tracker_labels" VALUES(1,'mlir',3000000002,0,0,NULL);
+INSERT INTO "tracker_labels" VALUES(1,'mlir:linalg',3000000005,0,0,NULL);
+INSERT INTO "tracker_labels" VALUES(1,'mlir:memref',3000000006,0,0,NULL);
+INSERT INTO "tracker_labels" VALUES(1,'mlir:tosa',3000000004,0,0,NULL);
+INSERT INTO "tracker_labels" VALUES(1,'mlir:vector',3000000003,0,0,NULL);
+CREATE INDEX jobs_by_repository ON jobs (state, priority, repository, turn);
+CREATE INDEX jobs_by_time ON jobs (state, run_at);
+CREATE INDEX jobs_in_order ON jobs (state, priority, turn, id);
+CREATE UNIQUE INDEX jobs_one_running_in_a_lane ON jobs (lane) WHERE state = 'running';
+CREATE INDEX issues_by_likely_original ON issues (repository_id, likely_duplicate_of);
+CREATE INDEX issues_by_reading_version ON issues (reading_version);
+CREATE INDEX issues_by_signature ON issues (repository_id, signature, number);
+CREATE INDEX issues_to_judge ON issues (repository_id, judged, is_open);
+CREATE INDEX actions_by_issue ON actions (issue_id, at);
+CREATE INDEX actions_by_kind ON actions (repository_id, kind, at);
+CREATE INDEX commands_by_author ON commands (author, at);
+COMMIT;

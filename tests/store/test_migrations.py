@@ -1,0 +1,79 @@
+"""Each released format has a dump in `formats/`, made by that release, with rows in every table."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+from bot.app import open_database
+from bot.config import Mode
+from bot.core.errors import UserError
+from bot.core.labels.model import LabelModel
+from bot.core.ownership import LabelState
+from bot.store import actions, contents, inbox, issues, jobs, labels, migrations, models, repositories, schema
+from bot.store.copying import copy_database
+
+DUMPS = sorted((Path(__file__).parent / "formats").glob("*.sql"))
+
+
+@pytest.fixture(params=DUMPS, ids=lambda dump: dump.stem)
+def released(request, tmp_path):
+    path = tmp_path / "released.db"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(request.param.read_text())
+    return path
+
+
+def rows_in(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.row_factory = sqlite3.Row
+        names = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'")
+        return {name: [dict(row) for row in connection.execute(f"SELECT * FROM {name}")] for (name,) in list(names)}
+
+
+def test_the_migrations_build_the_declared_schema(database):
+    with database.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+
+
+def test_every_format_has_its_dump():
+    versions = (Path(migrations.__file__).parent / "versions").glob("[0-9]*.py")
+    assert sorted(version.name.partition("_")[0] for version in versions) == [dump.stem for dump in DUMPS]
+
+
+def test_a_released_database_keeps_every_row(released):
+    before = rows_in(released)
+    with open_database(f"sqlite:///{released}"):
+        after = rows_in(released)
+    for table, rows in before.items():
+        assert rows, f"the dump has no rows in {table}"
+        assert [{column: row[column] for column in rows[0]} for row in after[table]] == rows
+
+
+def test_a_released_database_reads_as_it_was_written(released, database_url):
+    with open_database(f"sqlite:///{released}"):
+        copy_database(f"sqlite:///{released}", database_url)
+    with open_database(database_url) as database, database.writing() as connection:
+        repository = repositories.named(connection, "acme/llvm-project")
+        first, second, verified = (issues.find(connection, repository.id, number) for number in (1, 2, 3))
+        assert (repository.settings.mode, repository.settings.labels.never_apply) == (Mode.ACTIVE, ("bug",))
+        assert "lane < width" in contents.get(connection, first.id).thread.body
+        assert labels.of_issue(connection, first.id)["mlir:vector"].state is LabelState.REMOVED
+        assert "unlabel mlir:vector" in [action.detail for action in actions.of_issue(connection, first.id)]
+        assert (second.duplicate_of, contents.get(connection, second.id).judgement.matches[0].number) == (1, 1)
+        assert contents.get(connection, verified.id).verification.reproducer.run.status == "confirmed"
+        assert LabelModel.from_bytes(models.weights(connection, repository.id))
+        waiting = jobs.depth(connection).waiting
+        inbox.admit(connection)
+        assert jobs.depth(connection).waiting == waiting > 0
+
+
+def test_a_newer_releases_database_is_refused(database):
+    with database.writing() as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(UserError, match="newer crash-triage"):
+        migrations.migrate(database)
