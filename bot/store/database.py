@@ -22,6 +22,7 @@ T = TypeVar("T")
 Query = Callable[Concatenate[Connection, P], T]
 
 WRITER_LOCK = 0x7472_6961  # Any number serves, so long as every process uses it.
+THREADS = 5  # The connections that SQLAlchemy keeps open.
 SQLITE_BUSY_SECONDS = 8  # Inside the ten that GitHub waits for a webhook's answer.
 SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
 
@@ -36,6 +37,8 @@ class Database:
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self._engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
         self._one_in_line = threading.Lock()
+        # Not asyncio's few shared threads: slow work fills those, and leases and /healthz would wait for it.
+        self._threads = ThreadPoolExecutor(THREADS)
         self._urgent_thread = ThreadPoolExecutor(1)
 
     @contextmanager
@@ -60,14 +63,16 @@ class Database:
             yield connection
 
     async def read(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await _in_thread(self.reading(), lambda connection: query(connection, *args, **kwargs))
+        return await _in_thread(self.reading(), lambda connection: query(connection, *args, **kwargs), self._threads)
 
     async def write(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return await _in_thread(self.writing(), lambda connection: query(connection, *args, **kwargs))
+        return await _in_thread(self.writing(), lambda connection: query(connection, *args, **kwargs), self._threads)
 
     async def write_rows(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Write beside other writers. For the queue and pacing, which lock the rows that they need."""
-        return await _in_thread(self.writing(exclusive=False), lambda connection: query(connection, *args, **kwargs))
+        return await _in_thread(
+            self.writing(exclusive=False), lambda connection: query(connection, *args, **kwargs), self._threads
+        )
 
     async def write_first(self, work: Callable[[Connection], T]) -> T:
         """As `write_rows`, but ahead of this process's other work. For the webhook, which GitHub is waiting on."""
@@ -82,6 +87,7 @@ class Database:
             yield
 
     def close(self) -> None:
+        self._threads.shutdown()
         self._urgent_thread.shutdown()
         self._engine.dispose()
 
@@ -110,7 +116,7 @@ def put(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> Non
 
 
 async def _in_thread(
-    transaction: AbstractContextManager[Connection], work: Callable[[Connection], T], threads: Executor | None = None
+    transaction: AbstractContextManager[Connection], work: Callable[[Connection], T], threads: Executor
 ) -> T:
     def run() -> T:
         with transaction as connection:

@@ -1,6 +1,7 @@
 import asyncio
 import hmac
 import json
+import threading
 from urllib.parse import urlencode
 
 import pytest
@@ -116,3 +117,14 @@ async def test_health_and_metrics_show_the_queue_but_no_repository(bot, repo):
     for name in ('jobs{state="waiting"}', "queue_age_seconds", "latency_seconds", "github_quota", 'status="202"'):
         assert name in metrics
     assert "acme" not in metrics + json.dumps(health)
+
+
+async def test_health_is_answered_while_slow_work_holds_every_shared_thread(bot):
+    done = threading.Event()
+    slow = asyncio.gather(*(asyncio.to_thread(done.wait) for _ in range(32)))
+    try:
+        async with asyncio.timeout(10):  # Only so that a failure does not hang.
+            assert (await bot.client.get("/healthz")).ok
+    finally:
+        done.set()
+        await slow

@@ -52,15 +52,16 @@ async def triage_issue(context: Context, repository: Repository, number: int, hi
 async def revisit(context: Context, repository: Repository, number: int) -> None:
     """Another issue has changed. GitHub is asked about this one only if its matches have changed with it."""
 
-    def has_other_matches(connection: Connection) -> bool:
-        issue = issues.numbered(connection, repository.id, [number])[number]
-        stored = contents.get(connection, issue.id)
+    def has_other_matches() -> bool:
+        with context.database.reading() as connection:
+            judge = Judge.load(connection, context, repository)
+            issue = issues.numbered(connection, repository.id, [number])[number]
+            stored = contents.get(connection, issue.id)
         if stored is None or stored.reading is None or stored.judgement is None:
             return False
-        judgement = Judge.load(connection, context, repository).judge(issue, stored, stored.reading)
-        return _worth_naming(judgement) != _worth_naming(stored.judgement)
+        return _worth_naming(judge.judge(issue, stored, stored.reading)) != _worth_naming(stored.judgement)
 
-    if await context.database.read(has_other_matches):
+    if await asyncio.to_thread(has_other_matches):
         await triage_issue(context, repository, number, Hints())
 
 
