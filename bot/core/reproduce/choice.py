@@ -7,7 +7,7 @@ from bot.core.document import Document
 from bot.core.failure import Failure, Kind
 from bot.core.reproduce import flags
 from bot.core.reproduce.commands import Command, Origin, printed_stage
-from bot.core.reproduce.remarks import says_fails, says_works
+from bot.core.reproduce.remarks import verdicts_on
 from bot.core.reproduce.tidy import is_driver_made
 from bot.core.reproduce.tools import FILECHECK, PYTHON_TOOL, base_name, find_tool, program_name, same_program, tool_for
 from bot.core.reproduce.words import is_input
@@ -20,6 +20,7 @@ _CALLED_FAILING = 1.0
 _CALLED_WORKING = -4.0
 _DRIVER_MADE = -3.5
 _HAS_INPUT = 0.5
+_ERROR_IS_IN_ITS_INPUT = 2.5
 _AGREES_WITH_PRINTED = 3.0
 _ONLY_PART_OF_PRINTED = -6.0
 _BEFORE_FAILURE = 0.3
@@ -27,7 +28,7 @@ _RUNS_A_SCRIPT = -3.0
 
 _MOST_COMMANDS = 40
 _MOST_CONTRASTED_FLAGS = 2
-_LONGEST_REMARK = 160
+_NEAR_FAILURE = 200
 _QUOTED_MESSAGE = 60
 _LOG_SIGN = re.compile(r"Stack dump|PLEASE submit|Segmentation fault|Aborted|internal compiler error")
 _NEUTRAL_FLAGS = frozenset({"S", "c", "disable-output"})
@@ -42,12 +43,8 @@ class Choice:
 @dataclass(frozen=True, slots=True)
 class _Candidate:
     command: Command
-    remark: str  # What the reporter wrote just before and after it.
+    works: bool | None  # What the reporter says of it, if anything.
     output: str  # The text up to the next command.
-
-    @property
-    def works(self) -> bool:
-        return says_works(self.remark)
 
 
 def failing_tool(failure: Failure | None) -> str | None:
@@ -66,7 +63,8 @@ def choose(document: Document, commands: list[Command], failure: Failure | None,
     if not failing:
         return None
     printed = printed_stage(failure.arguments) if failure and failure.arguments else None
-    best = failing[0] if len(failing) == 1 else max(failing, key=lambda each: _score(each, failure, printed))
+    place = _place_of_error(document, failure)
+    best = failing[0] if len(failing) == 1 else max(failing, key=lambda each: _score(each, failure, printed, place))
     command = replace(best.command, stages=_up_to_failing_stage(best.command, failure, tool))
     working = (each.command for each in candidates if each.works and each is not best)
     return Choice(command, next(filter(None, (_contrast(command, other) for other in working)), None))
@@ -91,32 +89,14 @@ def with_producer(command: Command, commands: list[Command]) -> tuple[Stage, ...
 def _candidates(document: Document, commands: list[Command], position: int) -> list[_Candidate]:
     commands = sorted(commands, key=lambda command: abs(command.start - position))[:_MOST_COMMANDS]
     commands.sort(key=lambda command: command.start)
-    typed_starts = [command.start for command in commands if command.origin is not Origin.PRINTED]
+    spans = [(command.start, command.end) for command in commands if command.origin is not Origin.PRINTED]
+    verdicts = dict(zip(spans, verdicts_on(document.text, spans, len(document.title)), strict=True))
     candidates = []
-    previous_end = 0
     for command in commands:
-        output_end = next((start for start in typed_starts if start > command.start), len(document.text))
-        is_printed = command.origin is Origin.PRINTED
-        remark = "" if is_printed else _remark(document, command, previous_end, output_end)
-        candidates.append(_Candidate(command, remark, document.text[command.end : output_end]))
-        previous_end = command.end
+        output_end = next((start for start, _ in spans if start > command.start), len(document.text))
+        works = verdicts.get((command.start, command.end))
+        candidates.append(_Candidate(command, works, document.text[command.end : output_end]))
     return candidates
-
-
-def _remark(document: Document, command: Command, earliest: int, latest: int) -> str:
-    """The words after the command on its line; failing those, its label: the words before it, or the line above."""
-    text = document.text
-    after = text[command.end : min(command.end + _LONGEST_REMARK, latest)].partition("\n")[0]
-    if says_works(after) or says_fails(after):
-        return after
-    start = max(earliest, command.start - 3 * _LONGEST_REMARK, len(document.title))
-    *above, lead = text[start : command.start].split("\n")
-    if says_works(lead) or says_fails(lead):
-        return lead
-    # The rest of an earlier command's line is about that command.
-    label = next((line for line in reversed(above[1 if start == earliest else 0 :]) if line.strip()), "")
-    is_label = label.rstrip().endswith(":") or label.lstrip().startswith(("#", "//")) or len(label.split()) <= 2
-    return label[-_LONGEST_REMARK:] if is_label else ""
 
 
 def _index_of(tool: str, command: Command) -> int | None:
@@ -137,10 +117,18 @@ def _shows(output: str, failure: Failure) -> bool:
     return _LOG_SIGN.search(output) is not None
 
 
-def _score(candidate: _Candidate, failure: Failure | None, printed: Stage | None) -> tuple[float, int]:
+def _place_of_error(document: Document, failure: Failure | None) -> str:
+    """The text round a diagnostic, which names the file that it is about."""
+    if not failure or failure.kind not in (Kind.DIAGNOSTIC, Kind.LEGALIZATION, Kind.VERIFIER):
+        return ""
+    return document.text[max(failure.position - _NEAR_FAILURE, 0) : failure.position + _NEAR_FAILURE]
+
+
+def _score(candidate: _Candidate, failure: Failure | None, printed: Stage | None, place: str) -> tuple[float, int]:
     command = candidate.command
     points = _ORIGIN_POINTS[command.origin]
-    points += _HAS_INPUT * any(map(is_input, command.stages[0].arguments))
+    inputs = [base_name(word) for word in command.stages[0].arguments if is_input(word)]
+    points += _HAS_INPUT * bool(inputs) + _ERROR_IS_IN_ITS_INPUT * any(f"{name}:" in place for name in inputs)
     points += _RUNS_A_SCRIPT * (find_tool(command.stages[0].tool) is PYTHON_TOOL)
     points += _DRIVER_MADE * (command.origin is Origin.TYPED and is_driver_made(command.stages[0]))
     if not failure:
@@ -148,7 +136,7 @@ def _score(candidate: _Candidate, failure: Failure | None, printed: Stage | None
     if command.origin is Origin.PRINTED:
         points += _FAILURE_FOLLOWS * (printed is None or command.stages[0] == printed)
     else:
-        points += _FAILURE_FOLLOWS * _shows(candidate.output, failure) + _CALLED_FAILING * says_fails(candidate.remark)
+        points += _FAILURE_FOLLOWS * _shows(candidate.output, failure) + _CALLED_FAILING * (candidate.works is False)
         points += _BEFORE_FAILURE * (command.start < failure.position)
         points += _agreement(command, printed) if printed and command.origin is not Origin.SENTENCE else 0
     if candidate.works:

@@ -47,11 +47,11 @@ _OTHER_PROGRAM = (
     r"\b(?:install|ninja|make|cmake(?! -E)|checkout|clone|grep|which|cd|ls|bazel (?:build|test))\s[^|;&`]*+$"
 )
 _NOT_A_RUN = re.compile(rf"core dumped|-(?:path|compiler|linker|binary|exe)\s$|{_OTHER_PROGRAM}")
-_ASKS_ABOUT_TOOL = re.compile(r"--?(?:v|V|vV|version|verbose|help|###)")
+_ASKS_ABOUT_TOOL = re.compile(r"--?(?:v|V|vV|version|verbose|help|###)(?:=\w++)?")
 _PIPED_FILE = re.compile(r"\bcat ([^\s|<-][^\s|]*+) *+\| *+$")
 _LIT_ECHO = re.compile(r"(?:^\+|executed command:) (?:not )?$")
-_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2013\u2014", '""--')
-_LINE_CONTINUATIONS = (" \\\n> ", " \\\n")
+_TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u2013\u2014", "\"\"''--")
+_LINE_CONTINUATION = re.compile(r" (?:\\\n(?: *+> )?|`\n )")  # With the shell's second prompt; or PowerShell's.
 
 _LONGEST_LEAD = 600
 _NEAR = 80
@@ -135,11 +135,11 @@ class _Scanner:
         line = self._text[max(gap - _LONGEST_LEAD, 0) : gap].rpartition("\n")[2].rstrip()
         word = line.rpartition(" ")[2].rpartition("\t")[2].rpartition("`")[2]
         lead = line.removesuffix(word)
-        program = self._programs.named_by(word.strip("\"',([").removeprefix("$").rpartition("'")[2], line, gap)
+        program = self._programs.named_by(word, line, gap)
         if not program:
             return None, gap + 1
         in_sentence = not (self._block.is_code or lead.endswith("`") or lead.count("`") % 2 or PROMPT_END.search(lead))
-        if word.endswith(("',", '",')):
+        if word.endswith(("',", '",', "'),")):
             (first, *later), end = read_list(self._text, gap - 1)
         else:
             (first, *later), end = read_typed(self._text, gap, in_sentence=in_sentence)
@@ -171,8 +171,8 @@ class _Scanner:
 
 def _as_a_shell_reads_it(text: str) -> str:
     """With continued lines joined and a word processor's quotes and dashes undone. Every position stays the same."""
-    for continuation in _LINE_CONTINUATIONS:
-        text = text.replace(continuation, " " * len(continuation))
+    if "\\\n" in text or " `\n" in text:
+        text = _LINE_CONTINUATION.sub(lambda continuation: " " * len(continuation[0]), text)
     return text if text.isascii() else text.translate(_TYPOGRAPHY)
 
 

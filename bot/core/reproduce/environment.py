@@ -12,7 +12,7 @@ _STEERING = (
 # Nothing that names a secret or a place, or that loads code.
 _PRIVATE = r"\w{0,80}(?:TOKEN|KEY|SECRET|PASSW|PATH|DIR|HOME|ROOT|PLUGIN|WRAPPER|PRELOAD)"
 _ASSIGNMENT = re.compile(rf"(?<![\w-])(?!{_PRIVATE})({'|'.join(_STEERING)})=({WORD})", re.ASCII)
-_EXPORT = re.compile(r"export [A-Z][^\n]*+")
+_EXPORT = re.compile(r"(?:export|set|%env) [A-Z][^\n]*+")
 _LOOK_BACK = 4000
 
 

@@ -72,7 +72,7 @@ def pair_inputs(stage: Stage, sources: list[Source], failure: Failure | None, po
             pairing.missing += map(safe_name, responses)
         elif word or tool_for(stage.tool).reads:
             names[word] = _name_for(word, stage, None)
-            pairing.missing.append(names[word])
+            pairing.missing.append(names[word].partition("::")[0])
     pairing.missing += _BUILT_FILE.findall(" ".join(word for word in stage.arguments if word not in names))
     pairing.stage = replace(stage, arguments=_with_names(stage, names))
     return pairing
@@ -114,9 +114,10 @@ def _with_names(stage: Stage, names: dict[str, str]) -> tuple[str, ...]:
 def _name_for(word: str, stage: Stage, source: Source | None) -> str:
     """The reporter's own name where it suits the text, so that their diagnostics still match."""
     if word and word not in PLACEHOLDERS:
-        name = safe_name(word)
+        path, mark, test = word.partition("::")  # pytest names one test of a file in this way.
+        name = safe_name(path)
         if not source:
-            return name
+            return name + mark + test
         if language_of_file(name) and extension_of(name) not in _BINARY_FORMS:
             return name.removesuffix(".txt")
     language = source.language if source and source.language is not BRACES else _usual_language(stage)

@@ -12,6 +12,10 @@ class Language:
     line: str | None = None  # How a line starts that only this language could have.
     whole: str | None = None  # What a whole input has, and an excerpt lacks.
 
+    def suits(self, name: str) -> bool:
+        """Whether a file of this name can hold this language. FIRRTL and Flang's MLIR both use `.fir`."""
+        return not self.extensions or extension_of(name) in self.extensions
+
 
 MLIR = Language(
     "mlir",
@@ -28,6 +32,8 @@ LLVM_IR = Language(
     r"(?:define|declare) [^\n@]{1,400}+@|target (?:triple|datalayout) =|; ModuleID|source_filename ="
     r"|@[\w.\"]{1,200}+ = |%[\w.\":]{1,200}+ = type ",
 )
+FIRRTL = Language("firrtl", ("fir",), ("firrtl",), r"FIRRTL version \d|circuit \w{1,200}+ ?:")
+VERILOG = Language("verilog", ("sv", "v"), ("verilog", "systemverilog"), r"module \w{1,200}+ ?#?\(|endmodule\b")
 HLO = Language("hlo", ("hlo",), line=r"HloModule |ENTRY %?[\w.]{1,200}+ [({]")
 PYTHON = Language(
     "python",
@@ -68,7 +74,7 @@ C_FAMILY = Language(
 BRACES = Language("braces", ())
 BINARY = Language("binary", ("onnx", "onnxtext", "pb", "pbtxt", "tflite", "pt", "o", "obj", "a", "so", "rsp", "spv"))
 
-_LANGUAGES = (MLIR, MIR, LLVM_IR, HLO, PYTHON, RUST, FORTRAN, TABLEGEN, ASSEMBLY, C_FAMILY, BINARY)
+_LANGUAGES = (FIRRTL, VERILOG, MLIR, MIR, LLVM_IR, HLO, PYTHON, RUST, FORTRAN, TABLEGEN, ASSEMBLY, C_FAMILY, BINARY)
 _BY_NAME = {language.name: language for language in _LANGUAGES}
 _BY_EXTENSION = {extension: language for language in _LANGUAGES for extension in language.extensions}
 _BY_LABEL = {label: language for language in _LANGUAGES for label in language.labels} | _BY_EXTENSION

@@ -4,10 +4,15 @@ import re
 from functools import cached_property
 
 from bot.core.reproduce.flags import is_flag
-from bot.core.reproduce.tools import find_tool, may_be_compiler, program_name
+from bot.core.reproduce.tools import CLANG, find_tool, may_be_compiler, program_name
 
 PROMPT_END = re.compile(r"(?:(?:^|[\s)\]~/])[$%#>❯➜§+]|\S[$#>]|RUN:) ++$")  # noqa: RUF001
 
+# What can touch a program's name: a prompt, a notebook's `!`, a variable's `$`, a list's bracket, quotes or italics.
+_GLUED_ON = re.compile(r"[>$!'(\[]")
+_OPENING = '"{_'
+_CLOSING = "\"',)}"
+_SYSTEM_COMPILERS = {"cc": "clang", "CC": "clang", "c++": "clang++", "CXX": "clang++"}
 _LIT_SUBSTITUTIONS = {"%clang_cc1": ("clang", "-cc1"), "%clang": ("clang",), "%flang_fc1": ("flang", "-fc1")}
 _CRASH_SCRIPT = "# Driver args:"
 _CONTAINER = re.compile(r"\b(?:docker|podman|nerdctl|singularity|apptainer) (?:container )?run\b")
@@ -35,6 +40,8 @@ class Programs:
 
     def named_by(self, word: str, line: str, position: int) -> Program | None:
         """`word` ends `line`, and its arguments start at `position`."""
+        lead = line.removesuffix(word)
+        word = _GLUED_ON.split(word.rstrip(_CLOSING))[-1].lstrip(_OPENING)
         if word in _LIT_SUBSTITUTIONS:
             return _LIT_SUBSTITUTIONS[word]
         if line.endswith(_CRASH_SCRIPT):
@@ -44,8 +51,12 @@ class Programs:
         if is_flag(word) or "=" in word:
             return None
         name = program_name(word)
-        if self.is_compiler(name) or self._is_run_on_ir(name, line.removesuffix(word), position):
+        if self.is_compiler(name) or self._is_run_on_ir(name, lead, position):
             return (name,)
+        if name in _SYSTEM_COMPILERS and find_tool(self._failing_tool) is CLANG:
+            return (_SYSTEM_COMPILERS[name],)
+        if name.isupper() and line.endswith((f"${name}", f"${{{name}}}")):
+            return self._first_compiler(name.lower().replace("_", "-"))
         return self._entry_point(word, line) if " run " in line and _CONTAINER.search(line) else None
 
     def _is_run_on_ir(self, name: str, lead: str, position: int) -> bool:

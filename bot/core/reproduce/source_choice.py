@@ -41,8 +41,7 @@ def without_elisions(sources: list[Source]) -> list[Source]:
 
 def named_source(path: str, sources: list[Source]) -> Source | None:
     name = base_name(path).removesuffix(".txt")
-    language = language_of_file(name)
-    named = (each for each in sources if each.name == name and each.language in (language, BRACES))
+    named = (each for each in sources if each.name == name and each.language.suits(name))
     return next((source for source in named if not _CALLED_OTHER.search(source.caption)), None)
 
 
@@ -54,7 +53,7 @@ def likeliest_source(
     if wanted is BINARY:
         return None
     readable = (each for each in sources if each.language in tool.reads)
-    fitting = (each for each in readable if wanted in (None, each.language) or each.language is BRACES)
+    fitting = (each for each in readable if wanted is None or each.language.suits(path))
     scored = [(_score(source, failure, start), source) for source in fitting]
     points, best = max(scored, key=lambda pair: pair[0], default=(0, None))
     return best if points > 0 else None

@@ -9,6 +9,7 @@ from bot.core.reproduce.languages import (
     BINARY,
     BRACES,
     C_FAMILY,
+    FIRRTL,
     FORTRAN,
     HLO,
     LLVM_IR,
@@ -17,6 +18,7 @@ from bot.core.reproduce.languages import (
     PYTHON,
     RUST,
     TABLEGEN,
+    VERILOG,
     Language,
 )
 
@@ -37,7 +39,7 @@ CLANG = Tool(
     (*_C_SOURCES, LLVM_IR, ASSEMBLY),
 )
 PYTHON_TOOL = Tool("python", r"python[\d.]*|pytest", (PYTHON,))
-FILECHECK = Tool("FileCheck", r"FileCheck")
+FILECHECK = Tool("FileCheck", r"FileCheck|filecheck")
 TOOLS = (
     CLANG,
     PYTHON_TOOL,
@@ -55,14 +57,17 @@ TOOLS = (
     Tool("assembler", r"llvm-(?:mc|mca|ml)", (ASSEMBLY,), takes_pipe=True),
     Tool("tblgen", r"\w+-tblgen", (TABLEGEN, BRACES)),
     Tool("lit", r"llvm-lit"),
-    Tool("lld", r"(?:ld\.|ld64\.)?lld(?:-link)?|wasm-ld", (BINARY,)),
-    Tool("binary-tool", r"llvm-(?!project|config|toolchain|dev)[a-z-]+|dsymutil|perf2bolt", (BINARY,)),
+    Tool("lld", r"(?:ld\.|ld64\.)?lld(?:-link)?|wasm-ld"),
+    Tool("binary-tool", r"llvm-(?!project|config|toolchain|dev)[a-z-]+|dsymutil|perf2bolt"),
+    Tool("model-tool", r"iree-(?:[a-z]+-module|import-[a-z]+)|tflite_convert"),
+    Tool("firtool", r"firtool", (FIRRTL, MLIR), takes_pipe=True),
+    Tool("circt-verilog", r"circt-verilog", (VERILOG,)),
     Tool("rustc", r"rustc|rustdoc", (RUST, BRACES)),
     Tool("onnx-mlir", r"onnx-mlir|zdlc", (BINARY, MLIR)),
     Tool("xla", r"run_hlo_module|hlo-opt|hlo_runner_main|multihost_hlo_runner", (HLO, MLIR)),
     Tool(
         "mlir",
-        r"[a-z][\w-]*-(?:opt|translate)|iree-[a-z-]+|mlir-(?:[a-z]+-)?runner|mlir-reduce|circt-[a-z]+|firtool|arcilator"
+        r"[a-z][\w-]*(?:-opt|[-_]translate)|iree-[a-z-]+|mlir-(?:[a-z]+-)?runner|mlir-reduce|circt-[a-z]+|arcilator"
         r"|catalyst|tco",
         (MLIR,),
         takes_pipe=True,

@@ -28,9 +28,9 @@ _QUOTING = re.compile(r"""'([^']*+)'|"((?:[^"\\]|\\[\s\S])*+)"|\\([ "'(){}<>;$|&
 _ESCAPED = re.compile(r'\\(["\\$])')
 _LINE_BREAK = re.compile(r"\\?\n[ \t]*+")
 _PRINTED_WORD = re.compile(r'"((?:[^"\\]|\\.)*+)"(?!\S)|(\S++)')
-_LIST_ITEM = re.compile(r""",\s*+(?:'([^'\n]*+)'|"([^"\n]*+)")""")
+_LIST_ITEM = re.compile(r""",\s*+(?:\w{0,8}Path\()?(?:'([^'\n]*+)'|"([^"\n]*+)")\)?""")
 # Even in a code block: a remark, or a message that ran into the command's line.
-_TEXT_FOLLOWS = re.compile(r"[a-z]++ [a-z]++(?!\S)|[\w.+-]++: |\(|//|<?--+>?\s[A-Za-z]++\s|=>|<-")
+_TEXT_FOLLOWS = re.compile(r"[a-z]++ [a-z]++(?!\S)|[\w.+-]++: |\(|//|<?--+>?\s[A-Za-z]++\s|=>|<-|[\u2190-\u27ff]")
 _PUNCTUATION = ".,:?!"
 _MOST_JOINED_WORDS = 200
 _LOOK_BACK = 30  # Words.
@@ -92,13 +92,13 @@ def _next_token(text: str, position: int, in_sentence: bool) -> re.Match[str] | 
 
 def _without_punctuation(word: str) -> str:
     word = word.rstrip(_PUNCTUATION)
-    word = word.strip("*") if word.startswith("*") else word  # Italics.
+    word = word.strip("*_") if word.startswith("*") or is_input(word.rstrip("*_")) else word  # Italics.
     return word.removesuffix(")") if "(" not in word else word
 
 
 def _belongs_to_command(word: str, before: list[str]) -> bool:
     """Whether a word in a sentence is still an argument, and not the English that follows the command."""
-    if word.startswith(("-", '"', "'")) or is_input(word):
+    if word.startswith(("-", '"', "'")) or is_flag(word) or is_input(word):
         return word not in ("-", "->") or before[-1:] == ["-o"]
     if not before or not is_flag(before[-1]):
         return _wants_value(before)

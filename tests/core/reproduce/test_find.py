@@ -45,6 +45,17 @@ TYPED = {
     "prompt with no space": ("$llc -O0 a.ll", "llc -O0 a.ll"),
     "powershell": (r"PS C:\w> .\bin\llc.exe -O1 C:\Users\me\a.ll", "llc -O1 a.ll"),
     "quoted program": (r'"C:\Program Files\LLVM\bin\clang.exe" -c "my file.c"', "clang -c my_file.c"),
+    "cmd.exe": (r"D:\b>llc.exe -O1 a.ll", "llc -O1 a.ll"),
+    "notebook": ("!llc -O1 a.ll", "llc -O1 a.ll"),
+    "a prompt on the right": ("llc -O1 a.ll    \u2714 10:42", "llc -O1 a.ll"),
+    "a variable for the tool": ("${MLIR_OPT} --cse a.mlir", "mlir-opt --cse a.mlir"),
+    "the system's compiler": ("/usr/bin/c++ -O2 -c a.cpp", "clang++ -O2 -c a.cpp"),
+    "a list of paths": ("Command '[PosixPath('/b/llc'), '-O2', PosixPath('/t/a.ll')]' died", "llc -O2 a.ll"),
+    "powershell's continuations": ("llc a.ll `\n  -O2", "llc a.ll -O2"),
+    "the second prompt": ("  $ llc -O2 \\\n  >   -o a.s a.ll", "llc -O2 a.ll"),
+    "curly quotes": ("opt -passes=\u2018loop(licm)\u2019 a.ll", "opt '-passes=loop(licm)' a.ll"),
+    "one test of a file": ("pytest -s t/test_a.py::test_b[1-2]", "pytest -s 'test_a.py::test_b[1-2]'"),
+    "a tool that reads no text": ("ld.lld --version-script=v", "ld.lld --version-script=v"),
     "own build": ("./clang-bad -O1 a.c", "clang -O1 a.c"),
     "versioned name": ("llc-19 -O1 a.ll -o /tmp/a.s", "llc -O1 a.ll"),
     "continuations": ("llc \\\n  -O2 \\\n  a.ll", "llc -O2 a.ll"),
@@ -176,6 +187,11 @@ CHOICES = {
         block("llc -O0 a.ll") + "This doesn't crash:" + block("llc -O2 a.ll") + log("llc"),
         "llc -O0 a.ll",
     ),
+    "the one whose input has the error": (
+        block("iree-compile a.mlir\niree-opt --cse b.mlir") + block("a.mlir:1:1: error: 'x.y' op is too big"),
+        "iree-compile a.mlir",
+    ),
+    "not a query with a value": (block("llc -O0 a.ll\nllc --version=verbose") + log("llc"), "llc -O0 a.ll"),
     "not the version check": (block("$ llc -O0 a.ll\n$ llc --version") + log("llc"), "llc -O0 a.ll"),
     "not the build": (block("ninja llc -j8\nllc -O0 a.ll\napt install llc -y") + log("llc"), "llc -O0 a.ll"),
     "the failing tool": (block("opt -O2 a.ll\nllc -O0 a.ll\nopt -O3 a.ll") + log("llc"), "llc -O0 a.ll"),
@@ -217,6 +233,34 @@ def test_chooses_the_failing_command(body, expected):
 )
 def test_notes_what_works(body, expected):
     assert reproducer_of(body).contrast == expected
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        "Compiled with `{bad}`, works fine with `{good}`.",
+        "It crashes with `{bad}` but not with `{good}`.",
+        "It works with `{good}` but not with `{bad}`.",
+        "It works with `{good}` and fails with `{bad}`.",
+        "`{bad}` crashes while `{good}` is fine.",
+        "```\n{bad}\n```\ncrashes.\n```\n{good}\n```\nworks fine.",
+        "works\n```\n{good}\n```\nfails\n```\n{bad}\n```",
+        "```\n{bad}\n```\nThis aborts. To compare, the following is OK\n```\n{good}\n```",
+        "- \u274c `{bad}`\n- \u2705 `{good}`",
+    ],
+)
+def test_a_remark_counts_for_the_command_that_it_is_about(wording):
+    reproducer = reproducer_of(wording.format(bad="llc -O2 a.ll", good="llc -O0 a.ll") + log("llc"))
+    assert (command_line(reproducer), reproducer.contrast) == ("llc -O2 a.ll", Contrast(("-O2",), ("-O0",)))
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [("firtool a.fir", "circuit A :\n  module A :\n"), ("circt-verilog a.sv", "module a(input b);\nendmodule\n")],
+)
+def test_reads_hardware_languages(command, text):
+    tool, name = command.split()
+    assert reproducer_of(block(text) + block(command) + log(tool)).files == {name: text}
 
 
 INPUTS = {
