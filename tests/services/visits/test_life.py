@@ -264,11 +264,11 @@ async def test_a_flood_of_long_comments_is_not_read_but_later_commands_are(bot, 
     assert not is_stored(bot, f"flood{number}")
 
 
-async def test_a_burst_of_events_costs_one_visit(bot, issue, github):
+async def test_a_burst_of_events_shares_its_visits(bot, issue, github):
     for number in range(20):
         issue.comment(f"Same here, {number}.", by="stranger")
     await bot.settle()
-    assert github.log.count("GET", r"/issues/\d+$") == 1
+    assert github.log.count("GET", r"/issues/\d+$") <= 2  # One may start while events are still coming in.
 
 
 async def test_a_decision_about_a_label_that_has_since_been_deleted_is_dropped(bot, repo, issue):
