@@ -86,15 +86,11 @@ class Actor(Node):
     kind: str = Field(validation_alias="__typename")
     login: str
 
-    @property
-    def is_bot(self) -> bool:
-        return self.kind == "Bot"
-
 
 def _rest_login(actor: Actor | None) -> str | None:
     if actor is None:
         return None
-    return f"{actor.login.removesuffix('[bot]')}[bot]" if actor.is_bot else actor.login
+    return f"{actor.login.removesuffix('[bot]')}[bot]" if actor.kind == "Bot" else actor.login
 
 
 class Link(Node):
@@ -120,7 +116,6 @@ class CommentNode(Node):
             id=self.full_database_id,
             body=self.body,
             author=_rest_login(self.author),
-            author_is_bot=self.author is not None and self.author.is_bot,
             created_at=self.created_at,
             updated_at=self.updated_at,
         )

@@ -17,11 +17,6 @@ def _names(labels: Any) -> Any:
     return [label.get("name") if isinstance(label, dict) else label for label in labels or ()]
 
 
-def _flag(word: str) -> BeforeValidator:
-    """True where GitHub's value is this word."""
-    return BeforeValidator(lambda value: value is True or value == word)
-
-
 Login = Annotated[str | None, BeforeValidator(_login)]  # None for a deleted user.
 Text = Annotated[str, BeforeValidator(lambda value: value or "")]
 Present = Annotated[bool, BeforeValidator(lambda value: value is not None and value is not False)]
@@ -45,7 +40,9 @@ class Issue(Model):
     title: Text = ""
     body: Text = ""
     author: Login = Field(None, validation_alias="user")
-    is_open: Annotated[bool, _flag("open")] = Field(True, validation_alias="state")
+    is_open: Annotated[bool, BeforeValidator(lambda state: state in (True, "open"))] = Field(
+        True, validation_alias="state"
+    )
     state_reason: str | None = None
     locked: bool = False
     is_pull_request: Present = Field(False, validation_alias="pull_request")
@@ -60,7 +57,6 @@ class Comment(Model):
     id: int
     body: Text = ""
     author: Login = Field(None, validation_alias="user")
-    author_is_bot: Annotated[bool, _flag("Bot")] = Field(False, validation_alias=AliasPath("user", "type"))
     created_at: datetime
     updated_at: datetime
 

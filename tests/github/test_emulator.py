@@ -27,7 +27,7 @@ async def test_the_adapter_against_an_independent_server(emulator):
 
     comment = await client.create_comment(number, "First")
     await client.update_comment(comment.id, "Second")
-    assert [(each.body, each.author_is_bot) for each in await client.comments(number)] == [("Second", True)]
+    assert [(each.body, each.author) for each in await client.comments(number)] == [("Second", emulator.bot_login)]
     await client.delete_comment(comment.id)
     assert await client.comments(number) == []
 

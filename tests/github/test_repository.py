@@ -54,7 +54,7 @@ async def test_a_null_body_and_a_deleted_user(github, client, repo):
 
 async def test_a_comments_life(github, client, issue):
     created = await client.create_comment(1, "First")
-    assert (created.author, created.author_is_bot) == (github.bot_login, True)
+    assert created.author == github.bot_login
     await client.update_comment(created.id, "Second")
     await client.react(created.id, "+1")
     await client.react(created.id, "+1")
