@@ -1,10 +1,13 @@
 """An issue as GitHub has it now. Events come late, twice and out of order, so they only say where to look."""
 
 import re
+import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
+
+from cachetools import LRUCache, cached
 
 from bot.core.commands import Command, Mistyped, parse_commands, without_commands
 from bot.core.duplicates import find_duplicate_link
@@ -14,6 +17,7 @@ from bot.core.thread import Thread
 from bot.github import RepositoryClient
 from bot.github.errors import Gone
 from bot.github.models import Comment, Issue, IssueEvents, LabelEvent
+from bot.services.verdicts.reading import digest
 from bot.store import issues
 from bot.store.issues import Facts
 
@@ -22,6 +26,8 @@ MAX_COMMENT_CHARACTERS = 1_000_000
 SHORT_COMMENT = 1_000
 # LLVM's own bot repeats the whole issue to each label's subscribers, commands included, and never follows an edit.
 _SUBSCRIBER_NOTICE = re.compile(r"\s*@[\w-]+/(?:issue|pr)-subscribers-")
+# A comment that is made to be slow takes a third of a second. Kept by digest, so that no text is kept.
+_parse_once = cached(LRUCache(10_000), key=digest, lock=threading.Lock())(parse_commands)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +61,7 @@ class Snapshot:
         return [LabelChange(event.name, event.added, event.actor == self.bot_login) for event in self.label_events]
 
     def commands(self) -> list[tuple[Comment, Sequence[Command | Mistyped]]]:
-        return [(c, parsed) for c in self.people_comments if c.author and (parsed := parse_commands(c.body))]
+        return [(c, parsed) for c in self.people_comments if c.author and (parsed := _parse_once(c.body))]
 
     def facts(self, repository: str) -> Facts:
         issue = self.issue
