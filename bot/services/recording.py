@@ -81,6 +81,12 @@ def change_labels(
         jobs.add(connection, tasks.background(tasks.Kind.TRAIN, repository))
 
 
+def ask_for_training(connection: Connection, repository: Repository) -> None:
+    """What the model has learned is out of date, however few lessons there have been since."""
+    repositories.count_lessons(connection, repository.id, 0, corrections=1)
+    jobs.add(connection, tasks.background(tasks.Kind.TRAIN, repository))
+
+
 def _by_people(on_issue: Mapping[str, IssueLabel]) -> dict[str, LabelState]:
     return {
         name: label.state for name, label in on_issue.items() if label.state in (LabelState.GIVEN, LabelState.REMOVED)

@@ -10,6 +10,7 @@ from bot.github.errors import GitHubError, Moved, RateLimited, Unauthorized, Una
 from bot.github.models import RepositoryLabel
 from bot.services import tasks
 from bot.services.context import Context
+from bot.services.recording import ask_for_training
 from bot.services.tasks import Kind
 from bot.store import issues, jobs, labels, repositories
 from bot.store.database import now
@@ -98,7 +99,6 @@ def _store_labels(
     if labels.replace_tracker(
         connection, repository_id, {label.id: label.name for label in live if not label.archived}
     ):
-        repositories.count_lessons(connection, repository_id, 0, corrections=1)
-        jobs.add(connection, tasks.background(Kind.TRAIN, repository))
+        ask_for_training(connection, repository)
     labels.note_created(connection, repository_id, [x.name for x in live if x.description == CREATED_LABEL_DESCRIPTION])
     return repositories.change(connection, repository_id, labels_read_at=started)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from bot.services import tasks
 from bot.services.context import Context
+from bot.services.recording import ask_for_training
 from bot.services.tasks import AT_ONCE, Kind
 from bot.services.verdicts.judging import Judge
 from bot.services.verdicts.reading import read_verified
@@ -59,8 +60,8 @@ def _reread_batch(database: Database) -> bool:
                 contents.save(connection, [(issue.id, thread, reading, verification)])
         for repository in trackers.values():
             if not issues.stale(connection, 1, repository.id):
-                repositories.count_lessons(connection, repository.id, 0, corrections=1)
-                jobs.add(connection, *(tasks.background(kind, repository) for kind in (Kind.TRAIN, Kind.SURVEY)))
+                ask_for_training(connection, repository)
+                jobs.add(connection, tasks.background(Kind.SURVEY, repository))
     return bool(read)
 
 

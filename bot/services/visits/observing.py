@@ -9,11 +9,11 @@ from bot.core.failures import find_failures
 from bot.core.thread import Thread
 from bot.services import tasks, trackers
 from bot.services.context import Context
-from bot.services.recording import Sighting, record
+from bot.services.recording import Sighting, ask_for_training, record
 from bot.services.verdicts.reading import read_verified, with_attachments
 from bot.services.visits.snapshots import Snapshot, posts, take_snapshot
 from bot.services.visits.visit import Visit
-from bot.store import contents, issues, jobs
+from bot.store import contents, issues, jobs, labels
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
@@ -47,6 +47,8 @@ def forget(connection: Connection, repository: Repository, number: int) -> None:
     if issue := issues.find(connection, repository.id, number):
         _revisit_neighbours(connection, repository, issue)
         issues.erase(connection, issue.id)
+        if labels.of_issue(connection, issue.id):  # The model may hold its words.
+            ask_for_training(connection, repository)
 
 
 def _record(connection: Connection, repository: Repository, sighting: Sighting) -> Issue:

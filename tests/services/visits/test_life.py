@@ -8,12 +8,13 @@ import pytest
 from sqlalchemy import select
 
 from bot.core.commands import Command, Verb
+from bot.core.labels.model import LabelModel
 from bot.core.markers import TRIAGE_MARKER
 from bot.core.ownership import LabelState
 from bot.services import decisions
 from bot.services.visits.publishing import MAX_CHANGES
 from bot.services.visits.snapshots import MAX_COMMENT_CHARACTERS
-from bot.store import labels, pacing, repositories
+from bot.store import labels, models, pacing, repositories
 from bot.store.database import now
 from bot.store.schema import metadata
 from tests.support.reports import LLVM_LABELS, TOSA_CRASH, crash
@@ -296,6 +297,21 @@ async def test_issues_from_a_suspension_are_history(bot, repo, github):
     await bot.catch_up()
     assert bot.stored(repo, meanwhile).signature
     assert not github.log.writes
+
+
+async def test_the_model_forgets_a_deleted_issue(bot, repo):
+    def learned_terms():
+        weights = bot.read(models.weights, bot.repository(repo).id)
+        return LabelModel.from_bytes(weights).terms if weights else ()
+
+    secret = repo.open_issue("Crash in secretproject", crash())
+    await bot.settle()
+    secret.comment("/triage unlabel mlir:vector\n/triage label mlir:memref")
+    await bot.settle(train=True)
+    assert "title:secretproject" in learned_terms()
+    secret.delete()
+    await bot.settle(train=True)
+    assert "title:secretproject" not in learned_terms()
 
 
 def live_a_life(repo):
