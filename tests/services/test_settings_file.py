@@ -134,3 +134,11 @@ async def test_turning_comments_on_leaves_earlier_issues_alone(bot, github, conf
     earlier.comment("Same here.")
     await bot.settle()
     assert not earlier.bot_comments
+
+
+async def test_a_label_that_new_settings_replace_is_taken_back(bot, configure, report):
+    issue = await report()
+    await configure("labels: {map: {vector: 'mlir:memref'}}")
+    issue.comment("/triage")
+    await bot.settle()
+    assert set(issue.label_names) == {"crash", "mlir:memref"}

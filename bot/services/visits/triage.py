@@ -128,10 +128,10 @@ def _plan(
     on_issue = labels.of_issue(connection, issue.id)
     # In a workflow, other workflows' labels have the bot's login too: take back only what it could have chosen.
     chosen = {label.name for label in (before.labels if before else ()) if label.apply}
+    if visit.context.app:  # The last judgement may be a survey's, which wrote nothing.
+        chosen |= {*filter(judge.labeller.is_component_label, on_issue), *(label.name for label in verdict.labels)}
     if issue.off:
         chosen |= {label.name for label in verdict.labels if label.apply}
-        if visit.context.app:
-            chosen |= {*filter(judge.labeller.is_component_label, on_issue), *(label.name for label in verdict.labels)}
         changes = own_label_changes(on_issue, (), chosen)
     elif issue.is_active and not issue.is_pull_request:
         changes = own_label_changes(on_issue, verdict.labels, chosen)
