@@ -65,7 +65,7 @@ def _staged(url: str) -> Iterator[str]:
         yield url
         return
     # SQLite would replay an earlier database's log into the new one.
-    for taken in filter(os.path.lexists, (file, f"{file}-wal")):
+    for taken in filter(os.path.lexists, (str(file), f"{file}-wal")):
         raise UserError(f"{taken} already exists. Move it away, or choose another name.")
     try:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
