@@ -127,7 +127,7 @@ def _place_of_error(document: Document, failure: Failure | None) -> str:
 def _score(candidate: _Candidate, failure: Failure | None, printed: Stage | None, place: str) -> tuple[float, int]:
     command = candidate.command
     points = _ORIGIN_POINTS[command.origin]
-    inputs = [base_name(word) for word in command.stages[0].arguments if is_input(word)]
+    inputs = _input_names(command.stages[0])
     points += _HAS_INPUT * bool(inputs) + _ERROR_IS_IN_ITS_INPUT * any(f"{name}:" in place for name in inputs)
     points += _RUNS_A_SCRIPT * (find_tool(command.stages[0].tool) is PYTHON_TOOL)
     points += _DRIVER_MADE * (command.origin is Origin.TYPED and is_driver_made(command.stages[0]))
@@ -157,6 +157,10 @@ def _agreement(command: Command, printed: Stage) -> float:
     return _AGREES_WITH_PRINTED * len(own & theirs) / len(own | theirs) if own | theirs else _AGREES_WITH_PRINTED
 
 
+def _input_names(stage: Stage) -> set[str]:
+    return {base_name(word) for word, *_ in flags.group_options(stage.arguments) if is_input(word)}
+
+
 def _meaningful_flags(stage: Stage) -> list[flags.Option]:
     ignored = flags.any_of(flags.OUTPUT, flags.LOCAL, flags.EXPLORER, flags.EXPLORER_DEBUG_INFO)
     return [
@@ -182,7 +186,7 @@ def _up_to_failing_stage(command: Command, failure: Failure | None, tool: str | 
 def _contrast(failing: Command, working: Command) -> Contrast | None:
     """How two commands differ, if it is only by a flag or two."""
     one, other = failing.stages[-1], working.stages[-1]
-    inputs = [{base_name(word) for word in stage.arguments if is_input(word)} for stage in (one, other)]
+    inputs = [_input_names(one), _input_names(other)]
     if one.tool != other.tool or (inputs[0] != inputs[1] and all(inputs)):
         return None
     ours, theirs = (dict.fromkeys(map(" ".join, _meaningful_flags(stage))) for stage in (one, other))

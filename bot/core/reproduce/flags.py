@@ -28,7 +28,7 @@ OUTPUT = _names(r"--?o|--output|-Fc|[-/]F[oda].*|--out-dir|(?i:[-/](?:out|pdb|im
 
 # Where things are on the reporter's machine, and how messages look there.
 LOCAL = _names(
-    r"-[ILFBJ](?:[./\\~$].*|[A-Za-z]:.*|\w*[/\\].*)?|-Iinclude|-Isrc|-(?:[\w+]+-)*(?:isystem|iframework).*|-i(?:quote|dirafter|sysroot).*",
+    r"-[ILFBJ](?:[./\\~$].*|[A-Za-z]:.*|[\w.-]*[/\\].*)?|-Iinclude|-Isrc|-(?:[\w+]+-)*(?:isystem|iframework).*|-i(?:quote|dirafter|sysroot).*",
     r"/I.*|(?i:[-/](?:nologo|libpath:.*))|--?(?:sysroot|gcc-toolchain|gcc-install-dir|resource-dir|dumpdir|module-dir|serialize-diagnostics?(?:-file)?)",
     r"-M[DPFTQJ]|-MMD|-dependency-file|-sys-header-deps|-pipe|-Wl,-rpath.*|-Wp,-MM?D.*",
     r"-f(?:no-)?(?:color-diagnostics|diagnostics-(?:color|show-option|absolute-paths)|ansi-escape-codes|message-length)",
@@ -74,7 +74,7 @@ SHARED_WITH_DRIVER = _names(
 )
 
 # A build system's own settings, on a line too long to read.
-WARNINGS = _names(r"-W(?![lap],).*")
+WARNINGS = _names(r"-W(?![lap],).+")
 MACRO = re.compile(r"-[DU](\w+)")
 
 _WINDOWS_FLAG = re.compile(r"/(?:F[a-z](?:[A-Z]:|:).*|I[A-Z]:.*|[A-Za-z][^/.]*+)")

@@ -109,6 +109,9 @@ def _named_tool(document: Document, failing_tool: str | None, sources: list[Sour
     languages = {source.language for source in sources}
     names = list(dict.fromkeys(_names(document))) if languages else []
     tools = [name for name in names if find_tool(name)] + [PROJECT_TOOLS[n] for n in names if n in PROJECT_TOOLS]
+    # Code in a report about clangd or the linker is not enough for the compiler to fail on.
+    if tools and not tool_for(tools[0]).reads:
+        return None
     return next((tool for tool in tools if not languages.isdisjoint(tool_for(tool).reads)), None)
 
 

@@ -55,7 +55,7 @@ _NAMING_COMMENT = re.compile(r"[ \t]*+(?://|;|#|!|/\*)(?! ?(?:include|import|RUN
 _UNFENCED_START = re.compile(
     rf"{TELLING_LINE.pattern}|\n(?:struct|class|union|enum|static|extern|const|unsigned|char|long) "
 )
-_UNFENCED_LINE = re.compile(r"[ \t#@!%^]|//|/\*|;|target |source_filename|declare |attributes |template|import |from ")
+_UNFENCED_LINE = re.compile(r"[ \t#!%^;]|@(?:\S++ = |\w++[.(])|//|/\*|attributes |template|import |from ")
 _CODE_ENDINGS = tuple(";{}(,\\")
 _PYTHON_STATEMENT = re.compile(r"[\w.\[\], ]{1,200}+[=(]|(?:def|class|with|for|if|try|except|else)\b|[)\]]")
 _INTERPRETER_PROMPT = re.compile(r"^(?:>>>|\.\.\.) ?(.*)", re.MULTILINE)
@@ -159,7 +159,8 @@ def _end_of_code(text: str, position: int, *, is_python: bool) -> tuple[int, int
     while (line_end := text.find("\n", position + 1)) >= 0 and not _BREAK.match(text, position):
         line = text[position + 1 : line_end].rstrip()
         is_code = _UNFENCED_LINE.match(line) or line.endswith(_CODE_ENDINGS) or text.startswith("\n{", line_end)
-        if line and depth <= 0 and not (is_code or (is_python and _PYTHON_STATEMENT.match(line))):
+        is_statement = TELLING_LINE.match(text, position) or (is_python and _PYTHON_STATEMENT.match(line))
+        if line and depth <= 0 and not (is_code or is_statement):
             break
         depth += line.count("{") - line.count("}")
         position = line_end

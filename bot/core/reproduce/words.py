@@ -49,7 +49,8 @@ def read_typed(text: str, position: int, *, in_sentence: bool) -> tuple[list[lis
         elif word := token["word"]:
             bare = _without_punctuation(word) if in_sentence else word
             starts_stage = len(stages) > 1 and not stages[-1]
-            if in_sentence and not starts_stage and not _belongs_to_command(bare, stages[-1]):
+            is_standard_input = text.startswith("- -", token.start("word"))
+            if in_sentence and not (starts_stage or is_standard_input) and not _belongs_to_command(bare, stages[-1]):
                 break
             if not in_sentence and _TEXT_FOLLOWS.match(text, token.start("word")) and not _wants_value(stages[-1]):
                 break

@@ -188,7 +188,8 @@ CHOICES = {
         "llc -O0 a.ll",
     ),
     "the one whose input has the error": (
-        block("iree-compile a.mlir\niree-opt --cse b.mlir") + block("a.mlir:1:1: error: 'x.y' op is too big"),
+        block("iree-opt b.mlir -o a.mlir\niree-compile a.mlir\niree-opt --cse b.mlir")
+        + block("a.mlir:1:1: error: 'x.y' op is too big"),
         "iree-compile a.mlir",
     ),
     "not a query with a value": (block("llc -O0 a.ll\nllc --version=verbose") + log("llc"), "llc -O0 a.ll"),
@@ -202,6 +203,7 @@ CHOICES = {
         "clang -S -emit-llvm a.c -o - | llc -O0",
     ),
     "a sentence round it": ("Running llc -O2 -mtriple arm a.ll, it dies." + log("llc"), "llc -O2 -mtriple arm a.ll"),
+    "standard input, unfenced": ("Invoked with:\nllc - -O2" + log("llc"), "llc repro.ll -O2"),
     "italics": ("Run llc -O2 *a.ll* now" + log("llc"), "llc -O2 a.ll"),
     "an unknown tool at a prompt": (
         block("$ widgetc --lower a.mlir\na.mlir:1:1: error: failed to legalize operation 'x.y'"),
@@ -297,6 +299,16 @@ def test_pairs_the_command_with_its_input(body, expected):
     reproducer = reproducer_of(body)
     assert reproducer.files == expected
     assert bool(reproducer.missing_files) == (not expected)
+
+
+def test_a_pasted_page_adds_nothing_to_the_input():
+    text = "func.func @f() { %0 = a.b\n  return }\n"
+    page = f"Run mlir-opt --cse a.mlir\n{text}\n@someone added the bug label\n"
+    assert reproducer_of(page + log("mlir-opt")).files == {"a.mlir": text}
+
+
+def test_a_report_about_clangd_gets_no_compiler_command():
+    assert reproducer_of(f"With clang 19:{block(C)}{block('LLVM ERROR: out of memory')}", "clangd dies") is None
 
 
 def test_a_precompiled_header_counts_as_missing():
