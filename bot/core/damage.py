@@ -57,6 +57,8 @@ _NUMBERED_FRAME = re.compile(r"#\d{1,3}:? {1,2}0x[0-9a-f]{8}")
 
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|nbsp|#\d{2,4}|#x[0-9a-fA-F]{2,4});")
 _MARKDOWN_ESCAPE = re.compile(r"\\(?:([`*_#<>\[\]~|])|(?<=\d\\)(\.)(?=\s))")
+_PYTHON_BYTES = re.compile(r"b'(?<![\w'\\]b')((?:[^'\\\n]|\\.)*+)(?<=\\n)'")
+_BYTES_ESCAPE = re.compile(r"\\([nt'\\])")
 _LINE_BREAK_TAG = re.compile(r"<br ?/?>")
 _WRAPPER_TAG = re.compile(r"</?(?:details|summary|code|blockquote|strong|samp|tt)(?: open)?>|</[pb]>|(?<=\n)<[pb]>")
 _BOLD = re.compile(r"\*\*(?<![\w*>)]\*\*)(?=[^\s*,)])((?:[^*\n]|\*(?!\*)){1,2000}+)(?<! )\*\*(?!\*)")
@@ -119,8 +121,15 @@ def _clean_if_log(text: str) -> str:
         return text
     if _starts_most_lines(">", text):
         text = unquote(text)
+    if "\\n" in text:
+        text = _PYTHON_BYTES.sub(_as_printed, text)
     text = decode_entities(_strip_prefix(_LOG_PREFIX, text))
     return _split_glued_lines(_join_wrapped_lines(text))
+
+
+def _as_printed(literal: re.Match[str]) -> str:
+    """Python shows a tool's captured output as one literal, with escapes."""
+    return "\n" + _BYTES_ESCAPE.sub(lambda escape: {"n": "\n", "t": "\t"}.get(escape[1], escape[1]), literal[1]) + "\n"
 
 
 def _is_log(text: str) -> bool:

@@ -39,11 +39,15 @@ _FEWEST_WORDS_OF_UNIQUE = 7
 @cache
 def _generic() -> dict[str, Any]:
     data = tomllib.loads(files(__package__).joinpath("generic.toml").read_text(encoding="utf-8"))
-    return data | {"files": frozenset(data["files"]), "messages": Pattern(any_of(data["messages"]))}
+    return data | {
+        "files": frozenset(data["files"]),
+        "folders": tuple(data["folders"]),
+        "messages": Pattern(any_of(data["messages"])),
+    }
 
 
 def is_generic_file(file: str | None) -> bool:
-    return file is not None and base_name(file) in _generic()["files"]
+    return file is not None and (base_name(file) in _generic()["files"] or file.startswith(_generic()["folders"]))
 
 
 def is_generic(failure: Failure, function: str | None = None) -> bool:

@@ -72,7 +72,9 @@ def _is_built_in_thread(failure: Failure, document: Document) -> bool:
 def _last_command_is_compiler(document: Document, position: int) -> bool:
     lines = document.text[max(position - _NEARBY, 0) : position + _NEARBY].split("\n")
     here = document.text.count("\n", max(position - _NEARBY, 0), position)
-    for line in reversed(lines[max(here - _LINES_TO_COMMAND, 0) : here + 1]):
+    # Some shells repeat the command below its output, when they say how it ended.
+    trailers = [line for line in lines[here + 1 : here + 3] if line.startswith(("zsh: ", "fish: "))]
+    for line in reversed([*lines[max(here - _LINES_TO_COMMAND, 0) : here + 1], *trailers]):
         own_run = _OWN_RUN.search(line)
         if own_run and not _NAMED_TOOL.occurs_in(own_run[0]):
             return False

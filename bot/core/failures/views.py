@@ -31,6 +31,11 @@ class View:
         return self.line is not None and self.line.is_title
 
     @property
+    def is_signal_in_title(self) -> bool:
+        """It is no part of any log, so it takes neither the trace nor the trailers below it."""
+        return self.is_title and self.sighting.kind is Kind.SIGNAL
+
+    @property
     def is_quotation(self) -> bool:
         """It is in the title or in a sentence, where people shorten and reword what was printed."""
         if self.trace or not self.line or self.line.block.is_code:
@@ -60,6 +65,9 @@ def find_views(document: Document, sightings: list[Seen], traces: list[Trace]) -
 def _unite_strays(views: list[View], traces: list[Trace]) -> None:
     """A trace with no message, and a message with no trace, were pasted apart: in another order, or in a comment."""
     messages = [view for view in views if view.sighting.rank < Rank.TRACE and not view.sighting.is_envelope]
+    # A trace that someone summarised by hand can belong to a bare signal too.
+    if not messages and not any(view.trace for view in views):
+        messages = [view for view in views if view.sighting.kind is Kind.SIGNAL]
     if not messages or any(view.trace for view in messages):
         return
     message = min(messages, key=lambda view: (view.sighting.rank, not view.sighting.file))
@@ -107,7 +115,7 @@ def _views_of_post(events: Iterable[Seen | Trace]) -> list[View]:
 
 
 def _owns(view: View, trace: Trace) -> bool:
-    if view.trace:
+    if view.trace or view.is_signal_in_title:
         return False
     if trace.format.is_python:
         return view.line is not None and view.sighting.kind is Kind.SIGNAL and "fatal " in view.line.text.lower()
@@ -117,6 +125,8 @@ def _owns(view: View, trace: Trace) -> bool:
 def _absorb(earlier: View, later: View) -> bool:
     """Fold `later` into `earlier` if both tell of the same run."""
     first, second = earlier.sighting, later.sighting
+    if earlier.is_signal_in_title:
+        return False
     is_next = _is_next(later, earlier)
     is_open_log = _is_crash(first) and not earlier.trace and not earlier.is_quotation
     if _is_trailer(later, earlier):

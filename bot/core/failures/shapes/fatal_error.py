@@ -25,7 +25,8 @@ def _read(line: Line) -> Sighting | None:
     if line.before.endswith(('"', "'", "“")):
         message = _CLOSING_QUOTE.sub("", message)
     message = unquoted(message)
-    if not message or line.onward.partition(":")[2].lstrip().startswith('"'):
+    is_source_code = line.before.endswith('("') and line.text.rstrip().endswith(";")
+    if not message or is_source_code or line.onward.partition(":")[2].lstrip().startswith('"'):
         return None
     identity = diagnostic = None
     if node := _SELECTION.match(message):

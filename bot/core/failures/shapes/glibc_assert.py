@@ -22,7 +22,7 @@ _TEMPLATE_ARGUMENTS = Pattern(r" \[(?:with )?[\w <>:-]+ = ")
 _CODE = Pattern(r"&&|\|\||[=!<>]=|\w\(|->|::|^!\w| [<>] ")
 _QUOTED_IN_PROSE = Pattern(r"fail(?:ure:?|ed) `([^`]*(?:&&|[=!<>]=| [<>] )[^`]*)`")
 _MOST_PIECES = 3
-_NARROWEST_WRAP = 72
+_NARROWEST_WRAP = 79  # Mail wraps between words, and below this width. Terminals wrap inside them.
 
 
 def _read(line: Line) -> Sighting | None:

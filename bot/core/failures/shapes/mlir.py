@@ -5,8 +5,9 @@ from bot.core.failures.shapes import OP_NAME, SOURCE_FILE
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
 from bot.core.patterns import Pattern
 
+_QUOTE = "['`\"\u2018\u2019]"
 _LEGALIZATION = Pattern(
-    rf"^failed to legalize (?:operation ?['`\"]?(?P<op>{OP_NAME})['`\"]?"
+    rf"^failed to legalize (?:operation ?{_QUOTE}?(?P<op>{OP_NAME}){_QUOTE}?"
     r"(?: that was explicitly marked illegal| marked as erased)?|unresolved (?:\w+ )?materialization.*)"
 )
 _WRAPPED_OP = Pattern(r'torch\.operator"?(?: "|\(.*?name = ")([\w.]+)"')
@@ -16,8 +17,10 @@ _CURRENT_OP = Pattern(rf'see current operation: (?:[^"]*= )?"?({OP_NAME})')
 _VERIFIER_WORDS = Pattern(
     r"(?:operand|result|region) #\d|\b(?:requires?|expect(?:s|ed)|failed to verify|must|invalid|incompatible)\b"
 )
-_MLIR_LOCATION = Pattern(r"\.(?:mlir(?:bc)?|py):\d+:\d+: $|<unknown>:0: $|loc\(.*\): $")
-_MLIR_WORDS = Pattern(r"\b(?:dialect|Dialect)\b|\b(?:tensor|memref|vector)<[\d?*\[]|does not dominate this use|^loc\(")
+_MLIR_LOCATION = Pattern(r"\.(?:mlir(?:bc)?|fir|ttg?ir|py):\d+:\d+: $|<unknown>:0: $|loc\(.*\): $")
+_MLIR_WORDS = Pattern(
+    r"\b(?:[dD]ialect|SSA value|custom op)\b|\b(?:tensor|memref|vector)<[\d?*\[]|does not dominate this use|^loc\("
+)
 _BUILD_ERROR = Pattern(rf"(?:{SOURCE_FILE}|\.td):\d|\b(?:ld|lld|ninja|collect2): |fatal $")
 # These say that a pipeline failed, but not why.
 _PIPELINE_FAILED = Pattern(

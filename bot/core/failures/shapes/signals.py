@@ -21,8 +21,20 @@ _NAMES = {
         "EXC_BAD_ACCESS",
         "0xC0000005",
         "access violation",
+        "Speicherzugriffsfehler",
+        "Erreur de segmentation",
+        "段错误",
     ),
-    _ABORTED: ("Aborted", "Abort trap", "SIGABRT", "IOT instruction", "0x80000003"),
+    _ABORTED: (
+        "Aborted",
+        "Abort trap",
+        "SIGABRT",
+        "IOT instruction",
+        "zsh: abort",
+        "0x80000003",
+        "0xC0000409",
+        "已放弃",
+    ),
     _ILLEGAL_INSTRUCTION: ("llegal instruction", "SIGILL", "illegal hardware instruction", "0xC000001D"),
     _BUS_ERROR: ("Bus error", "SIGBUS"),
     _ARITHMETIC: ("Floating point exception", "SIGFPE", "0xC0000094"),
@@ -33,6 +45,9 @@ _BY_NUMBER = {4: _ILLEGAL_INSTRUCTION, 5: _TRAP, 6: _ABORTED, 7: _BUS_ERROR, 8: 
 _SHELL_BIAS = 128
 _EXIT_CODE = Pattern(r"(?:exit code|returned:|due to signal) -?(\d{1,3})\b")
 _DRIVER = Pattern(r"([\w.+-]+): error: ")
+_IN_COMPILED_CODE = Pattern(
+    r"(?i)\b(?:generated|compiled|built|run-?time|run time|miscompil|wrong|binary|executable|program)"
+)
 # The line is a program's report of the signal, and not a sentence about one.
 _REPORTED = Pattern(
     any_of(
@@ -40,6 +55,7 @@ _REPORTED = Pattern(
             r"^\W*(?:[Ss]egmentation [Ff]ault|Abort(?:ed| trap)|Illegal instruction|Bus error)(?:: \d+)?\W*$",
             r"^\W*(?:Floating point exception|Trace/breakpoint trap)(?:: \d+)?\W*$",
             r"\(core dumped\)|^zsh: |^fish: |\[\d+\]\+? +\d+ |: line \d+: +\d+ ",  # Shells
+            r"\((?:Speicherabzug geschrieben|核心已转储)\)|^Process finished with exit code ",  # Translated; PyCharm
             r"(?:received|terminated with) signal:? SIG|stop reason = |Exception (?:Type|Code): ",  # Debuggers
             r"Fatal Python error: |Windows fatal exception: |died with <Signals|\(signal: \d+, SIG",  # Python, Cargo
             r'"signal" ?: ?"SIG',  # A macOS crash report in JSON
@@ -62,6 +78,13 @@ def _read_signal(line: Line) -> Sighting | None:
     return Sighting(Kind.SIGNAL, Rank.SIGNAL, _signal_in(line.text), is_envelope=True, is_anyones=not is_llvms)
 
 
+def _read_title(line: Line) -> Sighting | None:
+    """A segmentation fault prints next to nothing, so reporters often only say that there was one."""
+    if not line.is_title or _IN_COMPILED_CODE.occurs_in(line.text):
+        return None
+    return Sighting(Kind.SIGNAL, Rank.SIGNAL, _SEGMENTATION_FAULT, is_envelope=True, is_anyones=True)
+
+
 def _read_driver(line: Line) -> Sighting | None:
     signal = _signal_in(line.onward)
     # The front end's ordinary errors end in exit code 1, for which the driver prints nothing.
@@ -78,6 +101,7 @@ def _read_banner(line: Line) -> Sighting | None:
 
 SHAPES = (
     Shape(tuple(spelling for spellings in _NAMES.values() for spelling in spellings), _read_signal),
+    Shape(("egfault", "eg fault", "egmentation fault", "egmentation Fault"), _read_title),
     Shape(
         (
             "command failed with exit code",

@@ -7,7 +7,7 @@ from bot.core.frames.names import function_name
 
 _JSON_SYMBOL = re.compile(r'"symbol" ?: ?"([^"]++)"')
 _NAME = r"[\w:~<>]{1,200}+(?:\(\))?"
-_ARROW = r"`?\s{1,16}+(?:→|->)\s{1,16}+`?"
+_ARROW = r"`?\s{1,16}+(?:→|->|←|<-)\s{1,16}+`?"
 _LEAD_IN = r"(?:[^\n`]{0,120}+`|[^\n:]{0,60}+: )?"
 
 
@@ -18,9 +18,11 @@ def _read_crashed_thread(match: re.Match[str]) -> list[RawFrame]:
 
 
 def _read_chain(match: re.Match[str]) -> list[RawFrame]:
-    """Arrows lead from caller to callee."""
-    names = re.split(_ARROW, match["chain"]) if "::" in match["chain"] else []
-    return [RawFrame(function_name(name)) for name in reversed(names)]
+    """Arrows lead from caller to callee, whichever way they are drawn."""
+    chain = match["chain"]
+    names = re.split(_ARROW, chain) if "::" in chain else []
+    starts_at_callee = "←" in chain or "<-" in chain
+    return [RawFrame(function_name(name)) for name in (names if starts_at_callee else reversed(names))]
 
 
 FORMATS = (
