@@ -19,6 +19,8 @@ class Label:
     reason: str  # Completes "because ...", with backticks round text from the report.
     suggest: bool = False  # Not sure enough to add, but worth a mention.
     create: bool = False  # The tracker does not have it yet.
+    tentative: bool = False  # Too often wrong to name in a comment. The review queue may still offer it.
+    component: str | None = None  # The one that it stands for, if knowledge proposed it.
 
 
 class Relation(StrEnum):

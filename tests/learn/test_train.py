@@ -59,7 +59,7 @@ def test_one_correction_changes_the_next_similar_issue_and_no_other(history):
     after = trained([*earlier, example(VECTOR, "mlir:scf", rejected=["mlir:vector"])])
     best = after.rank(evidence(LIKE_VECTOR))[0]
     assert best.name == "mlir:scf"
-    assert best.reason == "people gave it to earlier reports that pointed to `vector`"
+    assert best.reason == "people gave it to earlier reports from `vector`"
     assert applied(after, TENSOR) == ["mlir:tensor", "crash"]
 
 

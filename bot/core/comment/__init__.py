@@ -1,5 +1,6 @@
 """The bot's comments, as Markdown. Each depends on the verdict alone, since any change of text edits the comment."""
 
+from dataclasses import replace
 from urllib.parse import unquote
 
 from bot.core.comment.markup import code, listing, prose
@@ -12,7 +13,7 @@ from bot.core.verdict import Label, Relation
 
 __all__ = ["code", "render_comment", "render_evidence", "render_no_failure", "says_labelled"]
 
-_SURE_MATCHES = {Relation.LIKELY: 2, Relation.RECURRENCE: 2}
+_SURE_MATCHES = {Relation.LIKELY: 2, Relation.RECURRENCE: 1}
 _UNSURE_MATCHES = {Relation.RELATED: 1}  # Only where there is no sure one.
 _ASKED_MATCHES = dict.fromkeys(Relation, 10)
 _MOST_SHOWN = 3
@@ -30,17 +31,20 @@ def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
     reading = verdict.reading
     if not (failure := reading.failure):
         return None
+    if any(match.relation is Relation.LIKELY for match in verdict.matches):
+        # Whatever this report lacks, the earlier one is where the work goes on.
+        reading = replace(reading, gaps=replace(reading.gaps, input=False, version=False, symbols=False))
     sure, unsure = (match_lines(verdict.matches, most, _MOST_SHOWN) for most in (_SURE_MATCHES, _UNSURE_MATCHES))
     findings = _paragraphs(
         _lines(*(sure or unsure)),
         reproduce_section(reading.reproducer, reading.gaps) if reading.reproducer else None,
         _lines(_unread(reading.gaps), _request(reading)),
     )
-    has_label = any(label.apply or label.suggest for label in verdict.labels)
+    has_label = any(label.apply or _is_mentioned(label) for label in verdict.labels)
     has_trace = sum(bool(frame.function) for frame in failure.frames) > 1
     if not (asked or findings or has_label or has_trace):
         return None
-    return _paragraphs(_lines(headline(reading, failure), excerpt(failure)), findings, _footer(verdict.labels))
+    return _paragraphs(_lines(headline(verdict, failure), excerpt(failure)), findings, _footer(verdict.labels))
 
 
 def render_no_failure(verdict: Verdict) -> str:
@@ -65,7 +69,7 @@ def render_evidence(verdict: Verdict) -> str:
         for label in verdict.labels[:_MOST_ON_REQUEST]
     ]
     return _paragraphs(
-        *_failure_evidence(reading),
+        *_failure_evidence(verdict),
         _section("Components", components),
         _section("Labels", labels),
         _section("Matches", match_lines(verdict.matches, _ASKED_MATCHES, _MOST_AS_EVIDENCE)),
@@ -74,7 +78,8 @@ def render_evidence(verdict: Verdict) -> str:
     )
 
 
-def _failure_evidence(reading: Reading) -> list[str | None]:
+def _failure_evidence(verdict: Verdict) -> list[str | None]:
+    reading = verdict.reading
     if not (failure := reading.failure):
         return ["No failure was found."]
     facts = {
@@ -86,10 +91,14 @@ def _failure_evidence(reading: Reading) -> list[str | None]:
         "Test": failure.test,
     }
     return [
-        _lines(headline(reading, failure), excerpt(failure, _MOST_AS_EVIDENCE)),
+        _lines(headline(verdict, failure), excerpt(failure, _MOST_AS_EVIDENCE)),
         _lines(*(f"- {name}: {code(value)}" for name, value in facts.items() if value)),
         _section("Other failures in the thread", [describe(other) for other in reading.failures[1:_MOST_ON_REQUEST]]),
     ]
+
+
+def _is_mentioned(label: Label) -> bool:
+    return label.suggest and not (label.apply or label.tentative)
 
 
 def _fate(label: Label) -> str:
@@ -128,7 +137,7 @@ def says_labelled(comment: str, name: str) -> bool:
 
 def _footer(labels: tuple[Label, ...]) -> str:
     applied = sorted((label for label in labels if label.apply), key=lambda label: label.reason != _PLAIN_REASON)
-    suggested = [label for label in labels if label.suggest and not label.apply][:_MOST_SUGGESTED]
+    suggested = [label for label in labels if _is_mentioned(label)][:_MOST_SUGGESTED]
     suggestions = (
         _suggestion(label, (applied[:_MOST_SHOWN] + suggested[:index])) for index, label in enumerate(suggested)
     )

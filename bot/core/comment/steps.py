@@ -16,6 +16,8 @@ _MOST_NAMES = 3
 
 
 def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
+    if _is_mere_guess(reproducer, gaps):
+        return None
     heading = " · ".join(("**Reproduce**", *status_parts(reproducer)))
     safe = replace(reproducer, stages=tuple(map(_defused, reproducer.stages)), files={})
     if len(command_line(safe)) > _LONGEST_COMMAND:
@@ -24,6 +26,12 @@ def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
     files = _files_to_show(reproducer)
     block = fence(script(replace(safe, files=files)), "sh")
     return "\n".join((heading, block, *_notes_on_input(reproducer, bool(files), gaps), *findings(reproducer)))
+
+
+def _is_mere_guess(reproducer: Reproducer, gaps: Gaps) -> bool:
+    """Nobody ran this command, and the thread holds nothing to run it on."""
+    has_input = reproducer.files or gaps.unread_files or gaps.unread_explorer_link
+    return reproducer.assembled and bool(reproducer.missing_files) and not has_input
 
 
 def _defused(stage: Stage) -> Stage:

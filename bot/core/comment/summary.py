@@ -4,8 +4,9 @@ import re
 
 from bot.core.comment.markup import code, fence, one_line, prose
 from bot.core.failure import Failure, Frame, Kind
+from bot.core.frames.roles import Role, role_of
 from bot.core.reproduce.tools import base_name
-from bot.core.triage import Reading
+from bot.core.triage import Verdict
 
 _HEADINGS = {
     Kind.ASSERTION: "Assertion failed",
@@ -21,22 +22,33 @@ _HEADINGS = {
     Kind.EXCEPTION: "Uncaught exception",
 }
 _SHOWN_FRAMES = 3
-_LEAST_COMPONENT_SCORE = 0.6  # More than a word in the text or a target triple earns alone.
+_LEAST_COMPONENT_SCORE = 0.7  # More than words in the text and a target triple earn.
+_LEAST_LEAD = 1.5  # Over the next component, where no label says how sure it is.
 _LONGEST_MESSAGE = 220
 _LONGEST_NAME = 80
 _TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)<[^<>]*+>")
 _DEEPEST_TEMPLATE = 8
 
 
-def headline(reading: Reading, failure: Failure) -> str:
+def headline(verdict: Verdict, failure: Failure) -> str:
     signal = f" ({code(failure.message)})" if failure.message and failure.kind is Kind.SIGNAL else ""
     parts = [f"**{_HEADINGS[failure.kind]}**{signal}{_place(failure)}"]
-    if reading.components and reading.components[0].score >= _LEAST_COMPONENT_SCORE:
-        parts.append(f"component **{prose(reading.components[0].name)}**")
+    if component := _sure_component(verdict):
+        parts.append(f"component **{prose(component)}**")
     if failure.sightings > 1:
         times = "twice" if failure.sightings == 2 else f"{failure.sightings} times"
         parts.append(f"one failure, seen {times} in this thread")
     return " · ".join(parts)
+
+
+def _sure_component(verdict: Verdict) -> str | None:
+    """The likeliest component, unless it is a guess or the tracker's history speaks against it."""
+    components = verdict.reading.components
+    if not components or (best := components[0]).score < _LEAST_COMPONENT_SCORE:
+        return None
+    if label := next((label for label in verdict.labels if label.component == best.name), None):
+        return None if label.tentative else best.name
+    return best.name if all(best.score >= _LEAST_LEAD * other.score for other in components[1:]) else None
 
 
 def excerpt(failure: Failure, frame_count: int = _SHOWN_FRAMES) -> str | None:
@@ -62,7 +74,9 @@ def describe(failure: Failure) -> str:
 
 
 def _place(failure: Failure) -> str:
-    if culprit := next((frame for frame in failure.frames[:_SHOWN_FRAMES] if frame.function), None):
+    culprit = next((frame for frame in failure.frames[:_SHOWN_FRAMES] if frame.function), None)
+    # Where a trace has nothing else, its one frame may be a helper such as `llvm::cast`, which says nothing.
+    if culprit and role_of(culprit.function or "") is not Role.HELPER:
         return f" in {code(short_name(culprit))}"
     if failure.op:
         return f" {'' if failure.kind is Kind.LEGALIZATION else 'on '}{code(failure.op)}"

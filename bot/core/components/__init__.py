@@ -17,6 +17,7 @@ from bot.core.verdict import Component
 
 # What one clue from each source is worth. A top frame is the unit.
 _STRENGTH = {
+    Source.PATTERN: 1.3,
     Source.FRAME: 1.0,
     Source.OP: 0.9,
     Source.ACTIVITY: 0.8,

@@ -16,6 +16,7 @@ _OTHER_END_REMARK = ", which converts to it"
 class Source(Enum):
     """Where a clue was found."""
 
+    PATTERN = auto()  # One that was written to name this component.
     FRAME = auto()
     OP = auto()  # The op that failed.
     ACTIVITY = auto()  # What the stack dump says that the compiler was doing.

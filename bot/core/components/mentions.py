@@ -45,7 +45,7 @@ def phrase_clues(title: str, text: str, profile: Profile) -> Iterator[Clue]:
 def pattern_clues(title: str, message: str | None, profile: Profile) -> Iterator[Clue]:
     for pattern, area in profile.patterns:
         if re2.search(pattern, title) or re2.search(pattern, message or ""):
-            yield Clue(area, Source.TAG, f"the report matches {quote(pattern)}")
+            yield Clue(area, Source.PATTERN, f"the report matches {quote(pattern)}")
 
 
 def _token_clues(text: str, source: Source, where: str, profile: Profile) -> Iterator[Clue]:

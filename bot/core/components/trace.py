@@ -13,9 +13,11 @@ from bot.core.profiles import Profile
 # How much of its strength a clue loses to each other component that comes before it.
 _LOSS = 0.55
 _MAX_PASSES = 4
+_PRINTER_PASS = "Assembly Printer"
 _HEADER_SUFFIX = ".h"  # An assertion in a header is usually the caller's mistake.
 # A build with shared libraries names each after its folder: `libMLIRTosaToLinalg.so`, `libLLVMX86CodeGen.so`.
 _LIBRARY = re.compile(r"lib(?:LLVM|MLIR|CIRCT|clang)([A-Z]\w+)")
+_TARGET_NODE = re.compile(r"(?<== )(\w{2,20}ISD)::\w{1,60}")  # `t4: i32 = X86ISD::CMOV`.
 _TEMPLATE_ARGUMENTS = re.compile(r"<.{0,400}>")
 
 
@@ -24,6 +26,8 @@ def failure_clues(failure: Failure, profile: Profile) -> Iterator[Clue]:
     yield from _in_turn(_activity_places(failure, profile), Source.ACTIVITY)
     if failure.op and profile.dialects and (area := dialect_of_op(failure.op, profile)):
         yield Clue(area, Source.OP, f"the failing op is {quote(failure.op)}")
+    if node := _TARGET_NODE.search(failure.message or ""):
+        yield from place_clues(place_code(node[1], None, profile), Source.OP, f"the failing node is {quote(node[0])}")
     if failure.template_arguments and (area := dialect_of_function(failure.template_arguments, profile)):
         yield Clue(area, Source.TYPE, f"the assertion is about {quote(failure.template_arguments)}")
 
@@ -54,10 +58,15 @@ def _describe(frame: Frame) -> str:
 
 def _activity_places(failure: Failure, profile: Profile) -> Iterator[tuple[Place, str]]:
     for name in failure.passes[:_MAX_PASSES]:
-        yield place_pass(name, profile), f"it failed in the pass {quote(name)}"
+        yield place_pass(_without_target(name), profile), f"it failed in the pass {quote(name)}"
     if failure.context and not failure.passes:
         for phrase, area in profile.phrases.find(failure.context[0]):
             yield Place(area), f"the stack dump has {quote(phrase)}"
+
+
+def _without_target(name: str) -> str:
+    """`X86 Assembly Printer` is almost all shared code. Where the target's own part fails, a frame says so."""
+    return _PRINTER_PASS if name.endswith(_PRINTER_PASS) else name
 
 
 def _in_turn(places: Iterable[tuple[Place, str]], source: Source) -> Iterator[Clue]:

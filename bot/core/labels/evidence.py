@@ -36,7 +36,7 @@ class Field(NamedTuple):
 
 FIELDS = {
     "signature": Field(3.0, "of the same failure"),
-    "component": Field(4.0, "that pointed to {}"),
+    "component": Field(4.0, "from {}"),
     "pass": Field(2.0, "that failed in the pass {}"),
     "op": Field(2.0, "about the op {}"),
     "tool": Field(2.0, "about the tool {}"),

@@ -20,6 +20,7 @@ class Guess(NamedTuple):
     reason: str
     score: float = 0.0  # The weight of knowledge's evidence.
     is_other_end: bool = False  # Of a conversion from the likeliest component.
+    component: str | None = None
 
 
 def weigh_knowledge(components: Iterable[tuple[str | None, Component]]) -> list[Guess]:
@@ -37,6 +38,7 @@ def weigh_knowledge(components: Iterable[tuple[str | None, Component]]) -> list[
             leader.evidence[0],
             scores[label],
             is_other_end=place == 1 and is_other_end(leader),
+            component=leader.name,
         )
         for place, (label, leader) in enumerate(leaders.items())
         if label

@@ -14,6 +14,8 @@ if TYPE_CHECKING:  # It imports numpy, which `explain` does without.
 
 _MAX_LABELS = 5
 _SUGGEST_FROM = 0.4
+# Below this, calibrated or not, a suggestion has been wrong about as often as right.
+_MENTION_FROM = 0.8
 _CRASH_CONFIDENCE = 0.99
 
 
@@ -42,7 +44,7 @@ class Labeller:
         guesses = self.guess_from_knowledge(evidence)
         if self._model:
             guesses = self._model.revise(guesses, evidence)
-        labels = [self._decide(guess, place, evidence) for place, guess in enumerate(guesses[:_MAX_LABELS])]
+        labels = [self._decide(guess, guesses[0], evidence) for guess in guesses[:_MAX_LABELS]]
         if evidence.is_crash and (crash := self._tracker.crash_label(self._tracker.profile_named(evidence.profile))):
             labels.append(Label(crash, _CRASH_CONFIDENCE, self._tracker.may_apply(crash), "the report shows a crash"))
         return tuple(labels)
@@ -62,15 +64,19 @@ class Labeller:
         """The tracker's present spelling of a component label. None for any other label, and for one that is gone."""
         return self._tracker.spelling(name) if self.is_component_label(name) else None
 
-    def _decide(self, guess: Guess, place: int, evidence: LabelEvidence) -> Label:
-        sure = place == 0 and guess.confidence >= self._threshold
+    def _decide(self, guess: Guess, best: Guess, evidence: LabelEvidence) -> Label:
+        sure = guess is best and guess.confidence >= self._threshold
         apply = sure and evidence.has_failure and self._tracker.may_apply(guess.label)
-        worth_a_mention = guess.is_other_end or guess.confidence >= _SUGGEST_FROM
+        worth_a_look = guess.is_other_end or guess.confidence >= _SUGGEST_FROM
+        # The other end of a conversion is as sure as the conversion is.
+        standing = best.confidence if guess.is_other_end else guess.confidence
         return Label(
             guess.label,
             round(guess.confidence, 3),
             apply,
             guess.reason,
-            suggest=worth_a_mention and not apply,
+            suggest=worth_a_look and not apply,
             create=self._tracker.spelling(guess.label) is None,
+            tentative=standing < min(self._threshold, _MENTION_FROM),
+            component=guess.component,
         )

@@ -17,6 +17,7 @@ from bot.core.labels.guess import Guess
 # A smaller shift is noise, and no reason to offer a label that knowledge did not.
 LEAST_SHIFT = 0.05
 _MAX_LEARNED_LABELS = 4
+_LEAST_TO_CITE = 0.2
 _GONE = ""
 
 
@@ -39,7 +40,9 @@ class LabelModel:
             guess = candidates.get(label, Guess(label, 0.0, ""))
             if label != _GONE and totals[column] >= max(LEAST_SHIFT, guess.confidence):
                 learned = self._explain(terms, (shifts * (shifted == column)).sum(axis=1))
-                candidates[label] = guess._replace(reason=", and ".join(filter(None, (guess.reason, learned))))
+                # Where history overrules knowledge, knowledge's faint clue was not the reason.
+                known = guess.reason if guess.confidence >= _LEAST_TO_CITE else ""
+                candidates[label] = guess._replace(reason=", and ".join(filter(None, (known, learned))))
         if not candidates:
             return []
         rows = [
@@ -92,6 +95,8 @@ class LabelModel:
         """Names a term that pulls hard and is also rare: one that every report has explains nothing."""
         rarity = self.rarity[[self._rows[term] for term in terms]]
         field, _, text = terms[(pulls * rarity**2).argmax()].partition(":")
+        if field == "component":
+            text = text.replace("_", " ")  # A term holds no spaces.
         return f"people gave it to earlier reports {FIELDS[field].phrase.format(quote(text))}"
 
     @cached_property

@@ -1,6 +1,7 @@
 """A tracker's labels: which of them name components, and which one stands for each component."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from fnmatch import translate
 from functools import cache
@@ -19,6 +20,7 @@ _RESERVED = (
 )  # fmt: skip
 _CRASH_LABELS = ("crash", "type:crash", "type: crash", "kind/crash")
 _GROUP_PREFIX = re.compile(r"^(?:.*[:/]|[A-Za-z]-)")  # `area: `, `dialect/`, `A-`.
+_GROUP = re.compile(r"(.+)[:/]")
 
 
 class Tracker:
@@ -42,6 +44,7 @@ class Tracker:
         present = {label.lower(): label for label in sorted(labels or ())}
         former = {old.lower(): present[new.lower()] for old, new in renamed.items() if new.lower() in present}
         self._spellings = former | present
+        self._umbrellas = _find_umbrellas(present)
         claimed = self._lowered([label for area in self.profile.areas if not area.upstream for label in area.labels])
         bots_own = self._lowered(created)
         self._listed = claimed | bots_own | self._lowered(self._mapped.values())
@@ -76,9 +79,10 @@ class Tracker:
         header = read_header(self.profile.name)
         if not header.component_labels:
             header = read_header(GENERIC)
-        return label in self._listed or bool(
-            _globs(header.component_labels).match(label) and not _globs(header.other_labels).match(label)
-        )
+        if label in self._listed:
+            return True
+        is_other = label in self._umbrellas or _globs(header.other_labels).match(label)
+        return bool(_globs(header.component_labels).match(label) and not is_other)
 
     def may_apply(self, label: str) -> bool:
         return not self._forbidden.match(label.lower())
@@ -119,6 +123,12 @@ class Tracker:
 
     def _lowered(self, labels: Iterable[str]) -> set[str]:
         return {(self.spelling(label) or label).lower() for label in labels}
+
+
+def _find_umbrellas(labels: Iterable[str]) -> set[str]:
+    """`mlir`, where there are `mlir:arith` and `mlir:scf`."""
+    groups = Counter(group[1].strip() for label in labels if (group := _GROUP.match(label)))
+    return {group for group, members in groups.items() if members > 1}
 
 
 @cache

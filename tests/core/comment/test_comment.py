@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from bot.core.comment import render_comment, render_evidence, render_no_failure
+from bot.core.failure import Frame
 from bot.core.gaps import Gaps
 from bot.core.reproducer import Contrast, Outcome, Run, Status
 from bot.core.verdict import Component, Label, Match, Relation
@@ -130,6 +131,34 @@ def test_a_suggestion_does_not_repeat_the_applied_labels_reason():
 
 def test_a_guessed_component_stays_out_of_the_headline():
     assert "component" not in render_comment(verdict(components=(replace(VECTOR, score=0.2),)))
+
+
+def test_a_component_with_a_close_rival_stays_out_of_the_headline():
+    rival = Component("tensor", ("the title is tagged `tensor`",), score=1.8)
+    assert "component" not in render_comment(verdict(components=(VECTOR, rival)))
+    sure = replace(APPLIED, component="vector")
+    assert "component **vector**" in render_comment(verdict(components=(VECTOR, rival), labels=(sure,)))
+
+
+def test_a_tentative_label_and_its_component_are_named_only_on_request():
+    label = replace(APPLIED, apply=False, suggest=True, tentative=True, component="vector")
+    subject = verdict(components=(VECTOR,), labels=(label,))
+    assert "vector" not in render_comment(subject)
+    assert "`mlir:vector`" in render_evidence(subject)
+
+
+def test_a_helper_is_not_named_as_the_place():
+    failure = replace(FAILURE, frames=(Frame("llvm::cast"),), tool="mlir-opt")
+    assert render_comment(verdict(failure), asked=True).startswith("**Assertion failed** in `mlir-opt`")
+
+
+def test_a_guessed_command_with_no_input_is_left_out():
+    assert "Reproduce" not in comment_on(assembled=True, files={}, missing_files=("a.mlir",))
+
+
+def test_nothing_is_asked_of_a_likely_duplicate():
+    subject = verdict(gaps=Gaps(input=True, version=True), matches=(match(1, Relation.LIKELY),))
+    assert "could you" not in render_comment(subject)
 
 
 def test_a_failure_seen_several_times_is_one_failure():

@@ -43,12 +43,13 @@ def test_the_other_end_of_a_conversion_is_suggested():
     labels = labeller("mlir:tosa", "mlir:linalg").rank(evidence(thread))
     assert [(x.name, x.apply, x.suggest) for x in labels] == [("mlir:tosa", True, False), ("mlir:linalg", False, True)]
     assert "TosaToLinalg" in labels[1].reason
+    assert not labels[1].tentative
 
 
 def test_conflicting_evidence_is_only_suggested():
     thread = crash("mlir::tensor::fold", title="[tosa] It crashes")
     best = labeller("mlir:tosa", "mlir:tensor").rank(evidence(thread))[0]
-    assert (best.name, best.apply, best.suggest) == ("mlir:tensor", False, True)
+    assert (best.name, best.apply, best.suggest, best.tentative) == ("mlir:tensor", False, True, True)
 
 
 def test_the_target_precision_decides():
@@ -75,6 +76,16 @@ def test_a_dialect_does_not_take_its_namesake_targets_label():
 @pytest.mark.parametrize("label", ["Vector", "area: vector", "dialect/Vector", "A-vector"])
 def test_an_unknown_trackers_labels_are_matched_by_name(label):
     assert applied(labeller(label, "bug", rules=OTHER), VECTOR, OTHER) == [label]
+
+
+def test_an_unknown_trackers_umbrella_is_no_component():
+    tracker = labeller("mlir", "mlir:arith", "mlir:scf", "parser", rules=OTHER)
+    assert list(filter(tracker.is_component_label, ("mlir", "mlir:scf", "parser"))) == ["mlir:scf", "parser"]
+
+
+def test_a_targets_own_node_names_its_back_end():
+    thread = Thread("", "```\nLLVM ERROR: Cannot select: t4: v8i16 = WebAssemblyISD::NARROW_U t3, t9\n```")
+    assert applied(labeller("backend:WebAssembly"), thread) == ["backend:WebAssembly"]
 
 
 def test_the_label_map_is_honoured():
