@@ -21,13 +21,29 @@ _VERSION_SIGNS = (
 )
 _VERSION = re.compile(rf"\b(?:{'|'.join(_VERSION_SIGNS)})")
 # Any other link may lead to the input: a repository, a gist, a notebook, a screenshot.
-_OTHER_LINK = re.compile(r"https?://(?!\S{0,200}?(?:/issues|/pull/|/commit/|bugs\.|bug-?report|/bz\d|getting_started))")
-_WITHHELD = re.compile(
-    r"(?i)(?:can(?:no|')t|not (?:allowed|able|permitted) to|unable to) (?:share|provide|publish|post)|proprietary"
+_OTHER_LINK = re.compile(
+    r"https?://(?!github\.com/llvm/llvm-project/(?:pull|commit)/)"
+    r"(?!\S{0,200}?(?:/issues|bugs\.|bug-?report|/bz\d|getting_started))"
 )
-_BOOTSTRAP = re.compile(r"/stage[0-3]/|\./configure")  # The input is a project that is being built from source.
-_INLINE_SOURCE = re.compile(r"(?i)(?:input|code|program)[^`\n]{0,20}+`[^`\n;{]{0,200}+[;{]")
+_WITHHELD = re.compile(
+    r"(?i)(?:can(?:no|')t|not (?:allowed|able|permitted) to|unable to) (?:share|provide|publish|post)"
+    r"|proprietary|closed.source|confidential|private (?:code|project|repo)"
+)
+_PROMISED = re.compile(
+    r"(?i)(?:will|'ll|trying to|attempts?|working on)\b[^.\n]{0,40}?(?:minimal|minimi[sz]|reduc|reproducer|test ?case)"
+)
+# The input is a project that is being built from source, or one of the compiler's own tests.
+_KNOWN_PROJECT = re.compile(
+    r"stage[0-3]\b|\./configure|git clone|git://|cmake +-|bazel\b[^\n]{0,80}? (?:test|build) |test-suite|\btests?/\w"
+)
+_INLINE_SOURCE = re.compile(r"(?i)(?:input|code|program|like)[^`\n]{0,20}+`[^`\n;{]{0,200}+[;{]|[;}]`")
+_INPUT_SIGNS = (_OTHER_LINK, _WITHHELD, _PROMISED, _KNOWN_PROJECT, _INLINE_SOURCE, TELLING_LINE)
+_STEPS = re.compile(r"(?i)to repro|repro(?:duction|ducer|duce)?(?: steps|:)")
+_STATEMENT_END = re.compile(r"(?m)[;{}]$")
+# Their failures come from a session, and not from a file.
+_INTERACTIVE_TOOL = re.compile(r"(?i)\b(?:lldb|clangd)\b")
 _SAMPLE_SIZE = 50_000
+_LONGEST_SNIPPET = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,13 +64,19 @@ def find_gaps(document: Document, failure: Failure | None, reproducer: Reproduce
     text = document.text
     if len(text) > 2 * _SAMPLE_SIZE:
         text = text[:_SAMPLE_SIZE] + text[-_SAMPLE_SIZE:]
+    may_ask = not (unread or failure.test) and _is_logged(document, failure)
     return Gaps(
-        input=not unread and not failure.test and _lacks_input(document, text, reproducer),
-        version=not (failure.version or failure.commit or failure.test or unread or _VERSION.search(text.lower())),
+        input=may_ask and _lacks_input(document, text, failure, reproducer),
+        version=may_ask and not (failure.version or failure.commit or _VERSION.search(text.lower())),
         symbols=not files and _lacks_symbols(text, failure),
         unread_files=files,
         unread_explorer_link=len(files) < len(unread),
     )
+
+
+def _is_logged(document: Document, failure: Failure) -> bool:
+    """A failure that only the title names is mostly a developer's note on a known problem."""
+    return bool(failure.position > len(document.title) or failure.frames) or any(b.is_code for b in document.blocks)
 
 
 def _lacks_symbols(text: str, failure: Failure) -> bool:
@@ -64,9 +86,18 @@ def _lacks_symbols(text: str, failure: Failure) -> bool:
     return needs_trace and has_trace and not any(frame.function for frame in failure.frames)
 
 
-def _lacks_input(document: Document, text: str, reproducer: Reproducer | None) -> bool:
+def _lacks_input(document: Document, text: str, failure: Failure, reproducer: Reproducer | None) -> bool:
     if reproducer and not reproducer.missing_files:
         return False
-    if any(sign.search(text) for sign in (_OTHER_LINK, _WITHHELD, _BOOTSTRAP, _INLINE_SOURCE, TELLING_LINE)):
+    if any(sign.search(text) for sign in _INPUT_SIGNS):
         return False
-    return not find_sources(document, [])
+    if not reproducer and (_STEPS.search(text) or _INTERACTIVE_TOOL.search(document.title)):
+        return False
+    return not (_has_snippet(document, failure) or find_sources(document, []))
+
+
+def _has_snippet(document: Document, failure: Failure) -> bool:
+    """Code that is too slight to be offered as the input may still be all that a maintainer needs."""
+    log = document.block_at(failure.position)
+    snippets = (block.text for block in document.blocks if block.is_code and block is not log)
+    return any(len(text) < _LONGEST_SNIPPET and _STATEMENT_END.search(text) for text in snippets)

@@ -39,6 +39,12 @@ def gaps_of(body, **rest):
         (f"Current main.\n{INPUT}{LOG}", Gaps()),
         (f"On trunk. It is at https://example.org/me/case\n{LOG}", Gaps()),
         (f"On trunk. I cannot share the file.\n{LOG}", Gaps()),
+        (f"On trunk. It is closed source.\n{LOG}", Gaps()),
+        (f"On trunk. I will post a reduced case.\n{LOG}", Gaps()),
+        (f"On trunk, after `cmake -G Ninja ../runtimes`.\n{LOG}", Gaps()),
+        (f"On trunk. The line at fault is `x = y / 0;`.\n{LOG}", Gaps()),
+        (f"On trunk.\n```\nx = y / 0;\n```\n{LOG}", Gaps()),
+        (f"On trunk, since https://github.com/llvm/llvm-project/pull/7\n{LOG}", Gaps(input=True)),
         (f"On trunk.\n{INPUT}{NAMELESS}", Gaps(symbols=True)),
         (f"{ARCHIVE}\n{NAMELESS}", Gaps(unread_files=("a.zip",))),
         (f"https://godbolt.org/z/abcd1234\n{LOG}", Gaps(unread_explorer_link=True)),
@@ -47,6 +53,12 @@ def gaps_of(body, **rest):
 )
 def test_asks_only_for_what_is_nowhere_in_the_thread(body, expected):
     assert gaps_of(body) == expected
+
+
+def test_nothing_is_asked_where_only_the_title_names_the_failure():
+    reading = read(Thread("LLVM ERROR: Unsupported calling convention", "We know why."), Rules())
+    assert reading.failure
+    assert reading.gaps == Gaps()
 
 
 def test_an_answer_in_a_comment_closes_the_gap():
