@@ -40,6 +40,7 @@ class Evidence:
     both_have_flags: bool
     other_op: bool
     other_pass: bool
+    other_check: bool  # One is an assertion and the other is unreachable code, say.
     quotes_source: bool  # The message is source text, which gets reworded, and not a printout of values.
 
 
@@ -86,6 +87,7 @@ class Comparer:
             both_have_flags=self._has_flags and bool(other.flags),
             other_op=_differ(ours.op, theirs.op),
             other_pass=_differ(ours.pass_name, theirs.pass_name),
+            other_check=ours.kind != theirs.kind and ours.kind in _SOURCE_KINDS and theirs.kind in _SOURCE_KINDS,
             quotes_source=ours.kind in _SOURCE_KINDS or theirs.kind in _SOURCE_KINDS,
         )
 

@@ -7,6 +7,7 @@ from bot.core.duplicates.evidence import Evidence
 # Where a similarity starts to mean something.
 SAME_WORDING = 0.8
 OTHER_ASSERTION = 0.4  # Below this, two assertions are different checks.
+MATCHING_STACK = 0.7
 SAME_STACK = 0.6
 CLOSE_STACK = 0.45
 SIMILAR_STACK = 0.3
@@ -15,6 +16,7 @@ SAME_INPUT = 0.75
 SIMILAR_INPUT = 0.35
 SAME_FLAGS = 0.6
 SAME_TEXT = 0.6
+SAME_TITLE = 0.5
 SIMILAR_TEXT = 0.3
 ENOUGH_CIRCUMSTANCES = 3
 ENOUGH_SHARED_FRAMES = 3
@@ -59,17 +61,38 @@ def is_same_bug(evidence: Evidence, *, generic: bool, catch_all: bool) -> bool:
         return True
     if _says_the_same(evidence) and not generic:
         return evidence.same_signature or _circumstances(evidence) >= 1 or weigh(evidence) >= SUPPORTING_POINTS
-    return evidence.stack.similarity >= SIMILAR_STACK and _circumstances(evidence) >= ENOUGH_CIRCUMSTANCES
+    stack = evidence.stack
+    lone_frame = stack.shared == 1 and stack.similarity >= SAME_STACK  # Inlining can leave a trace no more than that.
+    return stack.similarity >= SIMILAR_STACK and _circumstances(evidence) + lone_frame >= ENOUGH_CIRCUMSTANCES
+
+
+def rests_on_message(evidence: Evidence) -> bool:
+    """Whether nothing agrees but the message and the function that holds it. One check often has several causes."""
+    if not _says_the_same(evidence) or evidence.same_offsets or evidence.stack.equal_from_top > 1:
+        return False
+    similar_text = max(evidence.prose, evidence.title_in_text) >= SIMILAR_TEXT
+    return not (similar_text or _circumstances(evidence) or weigh(evidence) >= RELATED_POINTS)
+
+
+def may_have_come_back(evidence: Evidence) -> bool:
+    """Of two reports that look like one bug. Fixes mostly hold, so a closed issue needs more than an open one."""
+    if _says_the_same(evidence) or evidence.shape >= SAME_INPUT:
+        return True
+    stack = evidence.stack
+    return not evidence.both_have_messages and (stack.equal_from_top > 0 or stack.similarity >= MATCHING_STACK)
 
 
 def is_related(evidence: Evidence, *, generic: bool) -> bool:
-    if _says_the_same(evidence) and (not generic or evidence.stack.equal_from_top or _circumstances(evidence)):
-        return True
-    if evidence.shape >= SAME_INPUT or (evidence.stack.similarity >= SIMILAR_STACK and _circumstances(evidence)):
-        return True
+    """Whether it is worth a maintainer's click. One pass, one fuzzer or one widely used check is not."""
+    if _says_the_same(evidence):
+        if evidence.title >= SAME_TITLE and evidence.shape >= SIMILAR_INPUT:
+            return True  # The same mistake, perhaps in a sibling op.
+        if evidence.other_op or evidence.stack.other_caller:
+            return False
+        return evidence.stack.equal_from_top > 1 if generic else not rests_on_message(evidence)
     if _contradicts(evidence):
-        return evidence.stack.similarity >= SAME_STACK or weigh(evidence) >= SUPPORTING_POINTS
-    return evidence.flags >= SAME_FLAGS or weigh(evidence) >= RELATED_POINTS
+        return False
+    return weigh(evidence) >= SUPPORTING_POINTS and (evidence.title >= SAME_TITLE or evidence.shape >= SAME_INPUT)
 
 
 def _same_run(evidence: Evidence) -> bool:
@@ -102,15 +125,23 @@ def _says_the_same(evidence: Evidence) -> bool:
 
 
 def _says_otherwise(evidence: Evidence) -> bool:
-    if evidence.same_signature or not evidence.both_have_messages:
+    if evidence.same_signature:
         return False
+    if not evidence.both_have_messages:
+        return evidence.other_check
     least = OTHER_ASSERTION if evidence.quotes_source else SAME_WORDING
     return evidence.other_pass or (evidence.message < least and not evidence.same_message)
 
 
+def _is_one_path(evidence: Evidence) -> bool:
+    """Whether two callers of an accessor may be one, inlined differently. A chain of accessors fills any trace."""
+    stack = evidence.stack
+    return stack.similarity >= SAME_STACK and (stack.equal_from_top == 1 or evidence.both_have_messages)
+
+
 def _contradicts(evidence: Evidence) -> bool:
     stack = evidence.stack
-    other_place = stack.other_culprit or (stack.other_caller and stack.similarity < SAME_STACK)
+    other_place = stack.other_culprit or (stack.other_caller and not _is_one_path(evidence))
     # Builds with and without assertions can stop in different functions, but two messages say where they stopped.
     excused = not evidence.both_have_messages and _circumstances(evidence) >= ENOUGH_CIRCUMSTANCES
     return _says_otherwise(evidence) or evidence.other_op or (other_place and not excused)

@@ -6,7 +6,14 @@ from math import exp
 
 from bot.core.duplicates.evidence import Comparer, Evidence
 from bot.core.duplicates.fingerprint import Entry
-from bot.core.duplicates.judgement import is_related, is_same_bug, weigh
+from bot.core.duplicates.judgement import (
+    SAME_INPUT,
+    is_related,
+    is_same_bug,
+    may_have_come_back,
+    rests_on_message,
+    weigh,
+)
 from bot.core.duplicates.rarity import Rarity
 from bot.core.duplicates.reasons import give_reasons
 from bot.core.verdict import Match, Relation
@@ -62,7 +69,8 @@ def rank_candidates(query: Entry, candidates: Iterable[Entry], tracker: Tracker)
             known = clusters.get(pair.canonical.number)
             if known is None or _STRENGTH[relation] > _STRENGTH[known[1]]:
                 clusters[pair.canonical.number] = pair, relation
-    matches = best_matches(_as_match(query, pair, relation, tracker) for pair, relation in clusters.values())
+    judged = _without_routine_failures(clusters.values())
+    matches = best_matches(_as_match(query, pair, relation, tracker) for pair, relation in judged)
     # Unlinked issues are seldom all one bug, so only those close to the best stay likely.
     return best_matches(
         replace(match, relation=Relation.RELATED)
@@ -76,6 +84,14 @@ def best_matches(matches: Iterable[Match]) -> tuple[Match, ...]:
     """Likely duplicates, then the rest by score. A recurrence scores low for being closed, but is never cut for it."""
     kept = sorted(matches, key=lambda match: (match.relation not in _SAME_BUG, -match.score))[:MAX_MATCHES]
     return tuple(sorted(kept, key=lambda match: (match.relation is not Relation.LIKELY, -match.score)))
+
+
+def _without_routine_failures(judged: Collection[tuple[_Pair, Relation]]) -> Iterator[tuple[_Pair, Relation]]:
+    """A failure that was closed again and again is a new bug each time. Only a like input points to one of them."""
+    is_routine = sum(relation is Relation.RECURRENCE for _, relation in judged) > CATCH_ALL_FIXES
+    for pair, relation in judged:
+        is_arbitrary = is_routine and pair.evidence.shape < SAME_INPUT and not pair.is_mentioned
+        yield pair, Relation.WEAK if is_arbitrary and relation is Relation.RECURRENCE else relation
 
 
 def _compare(query: Entry, candidates: Iterable[Entry], tracker: Tracker) -> Iterator[_Pair]:
@@ -117,8 +133,15 @@ def _relate(query: Entry, pair: _Pair, alike: Collection[Entry]) -> Relation:
     # Issues closed before the candidate was filed cannot be unmarked duplicates of it: they were other bugs.
     earlier_fixes = sum(_days_closed(pair.canonical, other) is not None for other in alike)
     catch_all = pair.evidence.same_signature and earlier_fixes >= CATCH_ALL_FIXES
+    is_open = _days_closed(query, pair.canonical) is None
     if is_same_bug(pair.evidence, generic=generic, catch_all=catch_all):
-        return Relation.LIKELY if _days_closed(query, pair.canonical) is None else Relation.RECURRENCE
+        if rests_on_message(pair.evidence):
+            is_rare = len(alike) <= CATCH_ALL_FIXES
+            return Relation.RELATED if is_open and is_rare else Relation.WEAK
+        if is_open:
+            return Relation.LIKELY
+        if may_have_come_back(pair.evidence):
+            return Relation.RECURRENCE
     return Relation.RELATED if is_related(pair.evidence, generic=generic) else Relation.WEAK
 
 

@@ -22,7 +22,7 @@ class StackLikeness:
     shared: int = 0
     equal_from_top: int = 0
     other_culprit: bool = False  # Both name theirs, and neither is near the top of the other's trace.
-    other_caller: bool = False  # Both failed in one accessor, called from different functions.
+    other_caller: bool = False  # Both failed in the same accessors, called from different functions.
 
 
 class Stack:
@@ -43,7 +43,7 @@ class Stack:
             return StackLikeness(other_culprit=other_culprit)
         pairs = zip(ours, theirs, strict=False)
         equal = len(list(takewhile(lambda pair: pair[0] == pair[1] != NAMELESS, pairs)))
-        other_caller = equal == 1 and len(ours) > 1 and len(theirs) > 1 and _is_accessor(ours[0])
+        other_caller = 0 < equal < min(len(ours), len(theirs)) and all(map(_is_accessor, ours[:equal]))
         return StackLikeness(self._similarity(theirs), shared, equal, other_culprit, other_caller)
 
     def _similarity(self, other: list[str]) -> float:

@@ -34,6 +34,10 @@ SAME_BUG = {
     ),
 }
 OTHER_BUG = {
+    "a chain of accessors, two callers": tuple(
+        crash_log(None, ("clang::Type::getBits", "clang::Type::getSize", "clang::Type::getLayout", caller), offset=at)
+        for caller, at in ((FOLD[0], 0x1000), (TILE[0], 0x9000))
+    ),
     "one error about two things": tuple(
         crash_log(None, FOLD).replace("Stack dump", f"LLVM ERROR: Cannot select: intrinsic %llvm.{name}\nStack dump")
         for name in ("x86.aesni.aesenc", "x86.sse42.crc32")
@@ -70,10 +74,28 @@ def test_an_issue_closed_before_the_report_is_a_recurrence(closed, relation):
     assert (match.relation, match.is_open) == (relation, False)
 
 
+def test_a_generic_assertion_in_another_place_is_not_even_related():
+    assert verdicts(entry(2, crash_log(GENERIC, TILE)), entry(1, crash_log(GENERIC, FOLD))) == [(1, Relation.WEAK)]
+
+
+@pytest.mark.parametrize(("closed", "relation"), [(None, Relation.RELATED), (5, Relation.WEAK)])
+def test_a_message_and_nothing_else_is_no_duplicate(closed, relation):
+    error = "\n```\nLLVM ERROR: Incomplete scavenging\n```"
+    first = entry(1, f"Passing huge structs by value breaks firmware.{error}", "Huge structs", closed=closed)
+    second = entry(10, f"Interrupt handlers stopped linking yesterday.{error}", "Interrupt handlers")
+    assert verdicts(second, first) == [(1, relation)]
+
+
 def test_a_signature_with_several_past_causes_needs_a_similar_input():
     fixed = [entry(1, LOG, closed=2), entry(3, LOG, closed=4)]
     assert verdicts(entry(9, LOG), *fixed, entry(5, LOG))[0] == (5, Relation.RELATED)
     assert verdicts(entry(9, with_input(LOG)), *fixed, entry(5, with_input(LOG)))[0] == (5, Relation.LIKELY)
+
+
+def test_a_failure_that_was_closed_again_and_again_has_not_come_back():
+    fixed = [entry(number, LOG, closed=8) for number in (1, 2, 3)]
+    assert Relation.RECURRENCE in dict(verdicts(entry(9, LOG), *fixed[:2])).values()
+    assert set(dict(verdicts(entry(9, LOG), *fixed)).values()) == {Relation.WEAK}
 
 
 def test_reasons_name_the_evidence():
