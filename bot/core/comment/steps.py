@@ -13,10 +13,11 @@ _SHORT_INPUT_SIZE = 1500
 _LARGEST_MINIMISED_INPUT = 8000
 _LONGEST_COMMAND = 1200
 _MOST_NAMES = 3
+_MOST_TYPED_OPTIONS = 6
 
 
 def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
-    if _is_mere_guess(reproducer, gaps):
+    if _is_pointless(reproducer, gaps):
         return None
     heading = " · ".join(("**Reproduce**", *status_parts(reproducer)))
     safe = replace(reproducer, stages=tuple(map(_defused, reproducer.stages)), files={})
@@ -28,10 +29,16 @@ def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
     return "\n".join((heading, block, *_notes_on_input(reproducer, bool(files), gaps), *findings(reproducer)))
 
 
-def _is_mere_guess(reproducer: Reproducer, gaps: Gaps) -> bool:
-    """Nobody ran this command, and the thread holds nothing to run it on."""
-    has_input = reproducer.files or gaps.unread_files or gaps.unread_explorer_link
-    return reproducer.assembled and bool(reproducer.missing_files) and not has_input
+def _is_pointless(reproducer: Reproducer, gaps: Gaps) -> bool:
+    """With nothing in the thread to run it on, a command is worth showing only for the options that it tells of."""
+    if not reproducer.missing_files or reproducer.files or gaps.unread_files or gaps.unread_explorer_link:
+        return False
+    if reproducer.assembled:
+        return True
+    options = sum(argument.startswith("-") for stage in reproducer.stages for argument in stage.arguments)
+    # Many options are a build system's, unless they are an optimiser's passes.
+    is_build_step = options > _MOST_TYPED_OPTIONS and not reproducer.stages[-1].tool.endswith("opt")
+    return not gaps.input and (not options or is_build_step)
 
 
 def _defused(stage: Stage) -> Stage:

@@ -5,7 +5,7 @@ import pytest
 from bot.core.comment import render_comment, render_evidence, render_no_failure
 from bot.core.failure import Frame
 from bot.core.gaps import Gaps
-from bot.core.reproducer import Contrast, Outcome, Run, Status
+from bot.core.reproducer import Contrast, Outcome, Run, Stage, Status
 from bot.core.verdict import Component, Label, Match, Relation
 from tests.core.comment.verdicts import FAILURE, REPRODUCER, verdict
 
@@ -152,8 +152,20 @@ def test_a_helper_is_not_named_as_the_place():
     assert render_comment(verdict(failure), asked=True).startswith("**Assertion failed** in `mlir-opt`")
 
 
-def test_a_guessed_command_with_no_input_is_left_out():
-    assert "Reproduce" not in comment_on(assembled=True, files={}, missing_files=("a.mlir",))
+@pytest.mark.parametrize(
+    ("command", "assembled", "is_shown"),
+    [
+        ("clang -O2 a.c", False, True),
+        ("clang -O2 a.c", True, False),
+        ("clang a.c", False, False),
+        ("clang -O2 -g -c -fPIC -DA -DB -pipe a.c", False, False),
+        ("mlir-opt -a -b -c -d -e -f -g a.c", False, True),
+    ],
+)
+def test_a_command_with_no_input_is_shown_only_if_it_tells_something(command, assembled, is_shown):
+    tool, *arguments = command.split()
+    comment = comment_on(stages=(Stage(tool, tuple(arguments)),), assembled=assembled, files={}, missing_files=("a.c",))
+    assert ("Reproduce" in comment) == is_shown
 
 
 def test_nothing_is_asked_of_a_likely_duplicate():
