@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from bot.core.document import Block, Document
-from bot.core.reproduce.environment import find_environment
+from bot.core.reproduce.environment import expand_variables, find_environment
 from bot.core.reproduce.flags import is_flag
 from bot.core.reproduce.languages import EXTENSION
 from bot.core.reproduce.programs import PROMPT_END, Programs
@@ -52,6 +52,7 @@ _PIPED_FILE = re.compile(r"\bcat ([^\s|<-][^\s|]*+) *+\| *+$")
 _LIT_ECHO = re.compile(r"(?:^\+|executed command:) (?:not )?$")
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u2013\u2014", "\"\"''--")
 _LINE_CONTINUATION = re.compile(r" (?:\\\n(?: *+> )?|`\n )")  # With the shell's second prompt; or PowerShell's.
+_LINKED_FILE = re.compile(r"\[([\w.+-]{1,100}+)\]\(http[^\s()]{1,400}+\)")
 
 _LONGEST_LEAD = 600
 _NEAR = 80
@@ -145,6 +146,7 @@ class _Scanner:
             (first, *later), end = read_typed(self._text, gap, in_sentence=in_sentence)
         start, end = gap - len(word), max(end, gap + 1)
         arguments = (*program[1:], *(first[1:] if first[:1] == ["--"] else first), *_PIPED_FILE.findall(lead))
+        arguments = expand_variables(arguments, self._text, start)
         if _NOT_A_RUN.search(lead[-_NEAR:]) or not _compiles(program[0], arguments):
             return None, end
         environment = find_environment(self._document.text, self._block.start + start, lead)
@@ -170,9 +172,11 @@ class _Scanner:
 
 
 def _as_a_shell_reads_it(text: str) -> str:
-    """With continued lines joined and a word processor's quotes and dashes undone. Every position stays the same."""
+    """With continued lines joined, and links, curly quotes and dashes undone. Every position stays the same."""
     if "\\\n" in text or " `\n" in text:
         text = _LINE_CONTINUATION.sub(lambda continuation: " " * len(continuation[0]), text)
+    if "](http" in text:
+        text = _LINKED_FILE.sub(lambda link: link[1].ljust(len(link[0])), text)
     return text if text.isascii() else text.translate(_TYPOGRAPHY)
 
 

@@ -13,6 +13,7 @@ from bot.core.reproduce.words import is_input, read_typed
 from bot.core.reproducer import Contrast, Stage
 
 _FLAG = re.compile(r"""-(?<![^\s`("'\[]-)-?(?:O[0-3szg]\b|[A-Za-z][\w+-]{2}|[gSc](?![\w-])|[ZCx] ?\w)""")
+_LISTED_FLAG = re.compile(r" *+(?:[-*]|\d\.) `?-\S++ *+")
 _NAME = re.compile(r"[A-Za-z][\w+.-]*+(?<!\.)")
 _CLAUSE_END = re.compile(r"[.;!?](?:\s|$)|\n|, (?:but|while|whereas|and)\b|\b(?:but|whereas|however)\b")
 _EXCLUDING = re.compile(
@@ -116,18 +117,20 @@ def _named_tool(document: Document, failing_tool: str | None, sources: list[Sour
 
 
 def _blamed_flags(document: Document) -> tuple[str, ...]:
-    """The flags in the title and in the first sentence of the text that has any, leaving out those said to work."""
+    """The flags in the title and in the first sentence or list that has any, leaving out those said to work."""
     title = _LEVEL_WITHOUT_DASH.sub("-", document.title)
     is_configured = "configure" in document.text
     found: dict[str, tuple[str, ...]] = {}
+    has_sentence = False
     for clause in _clauses(document):
+        if has_sentence and not _LISTED_FLAG.fullmatch(clause):
+            break
         if says_works(clause) or _BUILD_FLAG.search(clause):
             continue
         options = [each for each in _options(clause) if not (is_configured and _CONFIGURE_FLAG.match(each[0]))]
         for option in options:
             found.setdefault("-O" if _OPTIMISATION.fullmatch(option[0]) else " ".join(option).lstrip("-"), option)
-        if options and clause not in title:
-            break
+        has_sentence |= bool(options) and clause not in title
     return tuple(word for option in list(found.values())[:_MOST_FLAGS] for word in option)
 
 

@@ -45,6 +45,7 @@ TYPED = {
     "prompt with no space": ("$llc -O0 a.ll", "llc -O0 a.ll"),
     "powershell": (r"PS C:\w> .\bin\llc.exe -O1 C:\Users\me\a.ll", "llc -O1 a.ll"),
     "quoted program": (r'"C:\Program Files\LLVM\bin\clang.exe" -c "my file.c"', "clang -c my_file.c"),
+    "a script's variables": ('FLAGS="-O1 -mcpu=z17"\nllc ${FLAGS} a.ll', "llc -O1 -mcpu=z17 a.ll"),
     "cmd.exe": (r"D:\b>llc.exe -O1 a.ll", "llc -O1 a.ll"),
     "notebook": ("!llc -O1 a.ll", "llc -O1 a.ll"),
     "a prompt on the right": ("llc -O1 a.ll    \u2714 10:42", "llc -O1 a.ll"),
@@ -204,6 +205,14 @@ CHOICES = {
     ),
     "a sentence round it": ("Running llc -O2 -mtriple arm a.ll, it dies." + log("llc"), "llc -O2 -mtriple arm a.ll"),
     "standard input, unfenced": ("Invoked with:\nllc - -O2" + log("llc"), "llc repro.ll -O2"),
+    "a link to the input": ("llc [a.ll](https://example.com/a.ll.txt) -O2" + log("llc"), "llc a.ll -O2"),
+    "a variable in a sentence": ("Set `LLVM_X=1` and run `llc a.ll`" + log("llc"), "LLVM_X=1 llc a.ll"),
+    "not a variable that avoids it": ("Setting `LLVM_X=1` avoids it.\n\nI ran `llc a.ll`" + log("llc"), "llc a.ll"),
+    "flags in a list": (
+        f"Passes:\n- `--cse`\n- `--inline`{block(MLIR)}{log('mlir-opt')}",
+        "mlir-opt --cse --inline repro.mlir",
+    ),
+    "not a log's advice": (block("note: run with `LLVM_X=1` for more\nllc a.ll") + log("llc"), "llc a.ll"),
     "italics": ("Run llc -O2 *a.ll* now" + log("llc"), "llc -O2 a.ll"),
     "an unknown tool at a prompt": (
         block("$ widgetc --lower a.mlir\na.mlir:1:1: error: failed to legalize operation 'x.y'"),

@@ -31,7 +31,7 @@ _MOST_NOTES = 12
 
 
 def _read_legalization(line: Line) -> Sighting | None:
-    is_wrapped = line.onward.count("'") == 1 or line.onward.rstrip().endswith("operation")
+    is_wrapped = line.onward.count("'") == 1 or "ailed to legalize operation".startswith(line.onward[1:].rstrip())
     found = _LEGALIZATION.match("f" + line.onward[1:] + ("".join(line.below(1)) if is_wrapped else ""))
     if not found or _is_expected(line):
         return None
