@@ -35,16 +35,18 @@ def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
         # Whatever this report lacks, the earlier one is where the work goes on.
         reading = replace(reading, gaps=replace(reading.gaps, input=False, version=False, symbols=False))
     sure, unsure = (match_lines(verdict.matches, most, _MOST_SHOWN) for most in (_SURE_MATCHES, _UNSURE_MATCHES))
+    gaps = reading.gaps
     findings = _paragraphs(
-        _lines(*(sure or unsure)),
-        reproduce_section(reading.reproducer, reading.gaps) if reading.reproducer else None,
-        _lines(_unread(reading.gaps), _request(reading)),
+        _lines(*(sure or unsure)), reproduce_section(reading.reproducer, gaps) if reading.reproducer else None
     )
+    # The version alone is not worth an e-mail to everybody.
+    is_blocked = gaps.input or gaps.symbols or gaps.unread_files
     has_label = any(label.apply or _is_mentioned(label) for label in verdict.labels)
     has_trace = sum(bool(frame.function) for frame in failure.frames) > 1
-    if not (asked or findings or has_label or has_trace):
+    if not (asked or findings or is_blocked or has_label or has_trace):
         return None
-    return _paragraphs(_lines(headline(verdict, failure), excerpt(failure)), findings, _footer(verdict.labels))
+    summary = _lines(headline(verdict, failure), excerpt(failure))
+    return _paragraphs(summary, findings, _lines(_unread(gaps), _request(reading)), _footer(verdict.labels))
 
 
 def render_no_failure(verdict: Verdict) -> str:

@@ -12,7 +12,7 @@ _ELLIPSIS = "\u2026"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _BACKTICKS = re.compile(r"`+")
 _SLASH_COMMAND = re.compile(r"^(?=[^\S\n]*+/[A-Za-z])([^\S\n]*+)", re.MULTILINE)
-_MARKS_DUPLICATE = re.compile(r"(?i)(duplicate)\s++(of)(?=\s*+(?:#|gh-|[\w.-]{1,100}+/))")
+_MARKS_DUPLICATE = re.compile(r"(?i)(duplicate)\s++(of)(?=\s*+(?:\S{0,100}#|gh-|[\w.-]{1,100}+/))")
 _PLAIN_WORD = re.compile(r"(?!(?i:gh)-|[0-9a-fA-F]{7})\(?(?:[A-Za-z][A-Za-z0-9'+-]*+|\d{1,6}%?)?\)?[,;:.]?")
 
 

@@ -21,8 +21,11 @@ def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
         return None
     heading = " · ".join(("**Reproduce**", *status_parts(reproducer)))
     safe = replace(reproducer, stages=tuple(map(_defused, reproducer.stages)), files={})
-    if len(command_line(safe)) > _LONGEST_COMMAND:
-        lines = (heading, "The command is too long to repeat here.", *findings(reproducer))
+    command = command_line(safe)
+    # Arguments that are harmless one by one may together spell a phrase that GitHub acts on.
+    if (is_long := len(command) > _LONGEST_COMMAND) or defuse(command) != command:
+        cause = "too long" if is_long else "not safe"
+        lines = (heading, f"The command is {cause} to repeat here.", *findings(reproducer))
         return "\n".join(lines) if reproducer.run else None
     files = _files_to_show(reproducer)
     block = fence(script(replace(safe, files=files)), "sh")
@@ -31,11 +34,16 @@ def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
 
 def _is_pointless(reproducer: Reproducer, gaps: Gaps) -> bool:
     """With nothing in the thread to run it on, a command is worth showing only for the options that it tells of."""
-    if not reproducer.missing_files or reproducer.files or gaps.unread_files or gaps.unread_explorer_link:
+    if not reproducer.missing_files or reproducer.files:
+        return False
+    arguments = [argument for stage in reproducer.stages for argument in stage.arguments]
+    if all(argument.startswith("@") for argument in arguments):  # Its options are in a file that nobody attaches.
+        return True
+    if gaps.unread_files or gaps.unread_explorer_link:
         return False
     if reproducer.assembled:
         return True
-    options = sum(argument.startswith("-") for stage in reproducer.stages for argument in stage.arguments)
+    options = sum(argument.startswith("-") for argument in arguments)
     # Many options are a build system's, unless they are an optimiser's passes.
     is_build_step = options > _MOST_TYPED_OPTIONS and not reproducer.stages[-1].tool.endswith("opt")
     return not gaps.input and (not options or is_build_step)

@@ -65,6 +65,16 @@ def test_an_error_line_alone_is_repeated_only_on_request():
     assert "idx < size()" in render_comment(subject, asked=True)
 
 
+def test_the_version_alone_is_not_worth_a_comment():
+    bare = replace(FAILURE, frames=())
+    assert render_comment(verdict(bare, gaps=Gaps(version=True))) is None
+    assert "an input that fails and the version" in render_comment(verdict(bare, gaps=Gaps(input=True, version=True)))
+
+
+def test_arguments_cannot_spell_a_duplicate_link():
+    assert "#7" not in comment_on(stages=(Stage("opt", ("Duplicate", "of", "#7")),))
+
+
 def test_no_failure_is_silence():
     assert render_comment(verdict(None, REPRODUCER, matches=(match(1, Relation.LIKELY),))) is None
 
@@ -158,6 +168,7 @@ def test_a_helper_is_not_named_as_the_place():
         ("clang -O2 a.c", False, True),
         ("clang -O2 a.c", True, False),
         ("clang a.c", False, False),
+        ("clang @a.c", False, False),
         ("clang -O2 -g -c -fPIC -DA -DB -pipe a.c", False, False),
         ("mlir-opt -a -b -c -d -e -f -g a.c", False, True),
     ],
