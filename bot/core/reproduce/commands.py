@@ -186,6 +186,6 @@ def _compiles(name: str, arguments: tuple[str, ...]) -> bool:
         return any(".py" in argument for argument in arguments) and not {"-c", "pip", "setup.py"} & set(arguments)
     # clangd logs the command that it would compile a file with, and `clang -v` prints `clang -cc1 version ...`.
     is_logged = "--" in arguments and tool is CLANG and any(word.startswith("-resource-dir=") for word in arguments)
-    if is_logged or "version" in arguments[:2]:
+    if is_logged or "version" in arguments[:2] or "--explain" in arguments:
         return False
     return tool is not FILECHECK and not all(map(_ASKS_ABOUT_TOOL.fullmatch, arguments))

@@ -15,6 +15,7 @@ def select(*names):
         (["fold", "visit", "fold", "visit", "run", "main", "below"], ["fold", "visit", "run"]),
         (["clang::Parser::A", "one", "two", "clang::Parser::B", "three"], ["clang::Parser::A", "one", "two", "three"]),
         (["abort", "llvm::APInt::sext", "llvm::PassManager<A>::run"], ["llvm::APInt::sext"]),
+        (["abort", "llvm::UniqueStringSaver::save", "je_mallocx", "mlir::DenseAttr::getRaw", "fold"], ["fold"]),
         (["abort", "__libc_start_main"], []),
     ],
 )

@@ -195,6 +195,7 @@ CHOICES = {
     ),
     "not a query with a value": (block("llc -O0 a.ll\nllc --version=verbose") + log("llc"), "llc -O0 a.ll"),
     "not the version check": (block("$ llc -O0 a.ll\n$ llc --version") + log("llc"), "llc -O0 a.ll"),
+    "not a hint": (block("rustc -O a.rs\nhelp: run `rustc --explain E0252`") + log("rustc"), "rustc -O a.rs"),
     "not the build": (block("ninja llc -j8\nllc -O0 a.ll\napt install llc -y") + log("llc"), "llc -O0 a.ll"),
     "the failing tool": (block("opt -O2 a.ll\nllc -O0 a.ll\nopt -O3 a.ll") + log("llc"), "llc -O0 a.ll"),
     "up to the failing stage": (block("opt -O2 a.ll | llc -O0") + log("opt"), "opt -O2 a.ll"),

@@ -31,7 +31,7 @@ def _read(line: Line) -> Sighting | None:
     identity = diagnostic = None
     if node := _SELECTION.match(message):
         identity = f"Cannot select {node['types']} {node['opcode']}"
-        message = _NODE_IDS.sub("", message)
+        message = _NODE_IDS.sub("", message).rstrip(",")
     elif instruction := _INSTRUCTION.match(message):
         identity = f"{instruction[1]} {instruction[2]}"
     elif note := _LEGALIZER_NOTE.search("".join(line.above(1))):
