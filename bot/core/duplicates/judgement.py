@@ -74,12 +74,16 @@ def rests_on_message(evidence: Evidence) -> bool:
     return not (similar_text or _circumstances(evidence) or weigh(evidence) >= RELATED_POINTS)
 
 
-def may_have_come_back(evidence: Evidence) -> bool:
+def may_have_come_back(evidence: Evidence, *, generic: bool) -> bool:
     """Of two reports that look like one bug. Fixes mostly hold, so a closed issue needs more than an open one."""
-    if _says_the_same(evidence) or evidence.shape >= SAME_INPUT:
-        return True
     stack = evidence.stack
-    return not evidence.both_have_messages and (stack.equal_from_top > 0 or stack.similarity >= MATCHING_STACK)
+    if evidence.shape >= SAME_INPUT or evidence.same_offsets:
+        return True
+    if not evidence.both_have_messages:
+        return evidence.same_signature or stack.equal_from_top > 0 or stack.similarity >= MATCHING_STACK
+    if generic:
+        return evidence.same_message and (stack.equal_from_top > 1 or evidence.shape >= SIMILAR_INPUT)
+    return _says_the_same(evidence)
 
 
 def is_related(evidence: Evidence, *, generic: bool) -> bool:

@@ -140,8 +140,7 @@ def _relate(query: Entry, pair: _Pair, alike: Collection[Entry]) -> Relation:
             return Relation.RELATED if is_open and is_rare else Relation.WEAK
         if is_open:
             return Relation.LIKELY
-        if may_have_come_back(pair.evidence):
-            return Relation.RECURRENCE
+        return Relation.RECURRENCE if may_have_come_back(pair.evidence, generic=generic) else Relation.WEAK
     return Relation.RELATED if is_related(pair.evidence, generic=generic) else Relation.WEAK
 
 
