@@ -13,7 +13,7 @@ from bot.store.database import now
 from bot.store.jobs import Task
 from bot.store.schema import inbox
 
-GROUPS_AT_ONCE = 10  # So that the webhook never waits long for SQLite's one writer.
+GROUPS_AT_ONCE = 4  # So that the webhook never waits long for SQLite's one writer.
 
 _TASKS = TypeAdapter(list[Task])
 _INSERT = insert(inbox)

@@ -17,7 +17,7 @@ from bot.store.database import Database
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
-BATCH = 100
+BATCH = 20  # Each batch holds SQLite's one write lock, which the webhook needs too.
 
 
 async def survey(context: Context, repository: Repository) -> timedelta | None:
