@@ -24,6 +24,7 @@ _VERSION = re.compile(rf"\b(?:{'|'.join(_VERSION_SIGNS)})")
 _OTHER_LINK = re.compile(
     r"https?://(?!github\.com/llvm/llvm-project/(?:pull|commit)/)"
     r"(?!\S{0,200}?(?:/issues|bugs\.|bug-?report|/bz\d|getting_started))"
+    r"|(?<![/.])github\.com/(?!llvm/)"
 )
 _WITHHELD = re.compile(
     r"(?i)(?:can(?:no|')t|not (?:allowed|able|permitted) to|unable to) (?:share|provide|publish|post)"
@@ -35,6 +36,7 @@ _PROMISED = re.compile(
 # The input is a project that is being built from source, or one of the compiler's own tests.
 _KNOWN_PROJECT = re.compile(
     r"stage[0-3]\b|\./configure|git clone|git://|cmake +-|bazel\b[^\n]{0,80}? (?:test|build) |test-suite|\btests?/\w"
+    r"|\b(?:run-pass|run-fail|compile-fail)/\w"
 )
 _INLINE_SOURCE = re.compile(r"(?i)(?:input|code|program|like)[^`\n]{0,20}+`[^`\n;{]{0,200}+[;{]|[;}]`")
 _INPUT_SIGNS = (_OTHER_LINK, _WITHHELD, _PROMISED, _KNOWN_PROJECT, _INLINE_SOURCE, TELLING_LINE)

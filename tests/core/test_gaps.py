@@ -38,6 +38,8 @@ def gaps_of(body, **rest):
         (f"At 3f2a9c1d.\n{INPUT}{LOG}", Gaps()),
         (f"Current main.\n{INPUT}{LOG}", Gaps()),
         (f"On trunk. It is at https://example.org/me/case\n{LOG}", Gaps()),
+        (f"On trunk. It is at github.com/me/case\n{LOG}", Gaps()),
+        (f"On trunk, in run-pass/demo.\n{LOG}", Gaps()),
         (f"On trunk. I cannot share the file.\n{LOG}", Gaps()),
         (f"On trunk. It is closed source.\n{LOG}", Gaps()),
         (f"On trunk. I will post a reduced case.\n{LOG}", Gaps()),

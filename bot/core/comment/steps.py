@@ -6,6 +6,8 @@ from dataclasses import replace
 from bot.core.comment.markup import code, defuse, fence, listing, prose, without_slash_commands
 from bot.core.gaps import Gaps
 from bot.core.reproduce import command_line, script
+from bot.core.reproduce.languages import lacks_headers, needs_other_crate
+from bot.core.reproduce.tools import base_name
 from bot.core.reproducer import Contrast, Outcome, Reproducer, Run, Stage, Status
 
 _SHORT_INPUT_LINES = 25
@@ -14,11 +16,15 @@ _LARGEST_MINIMISED_INPUT = 8000
 _LONGEST_COMMAND = 1200
 _MOST_NAMES = 3
 _MOST_TYPED_OPTIONS = 6
+_BUILT_FILES = (".pch", ".pcm")
 
 
 def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
-    if _is_pointless(reproducer, gaps):
-        return None
+    if not (reproducer.run and reproducer.run.status is Status.CONFIRMED):
+        if gaps.unread_explorer_link and any(map(lacks_headers, reproducer.files.values())):
+            reproducer = replace(reproducer, files={}, missing_files=tuple(reproducer.files))
+        if _cannot_fail_alone(reproducer) or _is_pointless(reproducer, gaps):
+            return None
     heading = " · ".join(("**Reproduce**", *status_parts(reproducer)))
     safe = replace(reproducer, stages=tuple(map(_defused, reproducer.stages)), files={})
     command = command_line(safe)
@@ -30,6 +36,16 @@ def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
     files = _files_to_show(reproducer)
     block = fence(script(replace(safe, files=files)), "sh")
     return "\n".join((heading, block, *_notes_on_input(reproducer, bool(files), gaps), *findings(reproducer)))
+
+
+def _cannot_fail_alone(reproducer: Reproducer) -> bool:
+    """The command needs an editor's requests, or what an earlier step of the reporter's build made."""
+    stage = reproducer.stages[0]
+    is_server = stage.tool == "clangd" and not any("-check" in argument for argument in stage.arguments)
+    lacks_built_file = any(name.endswith(_BUILT_FILES) for name in reproducer.missing_files)
+    lacks_crate = "--extern" in stage.arguments or any(map(needs_other_crate, reproducer.files.values()))
+    is_cargo_step = "--crate-name" in stage.arguments and not reproducer.files
+    return is_server or lacks_built_file or lacks_crate or is_cargo_step
 
 
 def _is_pointless(reproducer: Reproducer, gaps: Gaps) -> bool:
@@ -74,6 +90,8 @@ def _files_to_show(reproducer: Reproducer) -> dict[str, str]:
 
 
 def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[str]:
+    if reproducer.test and f"{base_name(reproducer.test)}.txt" in gaps.unread_files:
+        return [f"Save the attached test as {code(reproducer.test)}, and run it from the root of the checkout."]
     if reproducer.test:
         return ["Run it from the root of the checkout: the input is a test in the tree."]
     if reproducer.files and reproducer.assembled and gaps.unread_explorer_link and is_shown:

@@ -45,7 +45,8 @@ def read_output(text: str) -> tuple[Failure, ...]:
 
 def _find(document: Document, noise_frames: tuple[str, ...], *, is_tool_output: bool) -> tuple[Failure, ...]:
     sightings = scan(document)
-    traces = find_traces(document.text, breaks=[seen.line.start for seen in sightings])
+    remarks = [block.start for block in document.blocks if not block.is_code]
+    traces = find_traces(document.text, breaks=[seen.line.start for seen in sightings], seams=remarks)
     views = find_views(document, sightings, traces)
     groups: list[_Group] = []
     for view in sorted(views, key=_precedence)[:_MOST_VIEWS]:

@@ -77,14 +77,14 @@ def _any_frame() -> re.Pattern[str]:
     return re.compile(rf"\n{_INDENT}{any_of([f'({pattern})' for pattern in patterns])}", re.MULTILINE)
 
 
-def find_traces(text: str, breaks: Sequence[int] = ()) -> list[Trace]:
-    """The traces of a text. None runs across one of the rising positions `breaks`."""
+def find_traces(text: str, breaks: Sequence[int] = (), seams: Sequence[int] = ()) -> list[Trace]:
+    """The traces of a text. None runs across a break, and only an unbroken one across a seam. Both lists rise."""
     traces: list[Trace] = []
     for line in _frame_lines(text):
         # gdb shows frame 0 when the program stops, and again in the backtrace.
         if line.number == 0 and traces and [above.number for above in traces[-1].lines[:2]] == [0]:
             traces.pop()
-        if traces and _continues(traces[-1].lines[-1], line, text, breaks):
+        if traces and _continues(traces[-1].lines[-1], line, text, breaks, seams):
             traces[-1].lines.append(line)
         else:
             traces.append(Trace(text, [line]))
@@ -100,16 +100,22 @@ def _frame_lines(text: str) -> Iterator[_FrameLine]:
         yield _FrameLine(start, end - 1, int(number[1]) if number else None, known[(match.lastindex or 1) - 1])
 
 
-def _continues(above: _FrameLine, line: _FrameLine, text: str, breaks: Sequence[int]) -> bool:
+def _continues(above: _FrameLine, line: _FrameLine, text: str, breaks: Sequence[int], seams: Sequence[int]) -> bool:
     if line.start - above.end > _WIDEST_GAP or above.format.is_python != line.format.is_python:
         return False
     if above.format.needs_message != line.format.needs_message:
         return False
-    if line.start > above.end + 1 and bisect(breaks, above.end) != bisect(breaks, line.start - 1):
-        return False
+    if line.start > above.end + 1:
+        is_next_frame = above.number is not None and line.number == above.number + 1
+        if _lies_between(breaks, above, line) or (_lies_between(seams, above, line) and not is_next_frame):
+            return False
     if above.number is not None and line.number is not None:
         return line.number > above.number
     gap = text[above.end : line.start - 1]
     if line.format.is_python:
         return "most recent call" not in gap and gap.count("\n") <= _MOST_LINES_BETWEEN_PYTHON
     return gap.count("\n") <= _MOST_LINES_BETWEEN
+
+
+def _lies_between(positions: Sequence[int], above: _FrameLine, line: _FrameLine) -> bool:
+    return bisect(positions, above.end) != bisect(positions, line.start - 1)

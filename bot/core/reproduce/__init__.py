@@ -12,7 +12,7 @@ from bot.core.reproduce.inputs import pair_inputs, safe_name
 from bot.core.reproduce.prose import assemble, pipeline_stage, stated_contrast
 from bot.core.reproduce.shell import command_line, script
 from bot.core.reproduce.sources import Source, find_sources
-from bot.core.reproduce.tidy import is_driver_made, shorten, through_driver, tidy
+from bot.core.reproduce.tidy import is_driver_made, shorten, through_driver, tidy, with_debug_info
 from bot.core.reproduce.tools import PYTHON_TOOL, find_tool
 from bot.core.reproduce.words import is_input
 from bot.core.reproducer import Reproducer, Stage
@@ -53,7 +53,7 @@ def _from_command(
 def _from_prose(document: Document, tool: str | None, sources: list[Source], failure: Failure) -> Reproducer | None:
     if not (stage := assemble(document, tool, sources)):
         return None
-    stage = replace(stage, environment=find_environment(document.text, failure.position))
+    stage = replace(with_debug_info(stage, failure), environment=find_environment(document.text, failure.position))
     reproducer = _complete((stage,), sources, failure, failure.position)
     if not reproducer.files and not stage.arguments:
         return None

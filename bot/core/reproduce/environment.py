@@ -11,7 +11,7 @@ _STEERING = (
     r"CUDA_VISIBLE_DEVICES|DISABLE_(?:MMA_V\d|LLVM_OPT)",
 )
 # Nothing that names a secret or a place, or that loads code.
-_PRIVATE = r"\w{0,80}(?:TOKEN|KEY|SECRET|PASSW|PATH|DIR|HOME|ROOT|PLUGIN|WRAPPER|PRELOAD)"
+_PRIVATE = r"\w{0,80}(?:TOKEN|KEY|SECRET|PASSW|PATH|DIR|HOME|ROOT|PLUGIN|WRAPPER|PRELOAD|_CC|_CXX|COMPILER)"
 _ASSIGNMENT = re.compile(rf"(?<![\w-])(?!{_PRIVATE})({'|'.join(_STEERING)})=({WORD})", re.ASCII)
 _EXPORT = re.compile(r"(?:export|set|%env) [A-Z][^\n]*+")
 # Only the reporter's own instruction. Logs advise "run with `...`" and "set the environment variable `...`".

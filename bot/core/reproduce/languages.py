@@ -85,6 +85,10 @@ TELLING_LINE = re.compile(
 )
 _STATEMENT_END = re.compile(r"[;{}][ \t]*+(?://[^\n]*+)?\n")
 _CPLUSPLUS = re.compile(r"template ?<|::|\b(?:class|namespace|using|constexpr|operator|decltype|virtual|concept)\b")
+_DECLARES_LIBRARY = re.compile(r"# ?include|\bimport |namespace std")
+_OTHER_CRATE = re.compile(
+    r"extern (?:crate|mod) (?!(?:std|core|alloc|collections|test|libc|serialize|extra|debug|syntax|rustc\w*+)\b)"
+)
 _SAMPLE_SIZE = 4000
 
 
@@ -112,3 +116,13 @@ def language_of_text(text: str, label: str | None = None) -> Language | None:
 
 def looks_like_cplusplus(text: str) -> bool:
     return _CPLUSPLUS.search(text, 0, _SAMPLE_SIZE) is not None
+
+
+def lacks_headers(text: str) -> bool:
+    """Whether C++ code uses the standard library without declaring it, as an excerpt of a longer file does."""
+    return "std::" in text and not _DECLARES_LIBRARY.search(text)
+
+
+def needs_other_crate(text: str) -> bool:
+    """Whether Rust code uses a crate that does not come with the compiler."""
+    return _OTHER_CRATE.search(text, 0, _SAMPLE_SIZE) is not None

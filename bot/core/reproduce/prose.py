@@ -23,8 +23,19 @@ _OPTIMISATION = re.compile(r"--?O[0-3szg]")
 _BUILD_FLAG = re.compile(r"-D(?:CMAKE|LLVM|MLIR)_|--(?:config|version|verbose|help)\b")
 _CONFIGURE_FLAG = re.compile(r"--(?:enable|disable|with|prefix|host|build)\b")
 _PIPELINE = re.compile(r'mlir_reproducer: \{\s*+pipeline: "([^"\n]++)"')
-_DIRECTIVE = re.compile(r"(?:#pragma |!\$)(omp|acc)\b")
-_DIRECTIVE_FLAGS = {"omp": "-fopenmp", "acc": "-fopenacc"}
+# What a source may use only if a flag enables it.
+_ENABLING_FLAGS = {
+    "#pragma omp ": "-fopenmp",
+    "!$omp ": "-fopenmp",
+    "#pragma acc ": "-fopenacc",
+    "!$acc ": "-fopenacc",
+    "matrix_type(": "-fenable-matrix",
+    "co_await ": "-std=",
+    "co_return": "-std=",
+    "\nconcept ": "-std=",
+    "consteval ": "-std=",
+    "export module ": "-std=",
+}
 _LEVEL_WITHOUT_DASH = re.compile(r"(?<=\s)(?=O[0-3]\b)")
 _PROSE_SIZE = 6000
 _MOST_BLOCKS = 40
@@ -66,9 +77,9 @@ def assemble(document: Document, failing_tool: str | None, sources: list[Source]
 
 
 def _lacks_flag(flags: tuple[str, ...], sources: list[Source]) -> bool:
-    """Whether the input uses directives that the compiler would ignore with only these flags."""
-    directives = {found[1] for source in sources if (found := _DIRECTIVE.search(source.text, 0, _PROSE_SIZE))}
-    return any(_DIRECTIVE_FLAGS[directive] not in " ".join(flags) for directive in directives)
+    """Whether the input uses a feature that the compiler would ignore or refuse with only these flags."""
+    code, line = "\n".join(source.text[:_PROSE_SIZE] for source in sources), " ".join(flags)
+    return any(use in code and flag not in line for use, flag in _ENABLING_FLAGS.items())
 
 
 def stated_contrast(document: Document, stage: Stage) -> Contrast | None:

@@ -7,7 +7,7 @@ from bot.core.failure import Failure, Kind
 from bot.core.redaction import redact
 from bot.core.reproduce import flags
 from bot.core.reproduce.flags import Option, flag_name, group_options, is_flag
-from bot.core.reproduce.tools import base_name
+from bot.core.reproduce.tools import base_name, tool_for
 from bot.core.reproduce.words import EXPLORER_INPUT, is_input
 from bot.core.reproducer import Stage
 
@@ -16,7 +16,7 @@ _WINDOWS_FOLDERS = r"""(?<![A-Za-z])[A-Za-z]:[/\\](?:[^/\\=,"':]*+[/\\])*+"""  #
 _OTHER_FOLDERS = r"""(?<![^\s=,:"'{(@])(?:~|\.\.|\$\{?\w{1,60}\}?)?[/\\](?:[^\s/\\=,"'})]*+[/\\])*+"""
 _FOLDERS = re.compile(f"{_WINDOWS_FOLDERS}|{_OTHER_FOLDERS}")
 _IN_PRINTER = re.compile(r"[pP]rint|[dD]ump|AsmState|AliasInitializer|AsmWriter")
-_IN_DEBUG_INFO = re.compile(r"Dwarf|DWARF|Debug(?:Info|Loc|Value|Handler)|DIBuilder|CodeView|Dbg|\bDI[A-Z]")
+_IN_DEBUG_INFO = re.compile(r"Dwarf|DWARF|Debug(?:Info|Loc|Value|Handler)|debuginfo|DIBuilder|CodeView|Dbg|\bDI[A-Z]")
 _IN_WARNINGS = re.compile(r"Warning|Diagnose[A-Z]|ThreadSafety|Uninitialized|UnsafeBuffer")
 _IDENTIFIER = re.compile(r"\w++")
 _SAMPLE_SIZE = 100_000
@@ -54,6 +54,14 @@ def shorten(stage: Stage, failure: Failure | None, source: str) -> Stage:
     used = set(_IDENTIFIER.findall(source, 0, _SAMPLE_SIZE))
     kept = (each for each in options if not (macro := flags.MACRO.match("".join(each))) or macro[1] in used)
     return replace(stage, arguments=tuple(word for option in kept for word in option))
+
+
+def with_debug_info(stage: Stage, failure: Failure) -> Stage:
+    """Add the `-g` that a failure in debug information needs, and that reporters take for granted."""
+    is_needed = _is_in(failure, _IN_DEBUG_INFO) or (failure.message or "").startswith("debuginfo")
+    is_missing = not any(word.startswith("-g") or "debug" in word for word in stage.arguments)
+    takes_it = tool_for(stage.tool).family in ("clang", "flang", "rustc")
+    return replace(stage, arguments=(*stage.arguments, "-g")) if is_needed and is_missing and takes_it else stage
 
 
 def is_driver_made(stage: Stage) -> bool:

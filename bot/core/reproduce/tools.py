@@ -35,7 +35,7 @@ class Tool:
 _C_SOURCES = (C_FAMILY, BRACES)
 CLANG = Tool(
     "clang",
-    r"(?:[\w.-]+-|x|amd|arm)?clang(?:\+\+|-cl|-dxc)?|hipcc|em(?:cc|\+\+)|icp?x",
+    r"(?:[\w.-]+-|amd|arm)?clang(?:\+\+|-cl|-dxc)?|hipcc|em(?:cc|\+\+)|icp?x",
     (*_C_SOURCES, LLVM_IR, ASSEMBLY),
 )
 PYTHON_TOOL = Tool("python", r"python[\d.]*|pytest", (PYTHON,))
@@ -91,7 +91,7 @@ _SYSTEM_PROGRAMS = re.compile(
 _RENAMED_FAMILIES = frozenset({"clang", "flang", "python", "lld", "onnx-mlir"})
 _PROGRAM_NAME = re.compile(r"[A-Za-z][\w.+-]{1,59}", re.ASCII)
 _VERSION = re.compile(r"-(?:\d{1,2}(?:\.\d{1,2}){0,2}|trunk|dev)$")
-_OWN_CLANG = re.compile(r"(clang(?:\+\+)?)-?[a-z]{2,8}")  # What people call a build beside the system's.
+_OWN_CLANG = re.compile(r"x?(clang(?:\+\+)?)(?:-?[a-z]{2,8})?")  # What people call a build beside the system's.
 
 
 def base_name(path: str) -> str:

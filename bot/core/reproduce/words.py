@@ -18,6 +18,7 @@ _QUOTED = r"""(?<![\w.)>])(?:'[^'`]{0,20000}+'|"(?:[^"`\\]|\\[\s\S]){0,20000}+")
 _PASS_PARAMETERS = r"<(?:[^\s<>]|<[^\s<>]*+>)*+>"
 WORD = rf"""(?!#)(?:[^\s|;&<>'"`\\]++|{_QUOTED}|\\\S|(?<=\S)\\ (?=\w)|{_PASS_PARAMETERS})++"""
 _BLANK = r"<(?!source>)[A-Za-z][\w .-]{0,40}+>(?![^\s`])"  # Such as `<your file>`.
+_BLANK_IN_QUOTES = re.compile(r" <[\w-]{1,40}+\.\w{1,8}+>$")  # The closing quote was put after the input.
 _CONTINUATION = r"[\\^][ \t]*+\n(?:> )?"
 _TOKEN = re.compile(
     rf"(?:[ \t]++|{_CONTINUATION})*+(?:(?P<pipe>\|(?!\|)&?)|(?P<redirection>[12&]?>>?(?:&\d|&?[ \t]*+[^\s|;`]++))"
@@ -54,7 +55,7 @@ def read_typed(text: str, position: int, *, in_sentence: bool) -> tuple[list[lis
                 break
             if not in_sentence and _TEXT_FOLLOWS.match(text, token.start("word")) and not _wants_value(stages[-1]):
                 break
-            stages[-1].append(unquote(bare))
+            stages[-1].append(_BLANK_IN_QUOTES.sub("", unquote(bare)))
             if bare != word and not word.endswith(","):
                 position = token.end()
                 break

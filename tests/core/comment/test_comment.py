@@ -179,6 +179,39 @@ def test_a_command_with_no_input_is_shown_only_if_it_tells_something(command, as
     assert ("Reproduce" in comment) == is_shown
 
 
+@pytest.mark.parametrize(
+    ("command", "files", "missing", "is_shown"),
+    [
+        ("clangd -lit-test", {}, (), False),
+        ("clangd --check=a.c", {}, (), True),
+        ("clang -include-pch all.pch a.c", {"a.c": "int a;"}, ("all.pch",), False),
+        ("rustc a.rs", {"a.rs": "extern crate mine;"}, (), False),
+        ("rustc a.rs", {"a.rs": "extern crate core;"}, (), True),
+        ("rustc lib.rs --crate-name mine", {}, ("lib.rs",), False),
+    ],
+)
+def test_a_command_that_needs_more_than_its_input_is_left_out(command, files, missing, is_shown):
+    tool, *arguments = command.split()
+    comment = comment_on(stages=(Stage(tool, tuple(arguments)),), files=files, missing_files=missing)
+    assert ("Reproduce" in comment) == is_shown
+
+
+@pytest.mark.parametrize(
+    ("changes", "gaps", "says"),
+    [
+        ({"files": {"a.cpp": "std::any a;"}}, Gaps(unread_explorer_link=True), "Save the source at the Compiler"),
+        ({"files": {"a.cpp": "#include <any>\nstd::any a;"}}, Gaps(unread_explorer_link=True), "cat > a.cpp"),
+        ({"files": {}, "test": "llvm/test/a.ll"}, Gaps(unread_files=("a.ll.txt",)), "Save the attached test"),
+    ],
+)
+def test_points_to_the_whole_input(changes, gaps, says):
+    assert says in render_comment(verdict(reproducer=replace(REPRODUCER, **changes), gaps=gaps))
+
+
+def test_a_quoted_assertion_is_not_placed_in_the_top_frame():
+    assert render_comment(verdict(replace(FAILURE, file=None))).startswith("**Assertion failed**\n")
+
+
 def test_nothing_is_asked_of_a_likely_duplicate():
     subject = verdict(gaps=Gaps(input=True, version=True), matches=(match(1, Relation.LIKELY),))
     assert "could you" not in render_comment(subject)

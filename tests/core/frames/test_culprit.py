@@ -16,6 +16,7 @@ def select(*names):
         (["clang::Parser::A", "one", "two", "clang::Parser::B", "three"], ["clang::Parser::A", "one", "two", "three"]),
         (["abort", "llvm::APInt::sext", "llvm::PassManager<A>::run"], ["llvm::APInt::sext"]),
         (["abort", "llvm::UniqueStringSaver::save", "je_mallocx", "mlir::DenseAttr::getRaw", "fold"], ["fold"]),
+        (["fn1234", "_fu12___ZN3LOG", "raw_vec::_::double", "fold"], ["fold"]),
         (["abort", "__libc_start_main"], []),
     ],
 )

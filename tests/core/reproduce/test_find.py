@@ -46,6 +46,8 @@ TYPED = {
     "powershell": (r"PS C:\w> .\bin\llc.exe -O1 C:\Users\me\a.ll", "llc -O1 a.ll"),
     "quoted program": (r'"C:\Program Files\LLVM\bin\clang.exe" -c "my file.c"', "clang -c my_file.c"),
     "a script's variables": ('FLAGS="-O1 -mcpu=z17"\nllc ${FLAGS} a.ll', "llc -O1 -mcpu=z17 a.ll"),
+    "a blank inside the quotes": ('opt -passes="gvn <file.ll>"', "opt -passes=gvn repro.ll"),
+    "a build's variable": ("export LLVM_CC_NAME=afl\nllc a.ll", "llc a.ll"),
     "cmd.exe": (r"D:\b>llc.exe -O1 a.ll", "llc -O1 a.ll"),
     "notebook": ("!llc -O1 a.ll", "llc -O1 a.ll"),
     "a prompt on the right": ("llc -O1 a.ll    \u2714 10:42", "llc -O1 a.ll"),
@@ -376,6 +378,12 @@ ASSEMBLED = {
         block(C) + log("clang", "clang -cc1 -emit-obj -disable-free -main-file-na"),
         "clang -c -O2 repro.c",
     ),
+    "a failure in debug information": (
+        "Crash",
+        block(C) + log("clang", frame="llvm::DwarfDebug::endModule"),
+        "clang -c -g repro.c",
+    ),
+    "a private name for clang": ("Crash", block(C) + log("xclang"), "clang -c repro.c"),
     "a word like a level": ("Crash", "My Os is Linux." + block(C) + log("clang"), "clang -c repro.c"),
     "a flag that avoids it": ("Crash", "Only without -g." + block(C) + log("clang"), "clang -c repro.c"),
     "mlir's crash reproducer": (
@@ -404,8 +412,9 @@ def test_assembles_a_command_and_says_so(title, body, expected):
         "I built with --fast." + log("llc"),
         block(IR) + log("opt"),
         block(f"#pragma omp declare simd\n{C}") + log("clang"),
+        block("template <class T>\nconcept C = true;") + log("clang"),
     ],
-    ids=["no flags or input", "another program's flag", "no passes", "a needed flag is not named"],
+    ids=["no flags or input", "another program's flag", "no passes", "a needed flag is not named", "nor a standard"],
 )
 def test_offers_nothing_that_cannot_fail(body):
     assert reproducer_of(body) is None

@@ -21,6 +21,7 @@ _SITE = Pattern(rf"(?:([\w.+-]+){_COLON} *)?({SOURCE_FILE}|{_SYSTEM_HEADER}):(\d
 _TEMPLATE_ARGUMENTS = Pattern(r" \[(?:with )?[\w <>:-]+ = ")
 _CODE = Pattern(r"&&|\|\||[=!<>]=|\w\(|->|::|^!\w| [<>] ")
 _QUOTED_IN_PROSE = Pattern(r"fail(?:ure:?|ed) `([^`]*(?:&&|[=!<>]=| [<>] )[^`]*)`")
+_LINK = Pattern(r"\[([^\[\]]*)\]\(https?://[^\s()]*\)")
 _MOST_PIECES = 3
 _NARROWEST_WRAP = 79  # Mail wraps between words, and below this width. Terminals wrap inside them.
 
@@ -31,6 +32,8 @@ def _read(line: Line) -> Sighting | None:
     if rest.startswith(("failed", "failure")):
         quoted = _QUOTED_IN_PROSE.match(rest)
         return _bare(quoted[1]) if quoted else None
+    if ": internal-error: " in line.before:  # gdb's own.
+        return None
     site = _read_site(line.before) or _read_split_site(line)
     expression = _expression(rest, _WORDS[opening])
     if expression is None and rest.startswith("`"):
@@ -62,6 +65,7 @@ def _expression(text: str, closing: str) -> str | None:
 
 
 def _read_site(head: str) -> Sighting | None:
+    head = _LINK.sub(r"\1", head) if "](" in head else head
     site = _SITE.search(head) if ":" in head else None
     if not site:
         return None

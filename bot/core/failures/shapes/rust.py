@@ -15,12 +15,13 @@ _THREAD = Pattern(r"(?:thread|task) (?:'([^']*)'(?: \(\d+\))?|<\w+>) $|(?:rust: 
 # What the driver says of any panic, and what `bug!` panics with.
 _EMPTY_WORDS = Pattern(r"^(?:unexpected (?:panic|failure)|Box(?:<(?:dyn )?Any>)?$|unprintable span)")
 # Before 1.0, rustc failed its task to stop after an error, and other tasks died with it.
-_ORDINARY_EXIT = Pattern(r"^(?:explicit failure|~Any) .*\b(?:diagnostic|rustc|librustc/lib)\.r[sc]$|^killed ")
+_ORDINARY_EXIT = Pattern(r"^(?:explicit failure|~Any) .*\b(?:diagnostic|driver|rustc|librustc/lib)\.r[sc]$|^killed ")
 _COMPILER_SOURCE = Pattern(r"^(?:src|compiler)/(?:lib)?(?:rustc|rustdoc|syntax|comp/)")
 _COMPARED_VALUES = Pattern(r" \(left: .*")
 _USER_NAMES = Pattern(r"`[^`]*`|\w*(?:::\w+)* ?[({\[].*")
 _DETAILS = Pattern(r"^(.{24,}?): .*")
 _MOST_MESSAGE_LINES = 6
+_MOST_TRACE_LINES = 60
 
 
 def _read_ice(line: Line) -> Sighting | None:
@@ -76,7 +77,9 @@ def _is_rustcs(line: Line, thread: str | None, file: str) -> bool:
     """Early versions of rustc did not name their thread."""
     if thread == "rustc" or _COMPILER_SOURCE.occurs_in(file):
         return True
-    return any(_ICE in near for near in (*line.above(_MOST_MESSAGE_LINES), *line.below(_MOST_MESSAGE_LINES)))
+    is_before_trace = line.before.startswith("rust: ")  # The oldest runtime prints all of it before the driver speaks.
+    below = line.below(_MOST_TRACE_LINES if is_before_trace else _MOST_MESSAGE_LINES)
+    return any(_ICE in near for near in (*line.above(_MOST_MESSAGE_LINES), *below))
 
 
 def _without_users_code(message: str) -> str | None:
