@@ -1,6 +1,7 @@
 """The top of a comment: what failed, and where."""
 
 import re
+from itertools import groupby, islice
 
 from bot.core.comment.markup import code, fence, one_line, prose
 from bot.core.failure import Failure, Frame, Kind
@@ -21,6 +22,7 @@ _HEADINGS = {
     Kind.TEST_FAILURE: "Test failed",
     Kind.EXCEPTION: "Uncaught exception",
 }
+_PANIC_PAYLOADS = ("Box<Any>", "Box<dyn Any>", "~Any")  # What Rust prints where a panic has no message.
 _SHOWN_FRAMES = 3
 _LEAST_COMPONENT_SCORE = 0.7  # More than words in the text and a target triple earn.
 _LEAST_LEAD = 1.5  # Over the next component, where no label says how sure it is.
@@ -54,9 +56,11 @@ def _sure_component(verdict: Verdict) -> str | None:
 def excerpt(failure: Failure, frame_count: int = _SHOWN_FRAMES) -> str | None:
     """The message and the top frames, as a code block."""
     lines = [one_line(failure.diagnostic, _LONGEST_MESSAGE)] if failure.diagnostic else []
-    if failure.message and failure.kind is not Kind.SIGNAL:
+    if failure.message and failure.kind is not Kind.SIGNAL and failure.message not in _PANIC_PAYLOADS:
         lines.append(f"{one_line(failure.message, _LONGEST_MESSAGE)}    {site(failure.file, failure.line)}".rstrip())
-    frames = [frame for frame in failure.frames if frame.function][:frame_count]
+    named = (frame for frame in failure.frames if frame.function)
+    # Instances of one template read alike once they are shortened.
+    frames = [next(alike) for _, alike in islice(groupby(named, key=short_name), frame_count)]
     # A lone frame with no site of its own is already in the headline.
     if len(frames) > 1 or (frames and frames[0].file not in (None, failure.file)):
         names = [short_name(frame) for frame in frames]

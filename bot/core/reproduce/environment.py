@@ -7,7 +7,7 @@ from bot.core.reproduce.words import WORD, read_printed, unquote
 
 _STEERING = (
     r"(?:XLA|TF|JAX|TRITON|MLIR|LLVM|IREE|ONNX_MLIR|TORCH[A-Z]{0,20}|AMDGCN|FLANG|CLANG)_\w{1,80}+",
-    r"(?:[AMTL]|UB)SAN_OPTIONS|RUST_(?:BACKTRACE|MIN_STACK)|RUSTC_BOOTSTRAP",
+    r"(?:[AMTL]|UB)SAN_OPTIONS|RUST_(?:BACKTRACE|LOG|MIN_STACK)|RUSTC_BOOTSTRAP",
     r"CUDA_VISIBLE_DEVICES|DISABLE_(?:MMA_V\d|LLVM_OPT)",
 )
 # Nothing that names a secret or a place, or that loads code.

@@ -85,6 +85,7 @@ TELLING_LINE = re.compile(
 )
 _STATEMENT_END = re.compile(r"[;{}][ \t]*+(?://[^\n]*+)?\n")
 _CPLUSPLUS = re.compile(r"template ?<|::|\b(?:class|namespace|using|constexpr|operator|decltype|virtual|concept)\b")
+_VERSION_LINE = re.compile(r"\n(?:[A-Za-z][\w+-]{0,20}+:? ){1,3}+v?\d++\.\d")  # Some people label every fence alike.
 _DECLARES_LIBRARY = re.compile(r"# ?include|\bimport |namespace std")
 _OTHER_CRATE = re.compile(
     r"extern (?:crate|mod) (?!(?:std|core|alloc|collections|test|libc|serialize|extra|debug|syntax|rustc\w*+)\b)"
@@ -107,7 +108,7 @@ def language_of_text(text: str, label: str | None = None) -> Language | None:
     sample = f"\n{text[:_SAMPLE_SIZE]}\n"
     if telling := TELLING_LINE.search(sample):
         return _BY_NAME[telling.lastgroup or ""]
-    labelled = _BY_LABEL.get(label or "")
+    labelled = None if _VERSION_LINE.match(sample) else _BY_LABEL.get(label or "")
     has_statements = _STATEMENT_END.search(sample) is not None
     if labelled is C_FAMILY and not has_statements:
         return labelled if "(" in sample or "{" in sample else None

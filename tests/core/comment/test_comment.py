@@ -212,6 +212,17 @@ def test_a_quoted_assertion_is_not_placed_in_the_top_frame():
     assert render_comment(verdict(replace(FAILURE, file=None))).startswith("**Assertion failed**\n")
 
 
+@pytest.mark.parametrize(
+    ("changes", "text", "count"),
+    [
+        ({"message": "Box<Any>"}, "Box<Any>", 0),
+        ({"frames": (Frame("top"), Frame("emit<A>"), Frame("emit<B>"))}, "emit", 1),
+    ],
+)
+def test_the_excerpt_has_no_empty_or_repeated_line(changes, text, count):
+    assert render_comment(verdict(replace(FAILURE, **changes))).count(text) == count
+
+
 def test_nothing_is_asked_of_a_likely_duplicate():
     subject = verdict(gaps=Gaps(input=True, version=True), matches=(match(1, Relation.LIKELY),))
     assert "could you" not in render_comment(subject)

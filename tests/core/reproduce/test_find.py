@@ -287,6 +287,7 @@ INPUTS = {
         block("auto *a = dyn_cast<A>(b);") + block(C) + log("clang", "clang a.c"),
         {"a.c": C},
     ),
+    "not a version": (block("rustc 1.2.0 (0a0b0c0 2015-01-01)", "rust") + block("rustc a.rs") + log("rustc"), {}),
     "not a patch": (block("--- a/x.c\n+++ b/x.c\n+int a;") + log("clang", "clang a.c"), {}),
     "not an excerpt": (block("define void @f() {\n...\n}") + log("llc", "llc a.ll"), {}),
     "not one op": (block("%0 = arith.addi %a, %b : i32") + log("mlir-opt", "mlir-opt a.mlir"), {}),
