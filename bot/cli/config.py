@@ -17,14 +17,17 @@ def config() -> None:
 @click.argument("file", default=CONFIG_PATH, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def check(file: Path) -> None:
     """Report each problem in FILE with its line and key."""
-    try:
-        settings = parse_config(file.read_text("utf-8-sig", errors="replace"))
-    except ConfigError as error:
-        raise ConfigError("\n".join(f"{file}: {problem}" for problem in str(error).splitlines())) from error
-    click.echo(f"{file} is valid. Mode: {settings.mode}.")
+    click.echo(f"{file} is valid. Mode: {read_config(file).mode}.")
 
 
 @config.command()
 def schema() -> None:
     """Print the file's JSON Schema."""
     click.echo(json.dumps(Config.model_json_schema(), indent=2))
+
+
+def read_config(file: Path) -> Config:
+    try:
+        return parse_config(file.read_text("utf-8-sig", errors="replace"))
+    except ConfigError as error:
+        raise ConfigError("\n".join(f"{file}: {problem}" for problem in str(error).splitlines())) from error

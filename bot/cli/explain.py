@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import click
 
 from bot.cli.reports import print_verdict, printable, read_report
+from bot.cli.rules import config_option, rules_for
 from bot.core.errors import UserError
 from bot.core.labels import Labeller
 from bot.core.links import find_links
@@ -28,14 +30,15 @@ def _check_repository(_context: click.Context, _parameter: click.Parameter, valu
     callback=_check_repository,
     help="The reports' tracker. Without it, the project is inferred from the text.",
 )
+@config_option
 @click.option("--json", "as_json_line", is_flag=True, help="Print one JSON object for each report.")
 @click.option("--fetch", is_flag=True, help="Also read Compiler Explorer links and attachments, over the network.")
-def explain(files: tuple[str, ...], repo: str | None, as_json_line: bool, fetch: bool) -> None:
+def explain(files: tuple[str, ...], repo: str | None, config: Path | None, as_json_line: bool, fetch: bool) -> None:
     """Triage saved reports, and print the comment that the bot would post.
 
     Each FILE is Markdown or a plain log, and - is standard input. A first line "# text" is the title.
     """
-    rules = Rules(repository=repo)
+    rules = rules_for(repo, config)
     has_failed = False
     for source in files:
         try:

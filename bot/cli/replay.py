@@ -10,9 +10,9 @@ from rich.progress import track
 from rich.table import Column, Table
 from rich.text import Text
 
+from bot.cli.rules import config_option, rules_for
 from bot.core.labels import Labeller
 from bot.core.output import as_json
-from bot.core.rules import Rules
 from bot.services.history import replay as service
 from bot.services.history.accuracy import Accuracy, LabelTally
 from bot.services.history.exports import BadLine, ExportedIssue, read_export
@@ -22,14 +22,15 @@ from bot.services.history.exports import BadLine, ExportedIssue, read_export
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--json", "as_lines", is_flag=True, help="Print each issue's verdict, one JSON object a line.")
 @click.option("--repo", metavar="OWNER/NAME", help="The tracker, if FILE names none or several.")
-def replay(file: Path, as_lines: bool, repo: str | None) -> None:
+@config_option
+def replay(file: Path, as_lines: bool, repo: str | None, config: Path | None) -> None:
     """Backtest on a tracker's export, and print the accuracy.
 
     FILE is JSON Lines or the output of `gh issue list --json`, plain or gzipped. Each issue is judged from its own
     title, body and creation time, and from earlier issues only.
     """
     name, issues = service.choose_tracker(_good_lines(file), repo)
-    rules = Rules(repository=name)
+    rules = rules_for(name, config)
     results = service.replay(issues, rules)
     if as_lines:
         for result in results:

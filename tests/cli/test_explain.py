@@ -106,3 +106,11 @@ def test_loads_none_of_the_servers_libraries():
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "bot.core.triage" in imported
     assert not imported & {"aiohttp", "numpy", "pydantic", "rich", "sklearn", "sqlalchemy", "tantivy"}
+
+
+def test_a_settings_file_is_tried_out(tmp_path):
+    settings = tmp_path / "settings.yml"
+    settings.write_text("components: [{name: Shuffles, patterns: [mask]}]")
+    assert "Component Shuffles" in explain("-", "--config", settings, stdin=REPORT).stdout
+    settings.write_text("mode: loud")
+    assert f"{settings}: line 1: mode" in explain("-", "--config", settings, stdin=REPORT).stderr

@@ -39,3 +39,14 @@ def test_a_file_without_issues_is_refused(tmp_path):
     (tmp_path / "notes.txt").write_text("Not an export\n")
     result = CliRunner().invoke(main, ["replay", str(tmp_path / "notes.txt")])
     assert (result.exit_code, result.stderr.splitlines()[-1]) == (1, "Error: The file holds no issues.")
+
+
+def test_a_settings_file_is_backtested(export, tmp_path):
+    settings = tmp_path / "settings.yml"
+    settings.write_text("labels: {target_precision: 0.5}")
+
+    def applied(*options):
+        first = CliRunner().invoke(main, ["replay", export, "--json", *options]).stdout.splitlines()[0]
+        return {label["name"] for label in json.loads(first)["labels"] if label["apply"]}
+
+    assert applied("--config", str(settings)) - applied() == {"mlir:vector"}
