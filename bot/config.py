@@ -19,6 +19,7 @@ MAX_CONFIG_CHARACTERS = 200_000
 MAX_NESTING = 20
 MAX_PATTERN_PROGRAM = 2_000  # RE2 is linear in the text, but also in its compiled size.
 MAX_PROBLEMS_SHOWN = 10
+FALSE_SPACES = {"\t": "a tab", "\xa0": "a no-break space"}
 
 
 class ConfigError(UserError):
@@ -128,9 +129,7 @@ def parse_config(text: str) -> Config:
         _refuse_expansion(yaml.parse(text, yaml.SafeLoader))
         root = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
-        raise ConfigError(
-            f"line {error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
-        ) from error
+        raise ConfigError(_describe_syntax(error, text)) from error
     except yaml.YAMLError as error:
         raise ConfigError(f"not YAML text: {error}") from error
     if root is None:
@@ -164,6 +163,15 @@ def _to_data(node: yaml.Node) -> object:
             raise ConfigError(f"line {_line(key)}: {key.value}: this key is given twice")
         data[str(key.value)] = _to_data(value)
     return {key: value for key, value in data.items() if value is not None}
+
+
+def _describe_syntax(error: yaml.MarkedYAMLError, text: str) -> str:
+    problem = f"line {error.problem_mark.line + 1 if error.problem_mark else 1}: {error.problem}"
+    for character, name in FALSE_SPACES.items():
+        if character in text:
+            line = text.partition(character)[0].count("\n") + 1
+            return f"{problem}. Line {line} has {name}, where YAML may need a plain space"
+    return problem
 
 
 def _describe(error: ErrorDetails, root: yaml.Node) -> str:

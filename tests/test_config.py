@@ -42,6 +42,7 @@ def test_values_are_kept_as_written():
         ("noise_frames: ['.{1000}']", "line 1: noise_frames.0: this pattern is too large"),
         ("mode: shadow\nmode: active", "line 2: mode: this key is given twice"),
         ("labels:\n\tcreate: true", "line 2: "),
+        ("mode:\xa0shadow\nprofile: llvm", "line 2: mapping values are not allowed here. Line 1 has a no-break space"),
         ("a: &a [x]\nb: [*a, *a]", "line 2: YAML aliases"),
         ("- mode", "line 1: the file: should be keys"),
         ("[" * 5000, "line 1: nested"),
