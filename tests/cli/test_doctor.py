@@ -82,14 +82,21 @@ def test_installations_that_are_not_served(doctor, github):
     assert "note Installation rival is suspended" in doctor(ALLOWED_OWNERS="Rival")
 
 
-@pytest.mark.parametrize(("status", "finding"), [(401, "fault Webhook"), (404, "note Webhook")])
-async def test_githubs_record_of_deliveries_shows_a_wrong_secret(doctor, github, status, finding):
+@pytest.mark.parametrize(
+    ("status", "finding", "remedy"),
+    [
+        (401, "fault Webhook", "GITHUB_WEBHOOK_SECRET"),
+        (403, "note Webhook", "normal during set-up"),
+        (404, "note Webhook", "ends in /webhook"),
+    ],
+)
+async def test_githubs_record_of_deliveries_shows_why_they_failed(doctor, github, status, finding, remedy):
     async def refuse(_):
         return web.Response(status=status)
 
     async with RawTestServer(refuse) as server, aiohttp.ClientSession() as session:
         await github.outbox.deliver(session, server.make_url("/webhook"))
-    assert finding in await asyncio.to_thread(doctor)
+    assert remedy in (await asyncio.to_thread(doctor)).partition(finding)[2]
 
 
 def test_the_queue_and_the_format(doctor, database, database_url):

@@ -110,6 +110,9 @@ async def _deliveries(app: GitHubApp) -> Finding:
     if status == HTTPStatus.UNAUTHORIZED:
         remedy = f"Make GITHUB_WEBHOOK_SECRET the same as the secret in {APP_PAGE}, and restart the bot."
         return Finding(Grade.FAULT, "Webhook", fact, remedy)
+    if status == HTTPStatus.FORBIDDEN:
+        remedy = "That is normal during set-up, until the bot has its secret. Later, suspect a proxy."
+        return Finding(Grade.NOTE, "Webhook", fact, remedy)
     remedy = f"If the bot was running, check that the webhook URL in {APP_PAGE} leads here and ends in /webhook."
     return Finding(Grade.NOTE, "Webhook", fact, remedy)
 
