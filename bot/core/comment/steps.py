@@ -44,8 +44,8 @@ def _cannot_fail_alone(reproducer: Reproducer) -> bool:
     is_server = stage.tool == "clangd" and not any("-check" in argument for argument in stage.arguments)
     lacks_built_file = any(name.endswith(_BUILT_FILES) for name in reproducer.missing_files)
     lacks_crate = "--extern" in stage.arguments or any(map(needs_other_crate, reproducer.files.values()))
-    is_cargo_step = "--crate-name" in stage.arguments and not reproducer.files
-    return is_server or lacks_built_file or lacks_crate or is_cargo_step
+    is_whole_crate = not reproducer.files and not {"--crate-name", "lib.rs"}.isdisjoint(stage.arguments)
+    return is_server or lacks_built_file or lacks_crate or is_whole_crate
 
 
 def _is_pointless(reproducer: Reproducer, gaps: Gaps) -> bool:

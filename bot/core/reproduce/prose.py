@@ -20,7 +20,9 @@ _EXCLUDING = re.compile(
     r"(?i)\b(?:without|except|remov\w+|omit\w*|drop\w*|disabl\w+|instead of|unless)\W{1,3}(?:the )?`?$"
 )
 _OPTIMISATION = re.compile(r"--?O[0-3szg]")
-_BUILD_FLAG = re.compile(r"-D(?:CMAKE|LLVM|MLIR)_|--(?:config|version|verbose|help)\b")
+_BUILD_FLAG = re.compile(
+    r"-D(?:CMAKE|LLVM|MLIR)_|--(?:config|version|verbose|help)\b|\b(?:uname|lsb_release|git|make|ninja) -"
+)
 _CONFIGURE_FLAG = re.compile(r"--(?:enable|disable|with|prefix|host|build)\b")
 _PIPELINE = re.compile(r'mlir_reproducer: \{\s*+pipeline: "([^"\n]++)"')
 # What a source may use only if a flag enables it.

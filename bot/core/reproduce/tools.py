@@ -88,7 +88,7 @@ _SYSTEM_PROGRAMS = re.compile(
     r"|socat|git|gh|tar|g?(?:un)?zip|[gm]?awk|sed|vim?|nano|less|perl|ruby|node|php|lua|pip[\d.x]*|uvx?|np[mx]|apt.*|cargo"
     r"|[cg]?make|ninja|bazel|docker|podman|gdb|lldb|valgrind|ed|ex|emacs|m4|expect|tclsh|wish|osascript|script|strace|setsid|flock"
 )
-_RENAMED_FAMILIES = frozenset({"clang", "flang", "python", "lld", "onnx-mlir"})
+_RENAMED_FAMILIES = frozenset({"clang", "flang", "python", "lld", "onnx-mlir", "rustc"})
 _PROGRAM_NAME = re.compile(r"[A-Za-z][\w.+-]{1,59}", re.ASCII)
 _VERSION = re.compile(r"-(?:\d{1,2}(?:\.\d{1,2}){0,2}|trunk|dev)$")
 _OWN_CLANG = re.compile(r"x?(clang(?:\+\+)?)(?:-?[a-z]{2,8})?")  # What people call a build beside the system's.

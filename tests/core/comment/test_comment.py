@@ -187,7 +187,8 @@ def test_a_command_with_no_input_is_shown_only_if_it_tells_something(command, as
         ("clang -include-pch all.pch a.c", {"a.c": "int a;"}, ("all.pch",), False),
         ("rustc a.rs", {"a.rs": "extern crate mine;"}, (), False),
         ("rustc a.rs", {"a.rs": "extern crate core;"}, (), True),
-        ("rustc lib.rs --crate-name mine", {}, ("lib.rs",), False),
+        ("rustc a.rs --crate-name mine", {}, ("a.rs",), False),
+        ("rustc -O lib.rs", {}, ("lib.rs",), False),
     ],
 )
 def test_a_command_that_needs_more_than_its_input_is_left_out(command, files, missing, is_shown):

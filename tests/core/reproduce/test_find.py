@@ -324,6 +324,10 @@ def test_a_report_about_clangd_gets_no_compiler_command():
     assert reproducer_of(f"With clang 19:{block(C)}{block('LLVM ERROR: out of memory')}", "clangd dies") is None
 
 
+def test_rustdoc_may_be_what_fails_as_rustc():
+    assert command_line(reproducer_of(block("$ rustc a.rs\n$ rustdoc b.rs") + log("rustc"))) == "rustdoc b.rs"
+
+
 def test_a_precompiled_header_counts_as_missing():
     assert reproducer_of(block(C) + log("clang", "clang -include-pch /b/all.pch -c a.c")).missing_files == ("all.pch",)
 
@@ -385,6 +389,7 @@ ASSEMBLED = {
         "clang -c -g repro.c",
     ),
     "a private name for clang": ("Crash", block(C) + log("xclang"), "clang -c repro.c"),
+    "another program's flag": ("Crash", "See `uname --all`." + block(C) + log("clang"), "clang -c repro.c"),
     "a word like a level": ("Crash", "My Os is Linux." + block(C) + log("clang"), "clang -c repro.c"),
     "a flag that avoids it": ("Crash", "Only without -g." + block(C) + log("clang"), "clang -c repro.c"),
     "mlir's crash reproducer": (
