@@ -43,7 +43,7 @@ _INPUT_SIGNS = (_OTHER_LINK, _WITHHELD, _PROMISED, _KNOWN_PROJECT, _INLINE_SOURC
 _STEPS = re.compile(r"(?i)to repro|repro(?:duction|ducer|duce)?(?: steps|:)")
 _STATEMENT_END = re.compile(r"(?m)[;{}]$")
 # Their failures come from a session, and not from a file.
-_INTERACTIVE_TOOL = re.compile(r"(?i)\b(?:lldb|clangd)\b")
+_INTERACTIVE_TOOL = re.compile(r"(?i)\b(?:lldb|clangd|repl|rusti)\b")
 _SAMPLE_SIZE = 50_000
 _LONGEST_SNIPPET = 500
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.core.comment.markup import code, defuse, fence, listing, prose, without_slash_commands
 from bot.core.gaps import Gaps
 from bot.core.reproduce import command_line, script
-from bot.core.reproduce.languages import lacks_headers, needs_other_crate
+from bot.core.reproduce.languages import lacks_headers, needs_other_file
 from bot.core.reproduce.tools import base_name
 from bot.core.reproducer import Contrast, Outcome, Reproducer, Run, Stage, Status
 
@@ -39,13 +39,12 @@ def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
 
 
 def _cannot_fail_alone(reproducer: Reproducer) -> bool:
-    """The command needs an editor's requests, or what an earlier step of the reporter's build made."""
-    stage = reproducer.stages[0]
+    """The command needs an editor's requests, or more of the reporter's project than one input."""
+    stage, files = reproducer.stages[0], reproducer.files
     is_server = stage.tool == "clangd" and not any("-check" in argument for argument in stage.arguments)
-    lacks_built_file = any(name.endswith(_BUILT_FILES) for name in reproducer.missing_files)
-    lacks_crate = "--extern" in stage.arguments or any(map(needs_other_crate, reproducer.files.values()))
-    is_whole_crate = not reproducer.files and not {"--crate-name", "lib.rs"}.isdisjoint(stage.arguments)
-    return is_server or lacks_built_file or lacks_crate or is_whole_crate
+    is_whole_crate = not files and not {"--crate-name", "lib.rs"}.isdisjoint(stage.arguments)
+    lacks_built = "--extern" in stage.arguments or any(name.endswith(_BUILT_FILES) for name in reproducer.missing_files)
+    return is_server or is_whole_crate or lacks_built or any(needs_other_file(text, files) for text in files.values())
 
 
 def _is_pointless(reproducer: Reproducer, gaps: Gaps) -> bool:

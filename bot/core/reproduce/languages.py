@@ -1,6 +1,7 @@
 """The languages that compilers read, and how to tell one from its text or its file's name."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 
@@ -83,12 +84,14 @@ EXTENSION = "(?i:{})(?![\\w+])".format("|".join(map(re.escape, _BY_EXTENSION)))
 TELLING_LINE = re.compile(
     r"\n[ \t]{{0,16}}+(?:{})".format("|".join(f"(?P<{each.name}>{each.line})" for each in _LANGUAGES if each.line))
 )
+LOCAL_INCLUDE = re.compile(r'#\s?include "([\w+-][\w.+-]{0,99}+)"', re.ASCII)
 _STATEMENT_END = re.compile(r"[;{}][ \t]*+(?://[^\n]*+)?\n")
 _CPLUSPLUS = re.compile(r"template ?<|::|\b(?:class|namespace|using|constexpr|operator|decltype|virtual|concept)\b")
 _VERSION_LINE = re.compile(r"\n(?:[A-Za-z][\w+-]{0,20}+:? ){1,3}+v?\d++\.\d")  # Some people label every fence alike.
 _DECLARES_LIBRARY = re.compile(r"# ?include|\bimport |namespace std")
-_OTHER_CRATE = re.compile(
-    r"extern (?:crate|mod) (?!(?:std|core|alloc|collections|test|libc|serialize|extra|debug|syntax|rustc\w*+)\b)"
+_SHIPPED_CRATE = r"(?:std|core|alloc|collections|test|libc|serialize|extra|debug|syntax|rustc\w*+)\b"
+_OTHER_RUST_FILE = re.compile(
+    rf"extern (?:crate|mod) (?!{_SHIPPED_CRATE})|\n(?:pub )?(?:use|mod) (?!{_SHIPPED_CRATE})[a-z_]\w*+;"
 )
 _SAMPLE_SIZE = 4000
 
@@ -124,6 +127,7 @@ def lacks_headers(text: str) -> bool:
     return "std::" in text and not _DECLARES_LIBRARY.search(text)
 
 
-def needs_other_crate(text: str) -> bool:
-    """Whether Rust code uses a crate that does not come with the compiler."""
-    return _OTHER_CRATE.search(text, 0, _SAMPLE_SIZE) is not None
+def needs_other_file(text: str, known: Collection[str]) -> bool:
+    """Whether code uses a crate, module or header that is neither known nor comes with the compiler."""
+    sample = f"\n{text[:_SAMPLE_SIZE]}"
+    return bool(_OTHER_RUST_FILE.search(sample)) or any(name not in known for name in LOCAL_INCLUDE.findall(sample))

@@ -3,7 +3,7 @@
 import re
 
 from bot.core.failure import Failure
-from bot.core.reproduce.languages import BINARY, BRACES, C_FAMILY, MIR, extension_of, language_of_file
+from bot.core.reproduce.languages import BINARY, BRACES, C_FAMILY, LOCAL_INCLUDE, MIR, extension_of, language_of_file
 from bot.core.reproduce.remarks import says_works
 from bot.core.reproduce.sources import Source
 from bot.core.reproduce.tools import Tool, base_name
@@ -15,7 +15,6 @@ _ELISION = re.compile(r"\n[ \t]*+(?:\[?\.\.\.\]?|\u2026)[ \t]*+\n")
 _COMPILERS_OWN_CODE = re.compile(
     r"\b(?:dyn_cast|isa|cast)<|llvm_unreachable|\b(?:SDValue|QualType|SourceLocation|OP_REQUIRES|LogicalResult)\b"
 )
-_LOCAL_INCLUDE = re.compile(r'#\s?include "([\w+-][\w.+-]{0,99}+)"', re.ASCII)
 _SHORTEST_TELLING_MESSAGE = 12
 _SAMPLE_SIZE = 20_000
 
@@ -60,7 +59,7 @@ def likeliest_source(
 
 
 def included_sources(source: Source, sources: list[Source]) -> list[Source]:
-    included = set(_LOCAL_INCLUDE.findall(source.text, 0, _SAMPLE_SIZE))
+    included = set(LOCAL_INCLUDE.findall(source.text, 0, _SAMPLE_SIZE))
     return [each for each in sources if each.name in included and each is not source]
 
 

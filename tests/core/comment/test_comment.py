@@ -188,6 +188,9 @@ def test_a_command_with_no_input_is_shown_only_if_it_tells_something(command, as
         ("rustc a.rs", {"a.rs": "extern crate mine;"}, (), False),
         ("rustc a.rs", {"a.rs": "extern crate core;"}, (), True),
         ("rustc a.rs --crate-name mine", {}, ("a.rs",), False),
+        ("rustc a.rs", {"a.rs": "mod mine;"}, (), False),
+        ("clang a.c", {"a.c": '#include "b.h"'}, (), False),
+        ("clang a.c", {"a.c": '#include "b.h"', "b.h": "int b;"}, (), True),
         ("rustc -O lib.rs", {}, ("lib.rs",), False),
     ],
 )
