@@ -25,6 +25,8 @@ _SYSTEM_HEADER = re.compile(r"#[ \t]*+include[ \t]*+<")
 def find_reproducer(document: Document, failure: Failure | None) -> Reproducer | None:
     """None if the thread names no tool or script. Without a failure, only a plainly given command counts."""
     tool = failing_tool(failure)
+    if failure and not find_tool(tool or "") and _is_in_debugger(failure):
+        return None
     commands = find_commands(document, tool, failure.position if failure else 0)
     choice = choose(document, commands, failure, tool)
     if not choice and not failure:
@@ -38,6 +40,11 @@ def find_reproducer(document: Document, failure: Failure | None) -> Reproducer |
         reproducer = _from_command(choice.command, commands, sources, failure)
         return replace(reproducer, contrast=choice.contrast or stated_contrast(document, reproducer.stages[-1]))
     return _from_prose(document, tool, sources, failure) if failure else None
+
+
+def _is_in_debugger(failure: Failure) -> bool:
+    """The compiler's command in such a report only builds the program that was being debugged."""
+    return any((frame.function or "").startswith("lldb_private::") for frame in failure.frames)
 
 
 def _from_command(

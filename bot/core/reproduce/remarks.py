@@ -17,7 +17,7 @@ _TICKS = str.maketrans({"\u2705": " ok ", "\u2714": " ok ", "\u274c": " bad "})
 _TURN = re.compile(r"[.,;] |\b(?:but|while|whereas|and)\b")
 _LEADS_ON = re.compile(r"(?:\b(?:with|using|for|at|as)|:)\W{0,8}$")
 _THE_REVERSE = re.compile(r"\bnot (?:with|using|for|at)\W{0,8}$")  # "crashes with A but not with B"
-_LABEL = re.compile(r":\W{0,4}$|^ *+(?:#|//)|\b(?:following|below)\b|^\s*+\S*+(?: \S++)?\s*+$")
+_LABEL = re.compile(r":\W{0,4}$|^ *+(?:#|//|\d\) )|\b(?:following|below)\b|^\s*+\S*+(?: \S++)?\s*+$")
 # "works fine." under a command. Any longer, and it may be about a variant: "works with -O0".
 _SEQUEL = re.compile(r"`?\s++(?:This |That |It )?[a-z]++(?: [A-Za-z]++)?(?:\.|(?=\n)|$)")
 _LONGEST_REMARK = 160

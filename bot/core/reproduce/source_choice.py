@@ -11,7 +11,7 @@ from bot.core.reproduce.tools import Tool, base_name
 _CALLED_INPUT = re.compile(r"(?i)repro|input|test ?case|example|following|program|source|code")
 _CALLED_SMALL = re.compile(r"(?i)reduced|minimi[sz]ed|minimal|smaller|simplified")
 _CALLED_OTHER = re.compile(r"(?i)\b(?:expected|output|produces|generates|results? in|after|becomes|fix|patch|dump)\b")
-_ELISION = re.compile(r"\n[ \t]*+(?:\[?\.\.\.\]?|\u2026)[ \t]*+\n")
+_ELISION = re.compile(r"\n(?<!except:\n)[ \t]*+(?:\[?\.\.\.\]?|\u2026)[ \t]*+\n")
 _COMPILERS_OWN_CODE = re.compile(
     r"\b(?:dyn_cast|isa|cast)<|llvm_unreachable|\b(?:SDValue|QualType|SourceLocation|OP_REQUIRES|LogicalResult)\b"
 )

@@ -288,6 +288,10 @@ INPUTS = {
         {"a.c": C},
     ),
     "not a version": (block("rustc 1.2.0 (0a0b0c0 2015-01-01)", "rust") + block("rustc a.rs") + log("rustc"), {}),
+    "dots that are Python": (
+        block(f"{SCRIPT}try:\n  f()\nexcept:\n  ...") + block("python a.py") + log("python"),
+        {"a.py": f"{SCRIPT}try:\n  f()\nexcept:\n  ...\n"},
+    ),
     "not a patch": (block("--- a/x.c\n+++ b/x.c\n+int a;") + log("clang", "clang a.c"), {}),
     "not an excerpt": (block("define void @f() {\n...\n}") + log("llc", "llc a.ll"), {}),
     "not one op": (block("%0 = arith.addi %a, %b : i32") + log("mlir-opt", "mlir-opt a.mlir"), {}),
@@ -326,6 +330,15 @@ def test_a_report_about_clangd_gets_no_compiler_command():
 
 def test_rustdoc_may_be_what_fails_as_rustc():
     assert command_line(reproducer_of(block("$ rustc a.rs\n$ rustdoc b.rs") + log("rustc"))) == "rustdoc b.rs"
+
+
+def test_a_crash_of_the_debugger_gets_no_compiler_command():
+    assert reproducer_of(block(C) + block("clang -g a.c") + log("lldb", frame="lldb_private::Value::Read")) is None
+
+
+def test_a_numbered_step_may_say_that_its_command_works():
+    steps = "1) This works and prints the table.\n$ llc a.ll\n2) Then I run it again.\n$ llc b.ll\n"
+    assert command_line(reproducer_of(log("llc") + steps)) == "llc b.ll"
 
 
 def test_a_precompiled_header_counts_as_missing():
