@@ -93,8 +93,9 @@ def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[
         return [f"Save the attached test as {code(reproducer.test)}, and run it from the root of the checkout."]
     if reproducer.test:
         return ["Run it from the root of the checkout: the input is a test in the tree."]
-    if reproducer.files and reproducer.assembled and gaps.unread_explorer_link and is_shown:
-        return ["The Compiler Explorer link was not read, and may have more options."]
+    if reproducer.files and reproducer.assembled and gaps.unread_explorer_link:
+        notes = _notes_on_input(reproducer, is_shown, replace(gaps, unread_explorer_link=False))
+        return [*notes, "The Compiler Explorer link was not read, and may have more options."]
     if reproducer.files and not is_shown:
         if _is_minimised(reproducer):
             return [

@@ -80,7 +80,7 @@ def describe(failure: Failure) -> str:
 def _place(failure: Failure) -> str:
     culprit = next((frame for frame in failure.frames[:_SHOWN_FRAMES] if frame.function), None)
     # A quoted assertion may come with the trace of a build without assertions, which ran further.
-    is_quoted = failure.kind is Kind.ASSERTION and not failure.file and len(failure.frames) > 1
+    is_quoted = failure.kind is Kind.ASSERTION and failure.message and not failure.file and len(failure.frames) > 1
     # Where a trace has nothing else, its one frame may be a helper such as `llvm::cast`, which says nothing.
     if culprit and not is_quoted and role_of(culprit.function or "") is not Role.HELPER:
         return f" in {code(short_name(culprit))}"

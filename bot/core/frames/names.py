@@ -23,7 +23,9 @@ _OPERATOR = (
 _TOKEN = re.compile(rf"{_OPERATOR}|decltype ?\(|[<( ]")
 _BRACKETS = {"<": re.compile(r"<|>(?<!->)"), "(": re.compile(r"[()]")}
 _CLONE_SUFFIX = re.compile(r"\.(?:cold|part|constprop|localalias|isra|llvm|lto_priv|__uniq)\b.*|\[abi:\w++\]|@.*")
-_RUST_DECORATION = re.compile(r"::(?:h[0-9a-f]{16}|_[0-9a-f]{12,16}\b|(?:unboxed_)?closure\.[\d$]).*|\$LT\$[^:]*+")
+_RUST_DECORATION = re.compile(
+    r"::(?:h[0-9a-f]{16}|_[0-9a-f]{12,16}\b|(?:unboxed_)?closure\.[\d$]|anon::expr_fn).*|\$LT\$[^:]*+"
+)
 _TEMPLATE_ARGUMENTS = re.compile(r"<(?<!operator<)(?<!operator<<)[^<>]*+>")
 
 

@@ -205,6 +205,7 @@ def test_a_command_that_needs_more_than_its_input_is_left_out(command, files, mi
     [
         ({"files": {"a.cpp": "std::any a;"}}, Gaps(unread_explorer_link=True), "Save the source at the Compiler"),
         ({"files": {"a.cpp": "#include <any>\nstd::any a;"}}, Gaps(unread_explorer_link=True), "cat > a.cpp"),
+        ({"files": LONG_INPUT, "assembled": True}, Gaps(unread_explorer_link=True), "first.\nThe Compiler Explorer"),
         ({"files": {}, "test": "llvm/test/a.ll"}, Gaps(unread_files=("a.ll.txt",)), "Save the attached test"),
     ],
 )

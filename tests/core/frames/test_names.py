@@ -19,6 +19,7 @@ from bot.core.frames.names import demangle, function_name
         ("fold.constprop.3", "fold"),
         ("_ZN4demo3runEv.cold", "demo::run"),
         ("_ZN4demo4Pass3ru", "demo::Pass::ru"),
+        ("middle::demo::anon::expr_fn_123", "middle::demo"),
         ("?? ()", None),
         ("", None),
     ],

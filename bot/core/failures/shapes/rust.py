@@ -21,7 +21,7 @@ _COMPARED_VALUES = Pattern(r" \(left: .*")
 _USER_NAMES = Pattern(r"`[^`]*`|\w*(?:::\w+)* ?[({\[].*")
 _DETAILS = Pattern(r"^(.{24,}?): .*")
 _MOST_MESSAGE_LINES = 6
-_MOST_TRACE_LINES = 60
+_MOST_TRACE_LINES = 20
 
 
 def _read_ice(line: Line) -> Sighting | None:
@@ -77,9 +77,10 @@ def _is_rustcs(line: Line, thread: str | None, file: str) -> bool:
     """Early versions of rustc did not name their thread."""
     if thread == "rustc" or _COMPILER_SOURCE.occurs_in(file):
         return True
-    is_before_trace = line.before.startswith("rust: ")  # The oldest runtime prints all of it before the driver speaks.
-    below = line.below(_MOST_TRACE_LINES if is_before_trace else _MOST_MESSAGE_LINES)
-    return any(_ICE in near for near in (*line.above(_MOST_MESSAGE_LINES), *below))
+    # The oldest runtime prints its whole trace before the driver speaks.
+    if line.before.startswith("rust: ") and any("/librustc-" in frame for frame in line.below(_MOST_TRACE_LINES)):
+        return True
+    return any(_ICE in near for near in (*line.above(_MOST_MESSAGE_LINES), *line.below(_MOST_MESSAGE_LINES)))
 
 
 def _without_users_code(message: str) -> str | None:
