@@ -16,6 +16,7 @@ _LARGEST_MINIMISED_INPUT = 8000
 _LONGEST_COMMAND = 1200
 _MOST_NAMES = 3
 _MOST_TYPED_OPTIONS = 6
+_PROJECT_ARGUMENTS = frozenset({"--crate-name", "lib.rs", "-include"})
 _BUILT_FILES = (".pch", ".pcm")
 
 
@@ -42,9 +43,9 @@ def _cannot_fail_alone(reproducer: Reproducer) -> bool:
     """The command needs an editor's requests, or more of the reporter's project than one input."""
     stage, files = reproducer.stages[0], reproducer.files
     is_server = stage.tool == "clangd" and not any("-check" in argument for argument in stage.arguments)
-    is_whole_crate = not files and not {"--crate-name", "lib.rs"}.isdisjoint(stage.arguments)
+    is_in_project = not files and not _PROJECT_ARGUMENTS.isdisjoint(stage.arguments)
     lacks_built = "--extern" in stage.arguments or any(name.endswith(_BUILT_FILES) for name in reproducer.missing_files)
-    return is_server or is_whole_crate or lacks_built or any(needs_other_file(text, files) for text in files.values())
+    return is_server or is_in_project or lacks_built or any(needs_other_file(text, files) for text in files.values())
 
 
 def _is_pointless(reproducer: Reproducer, gaps: Gaps) -> bool:

@@ -29,6 +29,7 @@ _LEAST_LEAD = 1.5  # Over the next component, where no label says how sure it is
 _LONGEST_MESSAGE = 220
 _LONGEST_NAME = 80
 _TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)<[^<>]*+>")
+_NAMELESS_SCOPE = re.compile(r"^(?:_::)++|::_(?=::|$)")  # Rust's, for an `impl` or a closure.
 _DEEPEST_TEMPLATE = 8
 
 
@@ -93,7 +94,7 @@ def _place(failure: Failure) -> str:
 
 
 def short_name(frame: Frame) -> str:
-    name = (frame.function or "")[:2000]
+    name = _NAMELESS_SCOPE.sub("", (frame.function or "")[:2000])
     for _ in range(_DEEPEST_TEMPLATE if "<" in name else 0):
         name = _TEMPLATE_ARGUMENTS.sub("", name)
     return one_line(name, _LONGEST_NAME)

@@ -131,9 +131,11 @@ def _tensorflow_op(sighting: Sighting, document: Document) -> str | None:
     """TensorFlow's checks are in shared code and come with no trace, so only the op called tells them apart."""
     if sighting.kind not in (Kind.CHECK_FAILED, Kind.SIGNAL, Kind.SANITIZER, Kind.FATAL_ERROR):
         return None
-    if raw_op := _TENSORFLOW_OP.search(document.text, 0, _FARTHEST_SCRIPT):
-        return f"tf.{raw_op[0]}"
     named = _TENSORFLOW_FUNCTION.search(document.title)
+    for raw_op in _TENSORFLOW_OP.finditer(document.text, 0, _FARTHEST_SCRIPT):
+        # One that is only mentioned says less than the title.
+        if not named or raw_op.start() < len(document.title) or document.text.startswith("(", raw_op.end()):
+            return f"tf.{raw_op[0]}"
     return named[0] if named else None
 
 

@@ -88,6 +88,7 @@ LOCAL_INCLUDE = re.compile(r'#\s?include "([\w+-][\w.+-]{0,99}+)"', re.ASCII)
 _STATEMENT_END = re.compile(r"[;{}][ \t]*+(?://[^\n]*+)?\n")
 _CPLUSPLUS = re.compile(r"template ?<|::|\b(?:class|namespace|using|constexpr|operator|decltype|virtual|concept)\b")
 _VERSION_LINE = re.compile(r"\n(?:[A-Za-z][\w+-]{0,20}+:? ){1,3}+v?\d++\.\d")  # Some people label every fence alike.
+_JSON = re.compile(r'[\s\[]*+\{\s*+"[^"\n]*+" ?:')
 _DECLARES_LIBRARY = re.compile(r"# ?include|\bimport |namespace std")
 _SHIPPED_CRATE = r"(?:std|core|alloc|collections|test|libc|serialize|extra|debug|syntax|rustc\w*+)\b"
 _OTHER_RUST_FILE = re.compile(
@@ -111,6 +112,8 @@ def language_of_text(text: str, label: str | None = None) -> Language | None:
     sample = f"\n{text[:_SAMPLE_SIZE]}\n"
     if telling := TELLING_LINE.search(sample):
         return _BY_NAME[telling.lastgroup or ""]
+    if _JSON.match(sample):
+        return None
     labelled = None if _VERSION_LINE.match(sample) else _BY_LABEL.get(label or "")
     has_statements = _STATEMENT_END.search(sample) is not None
     if labelled is C_FAMILY and not has_statements:

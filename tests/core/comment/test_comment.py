@@ -191,6 +191,7 @@ def test_a_command_with_no_input_is_shown_only_if_it_tells_something(command, as
         ("rustc a.rs", {"a.rs": "mod mine;"}, (), False),
         ("clang a.c", {"a.c": '#include "b.h"'}, (), False),
         ("clang a.c", {"a.c": '#include "b.h"', "b.h": "int b;"}, (), True),
+        ("clang -include config.h a.c", {}, ("a.c",), False),
         ("rustc -O lib.rs", {}, ("lib.rs",), False),
     ],
 )
@@ -220,6 +221,7 @@ def test_a_quoted_assertion_is_not_placed_in_the_top_frame():
 @pytest.mark.parametrize(
     ("changes", "text", "count"),
     [
+        ({"frames": (Frame("top"), Frame("_::check::_::walk::_"))}, " check::walk\n", 1),
         ({"message": "Box<Any>"}, "Box<Any>", 0),
         ({"frames": (Frame("top"), Frame("emit<A>"), Frame("emit<B>"))}, "emit", 1),
     ],

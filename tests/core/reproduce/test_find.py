@@ -292,6 +292,7 @@ INPUTS = {
         block(f"{SCRIPT}try:\n  f()\nexcept:\n  ...") + block("python a.py") + log("python"),
         {"a.py": f"{SCRIPT}try:\n  f()\nexcept:\n  ...\n"},
     ),
+    "not JSON": (block('{\n  "version": 3\n}') + log("clang", "clang a.c"), {}),
     "not a patch": (block("--- a/x.c\n+++ b/x.c\n+int a;") + log("clang", "clang a.c"), {}),
     "not an excerpt": (block("define void @f() {\n...\n}") + log("llc", "llc a.ll"), {}),
     "not one op": (block("%0 = arith.addi %a, %b : i32") + log("mlir-opt", "mlir-opt a.mlir"), {}),
