@@ -26,6 +26,7 @@ _HAS_KNOWN_LANGUAGE = 1.0
 _COMES_BEFORE_COMMAND = 0.5
 _IS_UNBALANCED = -1.0
 _IS_HEADER = -1.0
+_ONLY_INCLUDES = -2.5
 _IS_CALLED_WORKING = -1.5
 _IS_CALLED_OUTPUT = -1.5
 _IS_EXCERPT = -2.0
@@ -73,6 +74,7 @@ def _score(source: Source, failure: Failure | None, command_start: int) -> float
         (_COMES_BEFORE_COMMAND, source.start < command_start),
         (_IS_UNBALANCED, source.text.count("{") != source.text.count("}")),
         (_IS_HEADER, extension_of(source.name or "") in ("h", "hpp")),
+        (_ONLY_INCLUDES, all(line.startswith(("#include", "//")) for line in sample.split("\n") if line)),
         (_IS_CALLED_WORKING, says_works(caption)),
         (_IS_CALLED_OUTPUT, not (is_called_input or is_called_small) and _CALLED_OTHER.search(caption)),
         (_IS_EXCERPT, not source.stands_alone),

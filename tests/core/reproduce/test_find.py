@@ -293,6 +293,7 @@ INPUTS = {
         {"a.py": f"{SCRIPT}try:\n  f()\nexcept:\n  ...\n"},
     ),
     "not JSON": (block('{\n  "version": 3\n}') + log("clang", "clang a.c"), {}),
+    "not a library's header": (block("#include <big/all.h>") + block(C) + log("clang", "clang a.c"), {"a.c": C}),
     "not a patch": (block("--- a/x.c\n+++ b/x.c\n+int a;") + log("clang", "clang a.c"), {}),
     "not an excerpt": (block("define void @f() {\n...\n}") + log("llc", "llc a.ll"), {}),
     "not one op": (block("%0 = arith.addi %a, %b : i32") + log("mlir-opt", "mlir-opt a.mlir"), {}),

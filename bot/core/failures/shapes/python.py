@@ -25,6 +25,7 @@ _OP = Pattern(r"\[Op:([A-Z]\w*)\]|\{\{node (\w+)\}\}")
 # Triton's message follows the kernel's source and a caret.
 _PLACE_IN_KERNEL = Pattern(r"^at \d+:\d+:")
 _MOST_KERNEL_LINES = 20
+_KERAS_PREFACE = "Exception encountered when calling "  # The message is on the next line.
 # The reporter shows the exception as what should have happened.
 _EXPECTED = Pattern(r"(?i)(?:not|n't|fails? to) (?:throw|rais)")
 
@@ -36,6 +37,8 @@ def _read(line: Line) -> Sighting | None:
     text = _FUNCTION_NODE.sub("", unquoted(raised[3])) or "".join(line.below(1)).strip()
     if _PLACE_IN_KERNEL.occurs_in(text):
         text = _after_caret(line.below(_MOST_KERNEL_LINES)) or text
+    elif text.startswith(_KERAS_PREFACE):
+        text = _FUNCTION_NODE.sub("", "".join(line.below(1)).strip()) or text
     op = _OP.search(text)
     return Sighting(
         Kind.EXCEPTION,
