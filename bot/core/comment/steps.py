@@ -42,7 +42,7 @@ def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
 def _cannot_fail_alone(reproducer: Reproducer) -> bool:
     """The command needs an editor's requests, or more of the reporter's project than one input."""
     stage, files = reproducer.stages[0], reproducer.files
-    is_server = stage.tool == "clangd" and not any("-check" in argument for argument in stage.arguments)
+    is_server = stage.tool == "clangd"
     is_in_project = not files and not _PROJECT_ARGUMENTS.isdisjoint(stage.arguments)
     lacks_built = "--extern" in stage.arguments or any(name.endswith(_BUILT_FILES) for name in reproducer.missing_files)
     return is_server or is_in_project or lacks_built or any(needs_other_file(text, files) for text in files.values())

@@ -90,6 +90,7 @@ _CPLUSPLUS = re.compile(r"template ?<|::|\b(?:class|namespace|using|constexpr|op
 _VERSION_LINE = re.compile(r"\n(?:[A-Za-z][\w+-]{0,20}+:? ){1,3}+v?\d++\.\d")  # Some people label every fence alike.
 _JSON = re.compile(r'[\s\[]*+\{\s*+"[^"\n]*+" ?:')
 _DECLARES_LIBRARY = re.compile(r"# ?include|\bimport |namespace std")
+_SHIPPED_HEADER = re.compile(r"(?:std\w+|string|math|assert|limits|inttypes|\w*intrin|(?:arm|riscv)_\w+|altivec)\.h")
 _SHIPPED_CRATE = r"(?:std|core|alloc|collections|test|libc|serialize|extra|debug|syntax|rustc\w*+)\b"
 _OTHER_RUST_FILE = re.compile(
     rf"extern (?:crate|mod) (?!{_SHIPPED_CRATE})|\n(?:pub )?(?:use|mod) (?!{_SHIPPED_CRATE})[a-z_]\w*+;"
@@ -133,4 +134,5 @@ def lacks_headers(text: str) -> bool:
 def needs_other_file(text: str, known: Collection[str]) -> bool:
     """Whether code uses a crate, module or header that is neither known nor comes with the compiler."""
     sample = f"\n{text[:_SAMPLE_SIZE]}"
-    return bool(_OTHER_RUST_FILE.search(sample)) or any(name not in known for name in LOCAL_INCLUDE.findall(sample))
+    headers = (name for name in LOCAL_INCLUDE.findall(sample) if not _SHIPPED_HEADER.fullmatch(name))
+    return bool(_OTHER_RUST_FILE.search(sample)) or any(name not in known for name in headers)

@@ -183,7 +183,7 @@ def test_a_command_with_no_input_is_shown_only_if_it_tells_something(command, as
     ("command", "files", "missing", "is_shown"),
     [
         ("clangd -lit-test", {}, (), False),
-        ("clangd --check=a.c", {}, (), True),
+        ("clang a.c", {"a.c": '#include "stdint.h"'}, (), True),
         ("clang -include-pch all.pch a.c", {"a.c": "int a;"}, ("all.pch",), False),
         ("rustc a.rs", {"a.rs": "extern crate mine;"}, (), False),
         ("rustc a.rs", {"a.rs": "extern crate core;"}, (), True),
