@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from bot.app import open_database
+from bot.core.wording import counted
 from bot.settings import load_settings
 from bot.store import jobs
 from bot.store.copying import copy_database
@@ -65,7 +66,7 @@ def retry() -> None:
 
 def _copy(source_url: str, target_url: str) -> str:
     rows = copy_database(source_url, target_url)
-    return f"{rows['issues']:,} issues ({sum(rows.values()):,} rows)"
+    return f"{counted(rows['issues'], 'issue')} ({sum(rows.values()):,} rows)"
 
 
 def _url_of(file: Path) -> str:

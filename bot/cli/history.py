@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from bot import app
+from bot.core.wording import counted
 from bot.github.errors import RateLimited
 from bot.services import handlers
 from bot.services.context import Context
@@ -68,7 +69,7 @@ async def load_export(settings: Settings, file: Path, name: str | None, *, publi
             imported = import_issues(context.database, good_issues(progress), complain, name=name, public=public)
         await _digest(context)
     for repository, count in imported.stored.items():
-        click.echo(f"Imported {count:,} issues into {repository}.")
+        click.echo(f"Imported {counted(count, 'issue')} into {repository}.")
     if imported.kept:
         click.echo(f"Skipped {imported.kept:,} that were repeated, or already read from GitHub.")
     if not imported.stored:
@@ -80,7 +81,7 @@ async def _backfill(settings: Settings, name: str) -> None:
     async with app.open_context(settings, use_token=True) as context:
         repository = await read_history(context, await backfilling.connect(context, name))
         await _digest(context)
-    click.echo(f"Read {repository.backfill_count:,} issues of {repository.name}.")
+    click.echo(f"Read {counted(repository.backfill_count, 'issue')} of {repository.name}.")
 
 
 async def read_history(context: Context, repository: Repository) -> Repository:
@@ -95,7 +96,7 @@ async def read_history(context: Context, repository: Repository) -> Repository:
             repository = await context.database.read(repositories.get, repository.id)
             progress.update(bar, completed=repository.backfill_count, total=repository.backfill_total or None)
             if progress.disable:
-                click.echo(f"{repository.backfill_count:,} of {repository.backfill_total:,} issues", err=True)
+                click.echo(f"{repository.backfill_count:,} of {counted(repository.backfill_total, 'issue')}", err=True)
             if wait:
                 click.echo(f"Waiting {wait.total_seconds():.0f} s for GitHub's rate limit.", err=True)
                 await asyncio.sleep(wait.total_seconds())

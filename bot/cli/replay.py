@@ -13,6 +13,7 @@ from rich.text import Text
 from bot.cli.rules import config_option, rules_for
 from bot.core.labels import Labeller
 from bot.core.output import as_json
+from bot.core.wording import counted
 from bot.services.history import replay as service
 from bot.services.history.accuracy import Accuracy, LabelTally
 from bot.services.history.exports import BadLine, ExportedIssue, read_export
@@ -42,7 +43,7 @@ def replay(file: Path, as_lines: bool, repo: str | None, config: Path | None) ->
         results, "Replaying", len(issues), console=stderr, transient=True, disable=not stderr.is_terminal
     ):
         accuracy.add(result)
-    click.echo(f"{name or file.name}: {accuracy.issues:,} issues, {accuracy.failures:,} with a failure\n")
+    click.echo(f"{name or file.name}: {counted(accuracy.issues, 'issue')}, {accuracy.failures:,} with a failure\n")
     Console().print(_label_table(accuracy), "", _duplicate_table(accuracy))
 
 

@@ -2,7 +2,6 @@
 
 # Watch it on the dashboard for a week, then change this to `active`.
 mode: shadow
-profile: llvm
 
 labels:
   # Each added label mails a team.

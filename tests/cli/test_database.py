@@ -42,7 +42,7 @@ async def used_url(bot, repo):
 def test_every_row_survives_a_move_a_backup_and_a_restore(used_url, postgres, tmp_path):
     moved, restored, backup = postgres.create_database(), postgres.create_database(), tmp_path / "new" / "backup.db"
     assert db(moved, "migrate").returncode == 0
-    assert "Copied 1 issues" in db(used_url, "copy", NEW_DATABASE_URL=moved).stdout
+    assert "Copied 1 issue (" in db(used_url, "copy", NEW_DATABASE_URL=moved).stdout
     assert db(moved, "backup", backup).returncode == 0
     assert list(backup.parent.iterdir()) == [backup]
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600

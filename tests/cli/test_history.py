@@ -80,7 +80,7 @@ def test_backfill_with_a_token_reads_a_tracker_that_has_no_app(run, stored, thre
     repo.open_issue("mlir-opt crashes", crash())
     settings = {"GITHUB_API_URL": github.endpoints.api_url, "GITHUB_TOKEN": github.token_for("reader")}
     result = run("backfill", "upstream/llvm", **settings)
-    assert (result.exit_code, result.stdout) == (0, "Read 1 issues of upstream/llvm.\n")
+    assert (result.exit_code, result.stdout) == (0, "Read 1 issue of upstream/llvm.\n")
     assert "1 of 1" in result.stderr
 
     repo.open_issue("Time each pattern", FEATURE_REQUEST)

@@ -10,6 +10,7 @@ from yarl import URL
 from bot.core.comment.steps import findings, status_parts
 from bot.core.comment.summary import short_name, site
 from bot.core.failure import Frame, Kind
+from bot.core.wording import counted
 from bot.services.dashboard.reviewing import Proposal
 from bot.store.dashboard.rows import IssueRow
 from bot.store.database import now
@@ -23,10 +24,6 @@ _UNITS = (
     ("d", timedelta(days=1), 1),
     ("h", timedelta(hours=1), 1),
 )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def percent(share: float | None) -> str:

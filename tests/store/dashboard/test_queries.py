@@ -110,7 +110,6 @@ def test_components_are_counted_to_the_date_of_an_old_import(tracker):
     found = tracker.ask(overview, Filter())
     assert [(r.component, r.has_label, r.open, r.total, r.new_this_week, r.oldest_open) for r in found.rows] == [
         ("mlir:tosa", True, 2, 3, 1, 2),
-        ("mlir", True, 1, 2, 0, 2),
         ("mlir:vector", True, 1, 2, 0, 4),
         ("gpu", False, 1, 1, 1, 6),
         ("mlir:linalg", True, 1, 1, 0, 8),
@@ -152,7 +151,7 @@ def test_the_queue(tracker):
     with tracker.database.writing() as connection:
         labels.put_on_issues(connection, {4: {"mlir:vector": IssueLabel(LabelState.REMOVED)}})
     tracker.change(4, issues.change, rejected_matches=[1])
-    assert (asked(), tracker.numbers(component="(none)")) == (["unlabelled"], [4])
+    assert (asked(), tracker.numbers(component="(none)")) == (["unlabelled"], [5, 4])
 
 
 def test_accuracy_counts_applied_labels_and_shadow_modes(tracker):
@@ -166,7 +165,6 @@ def test_accuracy_counts_applied_labels_and_shadow_modes(tracker):
     assert [(s.label, s.applied, s.precision, s.coverage) for s in [*accuracy.labels, accuracy.overall]] == [
         ("mlir:vector", 3, 0.5, 1),
         ("mlir:tosa", 2, 0.5, 0.5),
-        ("mlir", 0, None, 0),
         ("All components", 5, 0.5, 2 / 3),
     ]
 
