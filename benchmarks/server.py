@@ -80,6 +80,7 @@ class Session:
 
         async def is_idle() -> bool:
             queue = (await (await self.http.get(f"{self.server.url}/healthz")).json())["queue"]
+            assert not queue["retrying"], "a job was put back"
             return not (queue["waiting"] or queue["running"])
 
         delivered = 0
@@ -144,10 +145,13 @@ async def _commands(session: Session, issues: list, size: int) -> list[Figure]:
 
 async def _memory_over_time(session: Session, repo, reports: list[ExportedIssue], deliveries: int) -> list[Figure]:
     """Edits to a fixed set of issues, so that any growth is a leak and not more history."""
-    issues, texts = list(repo.issues.values()), itertools.cycle(reports)
+    texts = itertools.cycle(reports)
+    # So many that none reaches its hourly limit on changes.
+    issues = itertools.cycle([repo.open_issue("A crash", next(texts).body) for _ in range(deliveries // 8)])
+    await session.settle()
     sizes, sent = [], 0
     while sent < deliveries:
-        for issue in itertools.islice(itertools.cycle(issues), MEMORY_BATCH):
+        for issue in itertools.islice(issues, MEMORY_BATCH):
             issue.edit(body=next(texts).body)
         sent += await session.settle()
         sizes.append(session.megabytes)
