@@ -1,7 +1,6 @@
 """Wiring: settings in, a running bot out."""
 
 import asyncio
-import gc
 import logging
 import signal
 import socket
@@ -34,7 +33,6 @@ from bot.worker import Chore, Worker, repeating
 
 SEARCH_REFRESH_SECONDS = 5  # So that a new issue never waits for a backfill's pages to be indexed.
 HOUSEKEEPING_SECONDS = 600
-THREAD_SWITCH_SECONDS = 0.0002  # At Python's 5 ms, a busy worker thread would stall each socket call that long.
 CREDENTIALS_POLL_SECONDS = 1
 BACKLOG = 1024
 
@@ -196,8 +194,6 @@ async def serve(settings: Settings, announce: Callable[[str], None], *, with_wor
                 announce(setup.invitation)
             await stop.wait()
 
-    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
-    gc.freeze()  # Otherwise each full collection walks every imported library, while deliveries wait.
     with bind(settings) as listener:
         await _run_through_setup(settings, run)
 
