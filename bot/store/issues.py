@@ -166,13 +166,16 @@ def stale(connection: Connection, limit: int, repository_id: int | None = None) 
     return _select(connection, issues.c.reading_version < READING_VERSION, ~issues.c.erased, *scope, limit=limit)
 
 
-def mark_unjudged(connection: Connection, repository_id: int) -> None:
-    connection.execute(update(issues).where(*_open_failures(repository_id), issues.c.judged).values(judged=False))
+def mark_unjudged(connection: Connection, repository_id: int, *, newest: int | None = None) -> None:
+    chosen = select(issues.c.id).where(*_open_failures(repository_id)).order_by(issues.c.number.desc()).limit(newest)
+    connection.execute(update(issues).where(issues.c.id.in_(chosen), issues.c.judged).values(judged=False))
 
 
 def unjudged(connection: Connection, repository_id: int, limit: int) -> list[Issue]:
+    """The newest first."""
     is_current = issues.c.reading_version == READING_VERSION
-    return _select(connection, *_open_failures(repository_id), ~issues.c.judged, is_current, limit=limit)
+    query = _ISSUE.where(*_open_failures(repository_id), ~issues.c.judged, is_current).order_by(issues.c.id.desc())
+    return [Issue(*row) for row in connection.execute(query.limit(limit))]
 
 
 def watched_failures(connection: Connection, repository_id: int, limit: int) -> list[Issue]:

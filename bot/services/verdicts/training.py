@@ -17,6 +17,8 @@ from bot.store import contents, issues, jobs, labels, models, repositories
 from bot.store.database import Database
 from bot.store.repositories import Repository
 
+REJUDGED = 500  # Open failures that get the new model's suggestions. One correction must not cost a whole tracker's.
+
 
 async def train_if_due(context: Context, repository: Repository) -> None:
     if not await context.database.read(_is_due, repository):
@@ -49,7 +51,7 @@ def train_repository(database_url: str, repository_id: int) -> None:
         model = train(examples, labeller)
         with database.writing() as connection:
             models.save(connection, repository, model.to_bytes() if model else None)
-            issues.mark_unjudged(connection, repository_id)
+            issues.mark_unjudged(connection, repository_id, newest=REJUDGED)
             jobs.add(connection, tasks.background(tasks.Kind.SURVEY, repository))
 
 
