@@ -14,8 +14,6 @@ from bot.core.output import as_json
 from bot.core.thread import Thread
 from bot.core.triage import Verdict
 
-STANDARD_INPUT = "-"
-
 _MOST_UNREADABLE = 0.25  # A few stray bytes are normal in a log. An archive or UTF-16 has far more.
 _TITLE = re.compile(r"#[ \t]++(.*)")
 _TERMINAL_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
