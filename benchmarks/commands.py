@@ -30,7 +30,7 @@ started = time.perf_counter()
 status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 print(status, time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
-TRAIN = "import sys; from bot.services.verdicts.training import train_repository; train_repository(sys.argv[1], 1)"
+TRAIN = "import sys; from bot.services.classify.training import train_repository; train_repository(sys.argv[1], 1)"
 # An empty export leaves `import` nothing to do but bring the search cache up to date.
 REBUILD_INDEX = [*BOT, "import", os.devnull]
 

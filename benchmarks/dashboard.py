@@ -21,8 +21,8 @@ from benchmarks.commands import BOT, cost_of, write_export
 from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import REPOSITORY, generate
 from bot.app import open_database
-from bot.core.commands import Command, Verb
-from bot.services import decisions
+from bot.core.slash_commands import Command, Verb
+from bot.services.triage import decisions
 from bot.store import counters, repositories
 from bot.store import issues as stored_issues
 from bot.store.actions import Deed

@@ -14,13 +14,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import generate, read_corpus
-from bot.core.document import parse
 from bot.core.duplicates import Entry, take_fingerprint
 from bot.core.failures import find_failures
-from bot.core.thread import Thread
+from bot.core.text.document import parse
+from bot.core.text.thread import Thread
 from bot.index import Index
+from bot.services.classify.matching import find_matches
 from bot.services.history.exports import ExportedIssue
-from bot.services.verdicts.matching import find_matches
 
 QUERIES = 200
 BATCH = 2000

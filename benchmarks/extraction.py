@@ -15,11 +15,11 @@ from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import read_corpus
 from bot.cli.explain import judge
 from bot.core.comment import render_comment
-from bot.core.document import parse
-from bot.core.failure import Failure
 from bot.core.failures import find_failures
+from bot.core.failures.failure import Failure
 from bot.core.rules import Rules
-from bot.core.thread import Thread
+from bot.core.text.document import parse
+from bot.core.text.thread import Thread
 
 PEER_FOLDER = Path(__file__).parents[1] / ".tools/clusterfuzz"
 PEER_SECONDS = 1.0  # Of CPU time for one report. Stopping the peer there only flatters it.

@@ -17,10 +17,10 @@ with atheris.instrument_imports(include=["bot"]):
     from bot.cli.explain import judge
     from bot.core.comment import render_comment, render_evidence
     from bot.core.failures import read_output
+    from bot.core.failures.frames.traces import known_formats
     from bot.core.failures.scan import known_shapes
-    from bot.core.frames.traces import known_formats
     from bot.core.rules import Rules
-    from bot.core.thread import Thread
+    from bot.core.text.thread import Thread
 
     # These load their modules on first use, which must happen here for those to be instrumented.
     ANCHORS = [anchor for shape in known_shapes() for anchor in shape.anchors]

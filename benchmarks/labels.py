@@ -12,12 +12,12 @@ from statistics import median
 from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import REPOSITORY, generate, read_corpus
 from bot.core.components import find_components
-from bot.core.document import parse
 from bot.core.labels import Example, Labeller, gather_evidence
+from bot.core.pipeline import read
 from bot.core.profiles import choose_profile
 from bot.core.rules import Rules
-from bot.core.thread import Thread
-from bot.core.triage import read
+from bot.core.text.document import parse
+from bot.core.text.thread import Thread
 from bot.learn import train
 from bot.services.history.exports import ExportedIssue
 
@@ -26,11 +26,11 @@ DISTINCT_EXAMPLES = 8_000  # More than training keeps; a longer history repeats 
 COLD_START = """
 import time
 from bot.core.components import find_components
-from bot.core.document import parse
+from bot.core.text.document import parse
 from bot.core.labels import Labeller
 from bot.core.profiles import choose_profile
 from bot.core.rules import Rules
-from bot.core.thread import Thread
+from bot.core.text.thread import Thread
 document = parse(Thread("[MLIR] It crashes", "mlir-opt in.mlir --cse"))
 start = time.process_time()
 find_components(document, None, None, choose_profile(document, Rules()))

@@ -17,11 +17,11 @@ from statistics import median
 
 from benchmarks.figures import Figure, Options
 from bot.cli.reports import read_report
-from bot.core.failure import Failure
+from bot.core.failures.failure import Failure
+from bot.core.pipeline import read
 from bot.core.reproducer import Reproducer, Status
 from bot.core.rules import Rules
-from bot.core.triage import read
-from bot.services.verify import Progress, Verifier, open_verifier
+from bot.execution import Progress, Verifier, open_verifier
 from tests.support.crashes import WIDE_INTEGER, chain_module
 
 PEER_SECONDS = 90

@@ -14,9 +14,9 @@ import psutil
 from benchmarks.commands import BOT, cost_of, write_export
 from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import REPOSITORY, generate, read_corpus
-from bot.core.document import parse
 from bot.core.failures import find_failures
-from bot.core.thread import Thread
+from bot.core.text.document import parse
+from bot.core.text.thread import Thread
 from bot.services.history.exports import ExportedIssue
 from tests.support.github.server import GitHub
 from tests.support.running import BotProcess, eventually

@@ -14,22 +14,23 @@ import structlog
 from aiohttp import web
 
 from bot.core.errors import UserError
+from bot.execution import Verifier, open_verifier
 from bot.fetch import Fetcher
 from bot.github import Access, GitHubApp, TokenAccess
-from bot.services import handlers, tasks, verifying
+from bot.jobs import handlers
+from bot.jobs.worker import Chore, Worker, repeating
+from bot.server_settings import CREDENTIALS_FILE, Settings, load_settings
+from bot.services import runs, tasks
+from bot.services.classify.labellers import Labellers
+from bot.services.classify.search import SearchCache
 from bot.services.context import Context, endpoints_of
+from bot.services.repositories.throttle import SharedThrottle
 from bot.services.tasks import Kind
-from bot.services.throttle import SharedThrottle
-from bot.services.verdicts.labellers import Labellers
-from bot.services.verdicts.search import SearchCache
-from bot.services.verify import Verifier, open_verifier
-from bot.settings import CREDENTIALS_FILE, Settings, load_settings
 from bot.store import jobs
 from bot.store.database import Database
 from bot.store.migrations import migrate
 from bot.web.server import create_server
 from bot.web.setup import Setup
-from bot.worker import Chore, Worker, repeating
 
 SEARCH_REFRESH_SECONDS = 5  # So that a new issue never waits for a backfill's pages to be indexed.
 HOUSEKEEPING_SECONDS = 600
@@ -128,8 +129,8 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
     verifier = await asyncio.to_thread(find_verifier, context.settings, required=verify_only)
     chores: list[Chore] = []
     if verifier:
-        await database.write(verifying.note_verifier)
-        chores.append((HOUSEKEEPING_SECONDS, partial(database.write, verifying.note_verifier)))
+        await database.write(runs.note_verifier)
+        chores.append((HOUSEKEEPING_SECONDS, partial(database.write, runs.note_verifier)))
     if not verify_only:
         recurring = [tasks.background(kind) for kind in (Kind.REREAD, *([Kind.CATCH_UP] if context.app else []))]
         chores += [

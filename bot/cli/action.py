@@ -10,22 +10,24 @@ from typing import BinaryIO
 import click
 
 from bot import app
-from bot.config import CONFIG_PATH
 from bot.core.errors import UserError
 from bot.github.errors import GitHubError
-from bot.services import handlers, installations, tasks, verifying
+from bot.jobs import handlers
+from bot.jobs.handlers import Handler
+from bot.jobs.worker import Worker
+from bot.repository_settings import CONFIG_PATH
+from bot.server_settings import Settings, load_settings
+from bot.services import runs, tasks
+from bot.services.action import history
+from bot.services.action.events import Event, event_handlers, read_event
 from bot.services.context import NO_INSTALLATION, Context
-from bot.services.handlers import Handler
 from bot.services.history import backfill
+from bot.services.repositories import installations
 from bot.services.tasks import Kind
-from bot.services.workflow import history
-from bot.services.workflow.events import Event, event_handlers, read_event
-from bot.settings import Settings, load_settings
 from bot.store import jobs, repositories
 from bot.store.database import now
 from bot.store.jobs import State
 from bot.store.repositories import Repository
-from bot.worker import Worker
 
 ISSUE_EVENTS = ("issues", "issue_comment")
 HISTORY_EVENTS = ("schedule", "workflow_dispatch", "push")  # Only these may save a cache.
@@ -118,7 +120,7 @@ async def _triage(settings: Settings, event: Event) -> None:
         except GitHubError as error:
             _warn(f"The latest issues are not searched for duplicates. {error}")
         if verifier := await asyncio.to_thread(app.find_verifier, settings):
-            await context.database.write(verifying.note_verifier)
+            await context.database.write(runs.note_verifier)
         await context.database.write(jobs.add_deliveries, [tasks.for_delivery(event.notice.event, event.notice)])
         await _drain(context, event_handlers(context, repository, event, verifier))
         if problem := (await context.database.read(repositories.get, repository.id)).config_error:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from bot.config import CONFIG_PATH, Config, ConfigError, parse_config
+from bot.repository_settings import CONFIG_PATH, Config, ConfigError, parse_config
 
 
 @click.group()

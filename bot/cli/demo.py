@@ -11,11 +11,11 @@ import uvloop
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource
 
 from bot import app
+from bot.server_settings import Settings
 from bot.services.context import Context
 from bot.services.dashboard import cases
+from bot.services.history.demo_data import ending_now, rehearse
 from bot.services.history.exports import ExportedIssue, read_export
-from bot.services.history.rehearsal import ending_now, rehearse
-from bot.settings import Settings
 from bot.web.server import create_server
 
 SAMPLE = files("bot") / "sample" / "tracker.jsonl"

@@ -5,8 +5,8 @@ import asyncio
 import click
 
 from bot.app import open_http
-from bot.services.checkup import Finding, Grade, check_up
-from bot.settings import Settings, load_settings
+from bot.server_settings import Settings, load_settings
+from bot.services.doctor import Finding, Grade, check_up
 
 COLOURS = {Grade.OK: "green", Grade.NOTE: "yellow", Grade.FAULT: "red"}
 GRADE_WIDTH = 7

@@ -10,10 +10,10 @@ from bot.cli.reports import print_verdict, printable, read_report
 from bot.cli.rules import config_option, rules_for
 from bot.core.errors import UserError
 from bot.core.labels import Labeller
-from bot.core.links import find_links
+from bot.core.pipeline import Verdict, read
 from bot.core.rules import Rules
-from bot.core.thread import Thread
-from bot.core.triage import Verdict, read
+from bot.core.text.links import find_links
+from bot.core.text.thread import Thread
 
 
 def _check_repository(_context: click.Context, _parameter: click.Parameter, value: str | None) -> str | None:

@@ -11,17 +11,17 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from bot import app
-from bot.core.wording import counted
+from bot.core.comment.wording import counted
 from bot.github.errors import RateLimited
-from bot.services import handlers
+from bot.jobs import handlers
+from bot.jobs.worker import Worker
+from bot.server_settings import Settings, load_settings
 from bot.services.context import Context
 from bot.services.history import backfill as backfilling
 from bot.services.history.exports import BadLine, ExportedIssue, read_export
 from bot.services.history.importing import import_issues
-from bot.settings import Settings, load_settings
 from bot.store import repositories
 from bot.store.repositories import Repository
-from bot.worker import Worker
 
 
 def _repository_name(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:

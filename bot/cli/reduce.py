@@ -14,13 +14,13 @@ from rich.console import Console
 from bot.cli.explain import judge
 from bot.cli.reports import print_verdict, printable, read_report
 from bot.core.errors import UserError
+from bot.core.pipeline import Reading
 from bot.core.reduce.case import obstacle
 from bot.core.reproduce import command_line
 from bot.core.reproducer import Reproducer
 from bot.core.rules import Rules
-from bot.core.triage import Reading
+from bot.execution import DEFAULT_BUDGET, Progress, Verifier, open_verifier
 from bot.sandbox import SandboxError
-from bot.services.verify import DEFAULT_BUDGET, Progress, Verifier, open_verifier
 
 SCRIPT_NAME = "reproduce.sh"
 LONGEST_BUDGET = 86_400

@@ -11,9 +11,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from bot.cli.rules import config_option, rules_for
+from bot.core.comment.output import as_json
+from bot.core.comment.wording import counted
 from bot.core.labels import Labeller
-from bot.core.output import as_json
-from bot.core.wording import counted
 from bot.services.history import replay as service
 from bot.services.history.accuracy import Accuracy, LabelTally
 from bot.services.history.exports import BadLine, ExportedIssue, read_export

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 import click
 
 from bot.core.comment import render_comment
-from bot.core.damage import clean_characters
-from bot.core.document import MAX_CHARACTERS
+from bot.core.comment.output import as_json
 from bot.core.errors import UserError
-from bot.core.output import as_json
-from bot.core.thread import Thread
-from bot.core.triage import Verdict
+from bot.core.pipeline import Verdict
+from bot.core.text.damage import clean_characters
+from bot.core.text.document import MAX_CHARACTERS
+from bot.core.text.thread import Thread
 
 _MOST_UNREADABLE = 0.25  # A few stray bytes are normal in a log. An archive or UTF-16 has far more.
 _TITLE = re.compile(r"#[ \t]++(.*)")

@@ -9,7 +9,7 @@ import click
 import uvloop
 
 from bot import app
-from bot.settings import load_settings
+from bot.server_settings import load_settings
 
 THREAD_SWITCH_SECONDS = 0.0002
 M_ARENA_MAX = -8  # From glibc's malloc.h.

@@ -10,8 +10,8 @@ from itertools import chain
 import aiohttp
 from yarl import URL
 
-from bot.core.links import MAX_LINKS, short_link_id
-from bot.core.thread import Attachment
+from bot.core.text.links import MAX_LINKS, short_link_id
+from bot.core.text.thread import Attachment
 from bot.fetch.archives import read_texts
 from bot.fetch.explorer import read_short_link
 from bot.fetch.limits import Limits, RefusedError

@@ -4,7 +4,7 @@ import re
 
 from pydantic import BaseModel, ValidationError
 
-from bot.core.thread import Attachment
+from bot.core.text.thread import Attachment
 from bot.fetch.limits import RefusedError
 
 _EXTENSIONS = {

@@ -7,11 +7,11 @@ from urllib.parse import parse_qs
 from gidgethub import ValidationFailure, sansio
 from pydantic import BaseModel, Field, ValidationError
 
-from bot.config import CONFIG_PATH
-from bot.core.commands import PREFIX
+from bot.core.comment.markers import TRIAGE_MARKER
 from bot.core.errors import UserError
-from bot.core.markers import TRIAGE_MARKER
+from bot.core.slash_commands import PREFIX
 from bot.github.models import Login, Present, Repository, Text
+from bot.repository_settings import CONFIG_PATH
 
 MAX_BODY_BYTES = 25 * 2**20
 MAX_COMMITS_LISTED = 2048

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from threadpoolctl import threadpool_limits
 
 from bot.core.labels import Example, Labeller
-from bot.learn.lessons import choose_lessons
+from bot.learn.examples import choose_lessons
 
 if TYPE_CHECKING:
     from bot.core.labels.model import LabelModel

@@ -7,9 +7,9 @@ import aiohttp
 from bot.core.errors import UserError
 from bot.fetch import Fetcher
 from bot.github import Access, Endpoints, GitHubApp, RepositoryClient
-from bot.services.verdicts.labellers import Labellers
-from bot.services.verdicts.search import SearchCache
-from bot.settings import Settings
+from bot.server_settings import Settings
+from bot.services.classify.labellers import Labellers
+from bot.services.classify.search import SearchCache
 from bot.store.database import Database
 from bot.store.repositories import Repository
 

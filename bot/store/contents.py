@@ -9,9 +9,9 @@ from sqlalchemy import Connection, select, update
 
 from bot.core.duplicates import Entry, Fingerprint
 from bot.core.labels import LabelEvidence
+from bot.core.pipeline import READING_VERSION, Reading, Verdict
 from bot.core.reproducer import Reproducer
-from bot.core.thread import Thread
-from bot.core.triage import READING_VERSION, Reading, Verdict
+from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Match
 from bot.store.database import put
 from bot.store.schema import issue_contents, issues

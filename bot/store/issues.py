@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, update
 
-from bot.core.triage import READING_VERSION, Reading
+from bot.core.pipeline import READING_VERSION, Reading
 from bot.store import counters
 from bot.store.database import now, upsert
 from bot.store.schema import issue_contents, issues

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection, Select, delete, select, update
 
-from bot.core.ownership import IssueLabel, LabelState
+from bot.core.labels.ownership import IssueLabel, LabelState
 from bot.store.database import put, upsert
 from bot.store.issues import touch
 from bot.store.schema import issue_labels, issues, tracker_labels

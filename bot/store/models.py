@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, select
 
-from bot.core.triage import READING_VERSION
+from bot.core.pipeline import READING_VERSION
 from bot.store.database import now, put
 from bot.store.repositories import Repository
 from bot.store.schema import models

@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 
-from bot.config import Config, Mode
 from bot.core.rules import Rules
+from bot.repository_settings import Config, Mode
 from bot.store.schema import repositories
 
 NO_BACKFILL: dict[str, Any] = {

@@ -14,9 +14,9 @@ from aiohttp import web
 from bot.github import manifest
 from bot.github.errors import GitHubError
 from bot.github.manifest import Registration
-from bot.services import registering
+from bot.server_settings import CREDENTIALS_FILE, Settings
 from bot.services.context import Context, endpoints_of
-from bot.settings import CREDENTIALS_FILE, Settings
+from bot.services.repositories import registering
 from bot.web.dashboard.headers import protect
 from bot.web.dashboard.signin import CALLBACK_PATH
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from bot.app import open_database
-from bot.services.workflow import history
+from bot.services.action import history
 from bot.store import models, repositories
 from tests.support.commands import as_process
 from tests.support.crashes import WIDE_INTEGER, verifier_19

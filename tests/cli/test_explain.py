@@ -9,9 +9,9 @@ from click.testing import CliRunner
 from bot.cli import main
 from bot.cli.explain import judge
 from bot.core.comment import render_comment
-from bot.core.document import MAX_CHARACTERS
 from bot.core.rules import Rules
-from bot.core.thread import Thread
+from bot.core.text.document import MAX_CHARACTERS
+from bot.core.text.thread import Thread
 
 REPORT = """# Folding a shuffle asserts
 On 19.1.7:
@@ -104,7 +104,7 @@ def test_loads_none_of_the_servers_libraries():
     command = [sys.executable, "-X", "importtime", "-m", "bot", "explain", "-"]
     run = subprocess.run(command, input=REPORT, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
-    assert "bot.core.triage" in imported
+    assert "bot.core.pipeline" in imported
     assert not imported & {"aiohttp", "numpy", "pydantic", "rich", "sklearn", "sqlalchemy", "tantivy"}
 
 

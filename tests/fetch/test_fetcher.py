@@ -10,11 +10,11 @@ import aiohttp
 import pytest
 from aiohttp import web
 
-from bot.core.links import find_links
+from bot.core.pipeline import read
 from bot.core.reproduce import script
 from bot.core.rules import Rules
-from bot.core.thread import Thread
-from bot.core.triage import read
+from bot.core.text.links import find_links
+from bot.core.text.thread import Thread
 from bot.fetch import Fetcher, Limits
 
 FILES = "/user-attachments/files/1"

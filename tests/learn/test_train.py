@@ -10,8 +10,8 @@ from scipy.sparse import csr_matrix
 from bot.core.labels import Example, LabelEvidence, Labeller
 from bot.core.labels.model import LabelModel
 from bot.core.rules import Rules
-from bot.core.thread import Thread
-from bot.learn import fit, lessons, train
+from bot.core.text.thread import Thread
+from bot.learn import examples, fit, train
 from tests.core.labels.reports import LLVM, VECTOR, applied, crash, evidence
 
 LABELS = frozenset({"mlir:vector", "mlir:tensor", "mlir:scf", "mlir", "crash"})
@@ -119,9 +119,9 @@ def test_a_long_history_is_cut_to_its_latest_issues_rare_labels_and_corrections(
         return Example(LabelEvidence("llvm", terms=f"title:{number}"), frozenset({label}), **options)
 
     old = [numbered(0, "mlir:scf"), numbered(1, "mlir:vector", corrected=True), numbered(2, "mlir:vector")]
-    recent = [numbered(number, "mlir:vector") for number in range(3, 2 * lessons.MAX_LESSONS)]
-    chosen = lessons.choose_lessons(old + recent, Labeller(LLVM, LABELS))
-    assert chosen == old[:2] + recent[2 - lessons.MAX_LESSONS :]
+    recent = [numbered(number, "mlir:vector") for number in range(3, 2 * examples.MAX_LESSONS)]
+    chosen = examples.choose_lessons(old + recent, Labeller(LLVM, LABELS))
+    assert chosen == old[:2] + recent[2 - examples.MAX_LESSONS :]
 
 
 def test_ranking_from_knowledge_loads_no_numerical_library():

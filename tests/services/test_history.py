@@ -6,9 +6,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from sqlalchemy import update
 
-from bot.core.ownership import LabelState
-from bot.services import installations, tasks
+from bot.core.labels.ownership import LabelState
+from bot.services import tasks
 from bot.services.history import backfill
+from bot.services.repositories import installations
 from bot.services.tasks import Kind
 from bot.store import contents, issues, jobs, labels, repositories, schema
 from bot.store.database import now

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.services.registering import address_problem
+from bot.services.repositories.registering import address_problem
 
 GITHUB = "https://api.github.com"
 ENTERPRISE = "https://github.example/api/v3"

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.config import CONFIG_PATH, Mode
+from bot.repository_settings import CONFIG_PATH, Mode
 from bot.store import actions
 from bot.store.database import now
 from tests.support.github import faults

@@ -10,10 +10,10 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from bot.app import open_database
-from bot.config import Mode
 from bot.core.errors import UserError
 from bot.core.labels.model import LabelModel
-from bot.core.ownership import LabelState
+from bot.core.labels.ownership import LabelState
+from bot.repository_settings import Mode
 from bot.store import actions, contents, inbox, issues, jobs, labels, migrations, models, repositories, schema
 from bot.store.copying import copy_database
 

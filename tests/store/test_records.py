@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from bot.core.ownership import LabelState
-from bot.core.thread import Thread
-from bot.core.triage import read
-from bot.services.recording import Sighting, record_history
+from bot.core.labels.ownership import LabelState
+from bot.core.pipeline import read
+from bot.core.text.thread import Thread
+from bot.services.triage.recording import Sighting, record_history
 from bot.store import contents, issues, labels, repositories
 from bot.store.issues import Facts
 from tests.support.reports import crash

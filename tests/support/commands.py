@@ -6,7 +6,7 @@ import sys
 from click.testing import CliRunner
 
 from bot.cli import main
-from bot.settings import Settings
+from bot.server_settings import Settings
 
 
 def as_process(arguments, variables):

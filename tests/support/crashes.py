@@ -9,8 +9,8 @@ import pytest
 
 from bot.core.failures import read_output
 from bot.core.reproducer import Reproducer, Stage
+from bot.execution import Verifier
 from bot.sandbox import Sandbox, SandboxError, find_toolchains
-from bot.services.verify import Verifier
 from tests.support.needs import require
 
 RELEASE_19 = Path("/usr/lib/llvm-19/bin")

@@ -3,9 +3,9 @@
 from datetime import UTC, datetime, timedelta
 
 from bot.core.duplicates import Entry
+from bot.core.pipeline import read
 from bot.core.rules import Rules
-from bot.core.thread import Thread
-from bot.core.triage import read
+from bot.core.text.thread import Thread
 
 FOLD = ("mlir::vector::foldLanes", "mlir::vector::ExtractOp::fold", "mlir::vector::simplifyExtract")
 TILE = ("mlir::linalg::computeTileSizes", "mlir::linalg::tileLoopNest", "mlir::linalg::tileAndFuse")

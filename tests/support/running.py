@@ -13,15 +13,16 @@ from aiohttp.test_utils import TestClient, TestServer
 from sqlalchemy import select, update
 
 from bot.app import open_context
-from bot.services import handlers, tasks
+from bot.jobs import handlers
+from bot.jobs.worker import Worker
+from bot.server_settings import Settings
+from bot.services import tasks
 from bot.services.tasks import Kind
-from bot.settings import Settings
 from bot.store import issues, repositories
 from bot.store.database import now
 from bot.store.jobs import add as add_jobs
 from bot.store.schema import jobs
 from bot.web.server import create_server
-from bot.worker import Worker
 from tests.support.databases import free_port
 from tests.support.reports import LLVM_LABELS
 

@@ -7,8 +7,8 @@ from bot.core.comment.markup import code, listing, prose
 from bot.core.comment.matches import match_lines
 from bot.core.comment.steps import reproduce_section
 from bot.core.comment.summary import describe, excerpt, headline
-from bot.core.gaps import Gaps
-from bot.core.triage import Reading, Verdict
+from bot.core.pipeline import Reading, Verdict
+from bot.core.reproduce.gaps import Gaps
 from bot.core.verdict import Label, Relation
 
 __all__ = ["code", "render_comment", "render_evidence", "render_no_failure", "says_labelled"]

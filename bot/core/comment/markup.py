@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.redaction import redact
+from bot.core.text.redaction import redact
 
 _LONGEST_SPAN = 200
 _REDACTION_MARGIN = 400  # Read past a cut, so that a token which straddles it is still recognised.

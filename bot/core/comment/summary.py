@@ -4,10 +4,10 @@ import re
 from itertools import groupby, islice
 
 from bot.core.comment.markup import code, fence, one_line, prose
-from bot.core.failure import Failure, Frame, Kind
-from bot.core.frames.roles import Role, role_of
+from bot.core.failures.failure import Failure, Frame, Kind
+from bot.core.failures.frames.roles import Role, role_of
+from bot.core.pipeline import Verdict
 from bot.core.reproduce.tools import base_name
-from bot.core.triage import Verdict
 
 _HEADINGS = {
     Kind.ASSERTION: "Assertion failed",

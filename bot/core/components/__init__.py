@@ -7,12 +7,12 @@ from bot.core.components.clues import Clue, Source
 from bot.core.components.command import flag_clues, input_clues, target_clues, tool_clues
 from bot.core.components.mentions import pattern_clues, phrase_clues, prose_clues, title_clues
 from bot.core.components.trace import failure_clues
-from bot.core.document import Document
-from bot.core.excerpts import excerpt, opening
-from bot.core.failure import Failure
+from bot.core.failures.failure import Failure
 from bot.core.profiles import Profile
 from bot.core.profiles.profile import fold
 from bot.core.reproducer import Reproducer
+from bot.core.text.document import Document
+from bot.core.text.excerpts import excerpt, opening
 from bot.core.verdict import Component
 
 # What one clue from each source is worth. A top frame is the unit.

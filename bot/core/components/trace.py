@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from bot.core.components.clues import MAX_QUOTED_LENGTH, Clue, Source, place_clues, quote
 from bot.core.components.dialects import dialect_of_function, dialect_of_op
 from bot.core.components.places import Place, place_code, place_pass
-from bot.core.failure import Failure, Frame
+from bot.core.failures.failure import Failure, Frame
 from bot.core.profiles import Profile
 
 # How much of its strength a clue loses to each other component that comes before it.

@@ -7,7 +7,7 @@ from math import fsum, sqrt
 from bot.core.duplicates.fingerprint import Crash, Fingerprint
 from bot.core.duplicates.rarity import USUAL_WEIGHT, Rarity
 from bot.core.duplicates.stacks import Stack, StackLikeness
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 
 # Added to both sides of a similarity, so that two texts of one common word each are not a perfect match.
 SMOOTHING = 0.7

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.core.document import Document
 from bot.core.duplicates.passages import Passages, sort_lines
 from bot.core.duplicates.terms import pack, phrases, shapes, words
-from bot.core.failure import Failure, Kind
+from bot.core.failures.failure import Failure, Kind
+from bot.core.failures.signature import frame_names
 from bot.core.reproducer import Reproducer
-from bot.core.signature import frame_names
+from bot.core.text.document import Document
 
 MAX_TERMS = 120  # Of each kind.
 MAX_FRAMES = 16

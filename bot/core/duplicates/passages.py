@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from bot.core.document import Block, Document
+from bot.core.text.document import Block, Document
 
 # Only this much is read, so that a huge log costs no more than a short one. The failure is found in all of it.
 MAX_BLOCKS = 40

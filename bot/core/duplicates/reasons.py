@@ -13,7 +13,7 @@ from bot.core.duplicates.judgement import (
     SIMILAR_STACK,
     SIMILAR_TEXT,
 )
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 
 MAX_REASONS = 4
 MAX_TOP_FRAMES = 5

@@ -6,17 +6,17 @@
 
 from dataclasses import dataclass, replace
 
-from bot.core.document import Document, parse
-from bot.core.failure import Failure
 from bot.core.failures.authorship import is_compilers
 from bot.core.failures.build import read_build
 from bot.core.failures.describe import describe
+from bot.core.failures.failure import Failure
+from bot.core.failures.frames.traces import find_traces
 from bot.core.failures.log_lines import is_log_line
 from bot.core.failures.merge import are_one, join
 from bot.core.failures.scan import scan
 from bot.core.failures.views import View, find_views
-from bot.core.frames.traces import find_traces
-from bot.core.thread import Attachment, Thread
+from bot.core.text.document import Document, parse
+from bot.core.text.thread import Attachment, Thread
 
 __all__ = ["find_failures", "is_log_line", "read_output"]
 

@@ -1,8 +1,8 @@
 """Whether a crash is the compiler's, or that of a program which the reporter built with it."""
 
-from bot.core.document import Document
-from bot.core.failure import Failure, Kind
-from bot.core.patterns import Pattern, any_of
+from bot.core.failures.failure import Failure, Kind
+from bot.core.text.document import Document
+from bot.core.text.patterns import Pattern, any_of
 
 _NAMESPACES = (
     "llvm|clang|mlir|lld|lldb|lldb_private|polly|Fortran|fir|circt|onnx_mlir|tensorflow|tflite|tsl|xla|tvm|triton"

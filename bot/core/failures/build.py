@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from bot.core.frames.traces import Trace
+from bot.core.failures.frames.traces import Trace
 
 _NUMBER = r"(\d{1,2}\.\d{1,2}(?:\.\d{1,2})?(?:git|-?rc\d|-nightly|-beta|-dev)?)(?![\d])"
 _HASH = r"([0-9a-f]{7,40})\b"

@@ -3,18 +3,18 @@
 import re
 from dataclasses import replace
 
-from bot.core.document import Document
-from bot.core.failure import Failure, Frame, Kind
+from bot.core.failures.failure import Failure, Frame, Kind
+from bot.core.failures.frames.culprit import MAX_FRAMES, Stack, select_frames
+from bot.core.failures.frames.names import plain_name
+from bot.core.failures.frames.paths import source_path, without_home
+from bot.core.failures.frames.roles import Role, role_of
 from bot.core.failures.pretty_stack import PrettyStack, read_pretty_stack
 from bot.core.failures.shapes.lit import failed_test
 from bot.core.failures.sighting import Rank, Sighting
+from bot.core.failures.signature import is_generic, is_generic_file, sign
 from bot.core.failures.views import View
-from bot.core.frames.culprit import MAX_FRAMES, Stack, select_frames
-from bot.core.frames.names import plain_name
-from bot.core.frames.paths import source_path, without_home
-from bot.core.frames.roles import Role, role_of
-from bot.core.patterns import Pattern
-from bot.core.signature import is_generic, is_generic_file, sign
+from bot.core.text.document import Document
+from bot.core.text.patterns import Pattern
 
 _LONGEST_MESSAGE = 600
 _LONGEST_PRETTY_STACK = 200_000

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.patterns import any_of
+from bot.core.text.patterns import any_of
 
 _LINE_STARTS = (
     r"#? ?\d{1,4}+[:.]?[ \t]++(?:[\w.+-]++[ \t]++)?0x",  # A numbered frame

@@ -3,9 +3,9 @@
 from dataclasses import fields, replace
 from itertools import pairwise
 
-from bot.core.failure import Failure, Kind
-from bot.core.frames.paths import base_name
-from bot.core.signature import frame_names, normalize_message
+from bot.core.failures.failure import Failure, Kind
+from bot.core.failures.frames.paths import base_name
+from bot.core.failures.signature import frame_names, normalize_message
 
 _SHORTEST_QUOTATION = 8
 _TOP_FRAMES = 4

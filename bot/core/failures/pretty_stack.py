@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from bot.core.frames.paths import base_name, without_home
-from bot.core.patterns import Pattern
+from bot.core.failures.frames.paths import base_name, without_home
+from bot.core.text.patterns import Pattern
 
 _ARGUMENTS = "Program arguments:"
 _HEADINGS = ("Stack dump:", _ARGUMENTS)

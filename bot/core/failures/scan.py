@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import re2
 
-from bot.core.document import Document
 from bot.core.failures import shapes
 from bot.core.failures.sighting import REACH, Line, Shape, Sighting
 from bot.core.plugins import declared_in
+from bot.core.text.document import Document
 
 # In a flood of lines with one anchor, this many are read from each end.
 _MOST_LINES = 500

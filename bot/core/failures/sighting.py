@@ -4,8 +4,8 @@ from collections.abc import Callable
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from bot.core.document import Block, Document
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
+from bot.core.text.document import Block, Document
 
 # Only this much is read on each side of an anchor, so that a huge line costs no more than a long one.
 REACH = 6000

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
-from bot.core.document import Document
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
+from bot.core.failures.frames.traces import Trace
 from bot.core.failures.scan import Seen
 from bot.core.failures.sighting import Line, Rank, Sighting
-from bot.core.frames.traces import Trace
+from bot.core.text.document import Document
 
 # Failure lines this near each other come from one run, and the later follows from the earlier.
 _MOST_LINES_APART = 6

@@ -7,11 +7,11 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from bot.core.components.mentions import MAX_TITLE_LENGTH
-from bot.core.document import Document
-from bot.core.excerpts import opening
-from bot.core.failure import Failure, Kind
+from bot.core.failures.failure import Failure, Kind
 from bot.core.profiles import Profile
 from bot.core.reproducer import Reproducer
+from bot.core.text.document import Document
+from bot.core.text.excerpts import opening
 from bot.core.verdict import Component
 
 _CRASHES = frozenset(

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from functools import cache, lru_cache
 
-from bot.core.document import Document
 from bot.core.errors import UserError
-from bot.core.excerpts import excerpt
 from bot.core.profiles.area import Area
 from bot.core.profiles.files import profile_names, read_areas, read_header
 from bot.core.profiles.lookup import Phrases
 from bot.core.profiles.profile import Profile
 from bot.core.rules import ComponentRule, Rules
+from bot.core.text.document import Document
+from bot.core.text.excerpts import excerpt
 
 __all__ = ["GENERIC", "Profile", "choose_profile", "load_profile", "named_profile", "profile_names"]
 

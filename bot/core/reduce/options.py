@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from bot.core.reduce import pipeline
+from bot.core.reduce import pass_pipelines
 from bot.core.reduce.case import Case, Command, Option
 from bot.core.reduce.drafts import Draft, chunks
-from bot.core.reduce.pipeline import Pass, Pipeline
+from bot.core.reduce.pass_pipelines import Pass, Pipeline
 from bot.core.reduce.tools import Language, matches
 
 CLANG_ACTIONS = ("c", "S", "E", "cc1", "fsyntax-only", "analyze")
@@ -22,12 +22,12 @@ class Parts:
     def __init__(self, command: Command) -> None:
         self.command = command
         self.pipelines: dict[Option, Pipeline] = {
-            option: pipeline.parse(option.value or "") for option in command.named(*command.family.pipeline)
+            option: pass_pipelines.parse(option.value or "") for option in command.named(*command.family.pipeline)
         }
         self.all: list[Part] = []
         for option in command.options:
             if option in self.pipelines:
-                self.all += pipeline.leaves(self.pipelines[option])
+                self.all += pass_pipelines.leaves(self.pipelines[option])
             elif not matches(option.name, command.family.kept):
                 self.all.append(option)
 
@@ -40,8 +40,8 @@ class Parts:
         options = []
         for option in self.command.options:
             if option in self.pipelines:
-                if left := pipeline.without(self.pipelines[option], removed_passes):
-                    options.append(replace(option, value=pipeline.render(left)))
+                if left := pass_pipelines.without(self.pipelines[option], removed_passes):
+                    options.append(replace(option, value=pass_pipelines.render(left)))
             elif id(option) not in removed:
                 options.append(option)
         return without_linking(self.command.keeping(options))
@@ -82,14 +82,14 @@ def _simpler_values(command: Command, option: Option) -> Iterator[str]:
     if not option.value:
         return
     if option.name in command.family.pipeline:
-        passes = pipeline.parse(option.value)
-        yield from map(pipeline.render, pipeline.with_fewer_settings(passes))
+        passes = pass_pipelines.parse(option.value)
+        yield from map(pass_pipelines.render, pass_pipelines.with_fewer_settings(passes))
         if command.family.language is Language.LLVM:  # It puts back the adaptors that a pass needs.
-            yield from map(pipeline.render, pipeline.with_fewer_adaptors(passes))
+            yield from map(pass_pipelines.render, pass_pipelines.with_fewer_adaptors(passes))
     elif option.name == "mattr":
-        yield from filter(None, pipeline.fewer_settings(option.value, ","))
+        yield from filter(None, pass_pipelines.fewer_settings(option.value, ","))
     elif command.family.language is Language.MLIR and option.name not in command.family.kept:
-        yield from pipeline.fewer_settings(option.value)
+        yield from pass_pipelines.fewer_settings(option.value)
 
 
 def _without(case: Case, index: int, parts: Parts, removed: Sequence[Part]) -> Case:

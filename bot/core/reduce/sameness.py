@@ -4,8 +4,8 @@ import string
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from bot.core.failure import Failure, Frame, Kind
-from bot.core.signature import normalize_message
+from bot.core.failures.failure import Failure, Frame, Kind
+from bot.core.failures.signature import normalize_message
 
 TOP_FRAMES = 3
 SHORTEST_EXCERPT = 30  # A pasted message may be cut short.

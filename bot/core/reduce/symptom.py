@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.core.failure import Failure, Kind
 from bot.core.failures import read_output
+from bot.core.failures.failure import Failure, Kind
+from bot.core.failures.signature import normalize_message
 from bot.core.reduce.sameness import TOP_FRAMES, gist
-from bot.core.signature import normalize_message
 
 MAX_OUTPUT_CHARACTERS = 200_000
 OVERFLOW_FRAMES = 200  # LLVM prints at most 256.

@@ -3,19 +3,19 @@
 import re
 from dataclasses import replace
 
-from bot.core.document import Document
-from bot.core.failure import Failure
+from bot.core.failures.failure import Failure
 from bot.core.reproduce.choice import choose, failing_tool, with_producer
-from bot.core.reproduce.commands import Command, Origin, find_commands
 from bot.core.reproduce.environment import find_environment
 from bot.core.reproduce.inputs import pair_inputs, safe_name
 from bot.core.reproduce.prose import assemble, pipeline_stage, stated_contrast
+from bot.core.reproduce.scanner import Command, Origin, find_commands
 from bot.core.reproduce.shell import command_line, script
 from bot.core.reproduce.sources import Source, find_sources
 from bot.core.reproduce.tidy import is_driver_made, shorten, through_driver, tidy, with_debug_info
 from bot.core.reproduce.tools import PYTHON_TOOL, find_tool
 from bot.core.reproduce.words import is_input
 from bot.core.reproducer import Reproducer, Stage
+from bot.core.text.document import Document
 
 __all__ = ["command_line", "find_reproducer", "script"]
 

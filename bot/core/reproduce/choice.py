@@ -3,15 +3,15 @@
 import re
 from dataclasses import dataclass, replace
 
-from bot.core.document import Document
-from bot.core.failure import Failure, Kind
+from bot.core.failures.failure import Failure, Kind
 from bot.core.reproduce import flags
-from bot.core.reproduce.commands import Command, Origin, printed_stage
 from bot.core.reproduce.remarks import verdicts_on
+from bot.core.reproduce.scanner import Command, Origin, printed_stage
 from bot.core.reproduce.tidy import is_driver_made
 from bot.core.reproduce.tools import FILECHECK, PYTHON_TOOL, base_name, find_tool, program_name, same_program, tool_for
 from bot.core.reproduce.words import is_input
 from bot.core.reproducer import Contrast, Stage
+from bot.core.text.document import Document
 
 # What speaks for a command. One that a person wrote beats the tool's own line, which is often from another run.
 _ORIGIN_POINTS = {Origin.TYPED: 3.0, Origin.PRINTED: 1.5, Origin.LINKED: 1.0, Origin.SENTENCE: -1.0}

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from bot.core.failure import Failure
+from bot.core.failures.failure import Failure
 from bot.core.reproduce.flags import Option, group_options, is_flag
 from bot.core.reproduce.languages import (
     BRACES,

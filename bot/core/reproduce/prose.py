@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from bot.core.document import Document
 from bot.core.reproduce.flags import TAKES_VALUE
 from bot.core.reproduce.languages import MLIR, PYTHON
 from bot.core.reproduce.remarks import says_works
@@ -11,6 +10,7 @@ from bot.core.reproduce.sources import Source
 from bot.core.reproduce.tools import PROJECT_TOOLS, PYTHON_TOOL, find_tool, may_be_compiler, program_name, tool_for
 from bot.core.reproduce.words import is_input, read_typed
 from bot.core.reproducer import Contrast, Stage
+from bot.core.text.document import Document
 
 _FLAG = re.compile(r"""-(?<![^\s`("'\[]-)-?(?:O[0-3szg]\b|[A-Za-z][\w+-]{2}|[gSc](?![\w-])|[ZCx] ?\w)""")
 _LISTED_FLAG = re.compile(r" *+(?:[-*]|\d\.) `?-\S++ *+")

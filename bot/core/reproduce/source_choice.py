@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.failure import Failure
+from bot.core.failures.failure import Failure
 from bot.core.reproduce.languages import BINARY, BRACES, C_FAMILY, LOCAL_INCLUDE, MIR, extension_of, language_of_file
 from bot.core.reproduce.remarks import says_works
 from bot.core.reproduce.sources import Source

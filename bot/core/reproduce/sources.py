@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bot.core.document import Block, Document
-from bot.core.reproduce.commands import Command
 from bot.core.reproduce.languages import (
     BINARY,
     EXTENSION,
@@ -15,8 +13,10 @@ from bot.core.reproduce.languages import (
     language_of_file,
     language_of_text,
 )
+from bot.core.reproduce.scanner import Command
 from bot.core.reproduce.tools import base_name
-from bot.core.thread import Attachment
+from bot.core.text.document import Block, Document
+from bot.core.text.thread import Attachment
 
 
 @dataclass(frozen=True, slots=True)

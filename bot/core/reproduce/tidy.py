@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from bot.core.failure import Failure, Kind
-from bot.core.redaction import redact
+from bot.core.failures.failure import Failure, Kind
 from bot.core.reproduce import flags
 from bot.core.reproduce.flags import Option, flag_name, group_options, is_flag
 from bot.core.reproduce.tools import base_name, tool_for
 from bot.core.reproduce.words import EXPLORER_INPUT, is_input
 from bot.core.reproducer import Stage
+from bot.core.text.redaction import redact
 
 _EXPLORER_FOLDER = re.compile(r"/opt/compiler-explorer/|/app/(?:example|output)\.")
 _WINDOWS_FOLDERS = r"""(?<![A-Za-z])[A-Za-z]:[/\\](?:[^/\\=,"':]*+[/\\])*+"""  # They can have spaces.

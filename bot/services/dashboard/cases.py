@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from bot.core.conduct import defer_to_people
-from bot.core.failure import Failure
-from bot.core.ownership import IssueLabel, LabelState, labels_in
-from bot.core.triage import Verdict
+from bot.core.failures.failure import Failure
+from bot.core.labels.conduct import defer_to_people
+from bot.core.labels.ownership import IssueLabel, LabelState, labels_in
+from bot.core.pipeline import Verdict
 from bot.core.verdict import Label, Match, Relation
+from bot.services.classify.classifier import Judge
 from bot.services.context import Context
-from bot.services.verdicts.judging import Judge
-from bot.services.visits.publishing import comment_text
+from bot.services.triage.publishing import comment_text
 from bot.store import actions, contents, issues, labels, repositories
 from bot.store.actions import Action
 from bot.store.dashboard import rows

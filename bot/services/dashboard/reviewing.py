@@ -8,15 +8,17 @@ from enum import StrEnum
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
-from bot.config import Mode
-from bot.core.commands import Command, Verb
 from bot.core.comment import code
-from bot.services import decisions, tasks, trackers
+from bot.core.slash_commands import Command, Verb
+from bot.repository_settings import Mode
+from bot.services import tasks
+from bot.services.classify.classifier import Judge
+from bot.services.classify.upkeep import judge_stored
 from bot.services.context import Context
-from bot.services.decisions import RefusedError
+from bot.services.repositories import trackers
 from bot.services.tasks import Kind
-from bot.services.verdicts.judging import Judge
-from bot.services.verdicts.upkeep import judge_stored
+from bot.services.triage import decisions
+from bot.services.triage.decisions import RefusedError
 from bot.store import contents, issues, jobs, labels, repositories
 from bot.store.issues import Issue
 from bot.store.repositories import Repository

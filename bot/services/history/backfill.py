@@ -7,14 +7,15 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from bot.core.errors import UserError
-from bot.core.triage import read
+from bot.core.pipeline import read
 from bot.github.models import HistoryPage, PastIssue
-from bot.services import installations, tasks, trackers
+from bot.services import tasks
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.history.catching_up import OVERLAP
-from bot.services.recording import Sighting, is_news, record_history
+from bot.services.repositories import installations, trackers
 from bot.services.tasks import AT_ONCE, Kind
-from bot.services.visits.snapshots import Snapshot
+from bot.services.triage.recording import Sighting, is_news, record_history
+from bot.services.triage.snapshots import Snapshot
 from bot.store import issues, jobs, repositories
 from bot.store.database import now
 from bot.store.issues import Facts

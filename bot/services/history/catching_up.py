@@ -7,8 +7,9 @@ from sqlalchemy import Connection
 
 from bot.github import GitHubApp, models
 from bot.github.errors import Forbidden, Gone, Moved, Rejected
-from bot.services import installations, tasks
+from bot.services import tasks
 from bot.services.context import Context
+from bot.services.repositories import installations
 from bot.services.tasks import Kind
 from bot.store import counters, issues, jobs, repositories
 from bot.store.counters import Counter

@@ -15,9 +15,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
-from bot.core.document import MAX_CHARACTERS
 from bot.core.duplicates import find_duplicate_link
 from bot.core.errors import UserError
+from bot.core.text.document import MAX_CHARACTERS
 
 GZIP_MAGIC = b"\x1f\x8b"
 CHUNK_CHARACTERS = 1 << 16

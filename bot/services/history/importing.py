@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from bot.core.errors import UserError
-from bot.core.thread import Thread
-from bot.core.triage import read
+from bot.core.pipeline import read
+from bot.core.text.thread import Thread
 from bot.services import tasks
 from bot.services.history.exports import ExportedIssue
-from bot.services.recording import Sighting, record_history
 from bot.services.tasks import Kind
+from bot.services.triage.recording import Sighting, record_history
 from bot.store import jobs, repositories
 from bot.store.database import Database
 from bot.store.issues import Facts

@@ -10,13 +10,13 @@ from operator import attrgetter, itemgetter
 from bot.core.duplicates import Entry
 from bot.core.errors import UserError
 from bot.core.labels import Example, Labeller, is_due
+from bot.core.pipeline import Verdict, read
 from bot.core.rules import Rules
-from bot.core.thread import Thread
-from bot.core.triage import Verdict, read
+from bot.core.text.thread import Thread
 from bot.index import Index
 from bot.learn import train
+from bot.services.classify.matching import find_matches
 from bot.services.history.exports import ExportedIssue
-from bot.services.verdicts.matching import find_matches
 
 _REPOSITORY_ID = 1
 

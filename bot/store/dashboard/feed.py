@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from bot.core.ownership import IssueLabel
+from bot.core.labels.ownership import IssueLabel
 from bot.store import labels
 from bot.store.actions import Deed
 from bot.store.schema import actions, issues

@@ -9,7 +9,7 @@ from itertools import groupby
 
 from sqlalchemy import Connection
 
-from bot.core.ownership import LabelState
+from bot.core.labels.ownership import LabelState
 from bot.store import counters
 from bot.store.counters import Counter
 from bot.store.dashboard.columns import NONE, Codes, Columns

@@ -6,8 +6,8 @@ from typing import Generic, Literal, TypeVar
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from bot.core.failure import Kind
 from bot.core.failures import read_output
+from bot.core.failures.failure import Kind
 from bot.store.dashboard.board import WAITING, Board, Question, count
 from bot.store.dashboard.columns import NONE, Mask, Numbers, marked
 

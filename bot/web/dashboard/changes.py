@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, Json, StringConstraints
 
 from bot.core.comment import code
-from bot.core.wording import counted
+from bot.core.comment.wording import counted
 from bot.services import tasks
 from bot.services.dashboard import reviewing
 from bot.services.dashboard.reviewing import Answer, Outcome, Proposal
-from bot.services.decisions import RefusedError
+from bot.services.triage.decisions import RefusedError
 from bot.store import jobs
 from bot.web.dashboard.sessions import Notice
 from bot.web.dashboard.view import Model, View, parse

@@ -9,8 +9,8 @@ from yarl import URL
 
 from bot.core.comment.steps import findings, status_parts
 from bot.core.comment.summary import short_name, site
-from bot.core.failure import Frame, Kind
-from bot.core.wording import counted
+from bot.core.comment.wording import counted
+from bot.core.failures.failure import Frame, Kind
 from bot.services.dashboard.reviewing import Proposal
 from bot.store.dashboard.rows import IssueRow
 from bot.store.database import now

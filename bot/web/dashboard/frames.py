@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
 
-from bot.core.failure import Failure, Frame
+from bot.core.failures.failure import Failure, Frame
 
 COMPARED_FRAMES = 10
 

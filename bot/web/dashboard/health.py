@@ -6,7 +6,7 @@ from typing import Any
 from aiohttp import web
 from sqlalchemy import Connection
 
-from bot.config import CONFIG_PATH
+from bot.repository_settings import CONFIG_PATH
 from bot.services import tasks
 from bot.store import jobs, models, pacing
 from bot.store.dashboard.accuracy import LabelScore, measure_accuracy

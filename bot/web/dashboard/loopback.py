@@ -5,7 +5,7 @@ from ipaddress import ip_address
 from aiohttp import web
 from yarl import URL
 
-from bot.settings import Settings
+from bot.server_settings import Settings
 
 _PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 

@@ -6,9 +6,9 @@ from aiohttp import web
 from pydantic import BaseModel
 
 from bot.core.comment import render_comment
-from bot.core.thread import Thread
+from bot.core.text.thread import Thread
+from bot.services.classify import classifier
 from bot.services.dashboard import cases
-from bot.services.verdicts import judging
 from bot.store.dashboard import groups
 from bot.web.dashboard.lists import label_names
 from bot.web.dashboard.view import View, not_found, parse
@@ -34,7 +34,7 @@ async def try_page(view: View) -> web.Response:
 
 async def try_report(view: View) -> web.Response:
     pasted = parse(Pasted, dict(await view.request.post()))
-    verdict = await judging.preview(view.context, view.repository, Thread(pasted.title, pasted.body))
+    verdict = await classifier.preview(view.context, view.repository, Thread(pasted.title, pasted.body))
     found = await view.context.database.read(cases.candidates, view.repository, verdict.matches)
     verdict = replace(verdict, matches=tuple(candidate.match for candidate in found))
     return await view.render(

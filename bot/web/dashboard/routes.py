@@ -15,7 +15,7 @@ from yarl import URL
 from bot.core.errors import UserError
 from bot.github.errors import GitHubError
 from bot.services.context import Context
-from bot.services.decisions import RefusedError
+from bot.services.triage.decisions import RefusedError
 from bot.store import repositories
 from bot.store.dashboard.ledger import Ledgers
 from bot.store.database import StoreUnavailableError

@@ -10,7 +10,7 @@ from aiohttp import web
 from aiohttp_session import Session, get_session
 from aiohttp_session.cookie_storage import EncryptedCookieStorage
 
-from bot.settings import Settings
+from bot.server_settings import Settings
 
 LIFETIME = timedelta(hours=8)  # That of GitHub's user tokens.
 KEY_BYTES = 32

@@ -6,7 +6,7 @@ import aiohttp_jinja2
 import jinja2
 from aiohttp import web
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.reproduce import command_line, script
 from bot.store.dashboard.selection import MAX_PER_PAGE, NO_COMPONENT
 from bot.web.dashboard import charts, comments, formats, frames

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from bot.core.comment import render_comment, render_evidence, render_no_failure
-from bot.core.failure import Frame
-from bot.core.gaps import Gaps
+from bot.core.failures.failure import Frame
+from bot.core.reproduce.gaps import Gaps
 from bot.core.reproducer import Contrast, Outcome, Run, Stage, Status
 from bot.core.verdict import Component, Label, Match, Relation
 from tests.core.comment.verdicts import FAILURE, REPRODUCER, verdict

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from bot.core.comment import code, render_comment, render_evidence, render_no_failure
-from bot.core.failure import Failure, Frame, Kind
-from bot.core.gaps import Gaps
+from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.labels import Labeller
+from bot.core.pipeline import Verdict, read
+from bot.core.reproduce.gaps import Gaps
 from bot.core.reproducer import Contrast, Outcome, Reproducer, Run, Stage, Status
 from bot.core.rules import Rules
-from bot.core.thread import Thread
-from bot.core.triage import Verdict, read
+from bot.core.text.thread import Thread
 from bot.core.verdict import Component, Label, Match, Relation
 from tests.core.comment.verdicts import verdict
 from tests.support.hostile import hostile_text

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from bot.core.failure import Failure, Frame, Kind
-from bot.core.gaps import Gaps
+from bot.core.failures.failure import Failure, Frame, Kind
+from bot.core.pipeline import Verdict, read
+from bot.core.reproduce.gaps import Gaps
 from bot.core.reproducer import Reproducer, Stage
 from bot.core.rules import Rules
-from bot.core.thread import Thread
-from bot.core.triage import Verdict, read
+from bot.core.text.thread import Thread
 
 FAILURE = Failure(
     Kind.ASSERTION,

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.components.clues import MAX_QUOTED_LENGTH, quote
+from bot.core.pipeline import read
 from bot.core.rules import ComponentRule, Rules
-from bot.core.thread import Thread
-from bot.core.triage import read
+from bot.core.text.thread import Thread
 from tests.core.labels.reports import LLVM, VECTOR, crash
 
 CLANG = "clang -c a.c"

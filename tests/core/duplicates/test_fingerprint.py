@@ -2,9 +2,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from bot.core.document import parse
 from bot.core.duplicates import Entry, take_fingerprint
-from bot.core.thread import Thread
+from bot.core.text.document import parse
+from bot.core.text.thread import Thread
 from tests.support.entries import FOLD, INPUT, SPECIFIC, crash_log, entry, with_input
 
 

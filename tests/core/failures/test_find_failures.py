@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from bot.core.document import parse
-from bot.core.failure import Failure
 from bot.core.failures import MAX_FAILURES, find_failures, is_log_line, read_output
+from bot.core.failures.failure import Failure
 from bot.core.failures.scan import known_shapes
-from bot.core.thread import Attachment, Thread
+from bot.core.text.document import parse
+from bot.core.text.thread import Attachment, Thread
 from tests.core.failures.samples import load_samples
 from tests.support import needs
 

@@ -1,8 +1,8 @@
 """Small crash reports, and what the pipeline makes of them."""
 
+from bot.core.pipeline import read
 from bot.core.rules import Rules
-from bot.core.thread import Thread
-from bot.core.triage import read
+from bot.core.text.thread import Thread
 
 LLVM = Rules(repository="llvm/llvm-project")
 ONNX = Rules(repository="onnx/onnx-mlir")

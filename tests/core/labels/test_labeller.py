@@ -5,7 +5,7 @@ from pydantic import TypeAdapter
 
 from bot.core.labels import LabelEvidence, Labeller, is_due
 from bot.core.rules import ComponentRule, Rules
-from bot.core.thread import Thread
+from bot.core.text.thread import Thread
 from tests.core.labels.reports import LLVM, ONNX, VECTOR, applied, crash, evidence
 
 ELEMENTS = crash("onnx_mlir::expand onnx-mlir/src/Dialect/ONNX/ElementsAttr/Strides.cpp", command="onnx-mlir m.onnx")

@@ -5,14 +5,14 @@ from itertools import islice
 import pytest
 
 from bot.core.components.places import place_code, place_pass
-from bot.core.document import parse
 from bot.core.errors import UserError
 from bot.core.profiles import choose_profile, load_profile, profile_names
 from bot.core.profiles.files import read_areas, read_header
 from bot.core.profiles.lookup import Names, Phrases
 from bot.core.profiles.profile import fold
 from bot.core.rules import ComponentRule, Rules
-from bot.core.thread import Thread
+from bot.core.text.document import parse
+from bot.core.text.thread import Thread
 from tests.support.needs import program
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.core.reduce import options, pipeline
+from bot.core.reduce import options, pass_pipelines
 from bot.core.reduce.case import Case, Command, Option
 
 
@@ -20,9 +20,9 @@ def variants(reduction, tool, *words):
     ],
 )
 def test_pipelines_are_read_and_written_back(text, names):
-    parsed = pipeline.parse(text)
-    assert [leaf.name for leaf in pipeline.leaves(parsed)] == names
-    assert pipeline.render(parsed) == text
+    parsed = pass_pipelines.parse(text)
+    assert [leaf.name for leaf in pass_pipelines.leaves(parsed)] == names
+    assert pass_pipelines.render(parsed) == text
 
 
 @given(st.text('ab(){}<>,;= "', max_size=30) | st.just("a(" * 2_000 + ")" * 2_000))

@@ -1,7 +1,7 @@
 import pytest
 
-from bot.core.failure import Failure, Frame, Kind
 from bot.core.failures import read_output
+from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.reduce import batch
 from bot.core.reduce.sameness import is_same_failure
 from bot.core.reduce.symptom import Symptom, bounded

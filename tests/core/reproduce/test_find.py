@@ -2,11 +2,11 @@
 
 import pytest
 
-from bot.core.document import parse
 from bot.core.failures import find_failures
 from bot.core.reproduce import command_line, find_reproducer
 from bot.core.reproducer import Contrast
-from bot.core.thread import Attachment, Thread
+from bot.core.text.document import parse
+from bot.core.text.thread import Attachment, Thread
 
 MLIR = "func.func @f() {\n  return\n}\n"
 IR = "define void @f() {\n  ret void\n}\n"

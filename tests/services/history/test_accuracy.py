@@ -1,6 +1,6 @@
+from bot.core.pipeline import Verdict, read
 from bot.core.rules import Rules
-from bot.core.thread import Thread
-from bot.core.triage import Verdict, read
+from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Match, Relation
 from bot.services.history.accuracy import Accuracy, LabelTally
 from bot.services.history.exports import ExportedIssue

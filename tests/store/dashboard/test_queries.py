@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.core.ownership import IssueLabel, LabelState
+from bot.core.labels.ownership import IssueLabel, LabelState
+from bot.services.classify.labellers import Labellers
 from bot.services.history.exports import ExportedIssue
 from bot.services.history.importing import import_issues
-from bot.services.verdicts.labellers import Labellers
 from bot.store import actions, counters, issues, labels, repositories
 from bot.store.actions import Deed
 from bot.store.counters import Counter

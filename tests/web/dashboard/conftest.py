@@ -3,7 +3,7 @@ from contextlib import AsyncExitStack
 import aiohttp
 import pytest
 
-from bot.config import CONFIG_PATH
+from bot.repository_settings import CONFIG_PATH
 from bot.services.history.exports import ExportedIssue
 from bot.services.history.importing import import_issues
 from tests.support.reports import TOSA_CRASH, crash

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.config import CONFIG_PATH
+from bot.repository_settings import CONFIG_PATH
 from bot.store import actions
 from bot.web.dashboard import access
 from tests.support.github import faults

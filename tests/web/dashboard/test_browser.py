@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from bot.config import CONFIG_PATH
+from bot.repository_settings import CONFIG_PATH
 from tests.support.browser import open_browser
 from tests.support.needs import npm_file
 from tests.support.reports import FEATURE_REQUEST, crash

@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import update
 
-from bot.config import CONFIG_PATH
+from bot.repository_settings import CONFIG_PATH
 from bot.services import tasks
 from bot.store import jobs, schema
 from tests.support.reports import LLVM_LABELS, crash

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from sqlalchemy import select
 
-from bot.config import CONFIG_PATH
-from bot.core.failure import Failure, Frame, Kind
-from bot.core.markers import TRIAGE_MARKER
+from bot.core.comment.markers import TRIAGE_MARKER
+from bot.core.failures.failure import Failure, Frame, Kind
+from bot.repository_settings import CONFIG_PATH
 from bot.store import pacing, repositories, schema
 from bot.web.dashboard import comments
 from bot.web.dashboard.frames import side_by_side

@@ -1,6 +1,6 @@
 """Errors that LLVM's code generator prints as plain diagnostics, although no input should be able to cause them."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting
 
 # Where the user's inline assembly needs too many registers, LLVM says so in other words.

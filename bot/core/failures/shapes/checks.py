@@ -1,9 +1,9 @@
 """The checks of glog, Abseil, TensorFlow and XLA: `CHECK`, `TF_CHECK_OK`, `RET_CHECK` and `LOG(FATAL)`."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.shapes import SOURCE_FILE
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _SITE = Pattern(rf"({SOURCE_FILE}):(\d{{1,7}})[\])]")
 _RET_CHECK = Pattern(rf"^RET_CHECK failure \(({SOURCE_FILE}):(\d{{1,7}})\) *(.+)")

@@ -1,8 +1,8 @@
 """`report_fatal_error`, which tools print as `LLVM ERROR: TEXT` and clang as `error in backend: TEXT`."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _NODE = r"(?:0x[0-9a-fA-F]+|t\d+): (?P<types>\S+) = (?P<opcode><<.*?>>|[\w:]+)"
 _SELECTION = Pattern(rf"^Cannot select: {_NODE}")

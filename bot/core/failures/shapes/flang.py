@@ -1,9 +1,9 @@
 """Flang's `CHECK`, `DIE` and `TODO`."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.shapes import SOURCE_FILE
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _INTERNAL_ERROR = "fatal internal error: "
 _NOT_IMPLEMENTED = "not yet implemented: "

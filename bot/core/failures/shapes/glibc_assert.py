@@ -1,10 +1,10 @@
 """``PROGRAM: FILE:LINE: FUNCTION: Assertion `EXPRESSION' failed.``, from glibc and libstdc++, whole or in pieces."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
+from bot.core.failures.frames.names import function_name
 from bot.core.failures.shapes import SOURCE_FILE
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting
-from bot.core.frames.names import function_name
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 # The words round the expression, as glibc's translations and machine translators have them.
 _WORDS = {

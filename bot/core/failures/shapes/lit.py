@@ -1,8 +1,8 @@
 """A failed lit test, and FileCheck's complaint."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _FAILED_TEST = Pattern(r"TEST '([^']+ :: [^']+)' FAILED|\bFAIL: ([\w.+-]+ :: \S+)")
 _MISMATCH = Pattern(

@@ -1,9 +1,9 @@
 """MLIR's diagnostics: failed legalization, an op's verifier, a failed pipeline, and other errors about MLIR."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.shapes import OP_NAME, SOURCE_FILE
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _QUOTE = "['`\"\u2018\u2019]"
 _LEGALIZATION = Pattern(

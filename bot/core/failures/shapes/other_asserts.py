@@ -1,9 +1,9 @@
 """`Assertion failed: ...` from macOS, FreeBSD, MSVC and musl, and the assertions of libc++, Abseil and gdb."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
+from bot.core.failures.frames.names import function_name
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
-from bot.core.frames.names import function_name
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _LINE = r"(?P<line>\d{1,7})"
 _FORMS = (

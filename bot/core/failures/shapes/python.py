@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _RAISED = Pattern(r"^\s*((?:\w+\.)*)([A-Z]\w*(?:Error|Exception)): *(.*)")
 # A broken installation or an interrupted run, and no failure of the compiler.

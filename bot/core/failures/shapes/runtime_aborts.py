@@ -1,8 +1,8 @@
 """Aborts by the C++ runtime and the allocator: an uncaught exception, or a corrupt heap."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _THROWN = Pattern(r"throwing an instance of '(.+?)'|uncaught exception of type (.+)")
 _WHAT = "what():"

@@ -1,9 +1,9 @@
 """rustc's internal compiler errors and panics, in each form that they have had since 2011."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
+from bot.core.failures.frames.paths import source_path
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
-from bot.core.frames.paths import source_path
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _ICE = "internal compiler error"
 _PLACE = r"(?P<file>\S+\.r[sc]|<[\w -]+>):(?P<line>\d{1,7})(?::\d+)?"

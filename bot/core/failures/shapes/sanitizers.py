@@ -1,9 +1,9 @@
 """Reports of AddressSanitizer and its kin, and of UndefinedBehaviorSanitizer."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.shapes import SOURCE_FILE
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _REPORT = Pattern(r"(ERROR|WARNING|SUMMARY): (\w+Sanitizer): (.+?)(?: on | at | \(| /|: | \S+:\d| in |`|$)")
 _SUMMARY_SITE = Pattern(rf" ({SOURCE_FILE}):(\d{{1,7}})")

@@ -1,8 +1,8 @@
 """Signals, as shells, drivers, debuggers and crash reporters name them, and the banners of LLVM's crash handler."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting
-from bot.core.patterns import Pattern, any_of
+from bot.core.text.patterns import Pattern, any_of
 
 _SEGMENTATION_FAULT = "Segmentation fault"
 _ABORTED = "Aborted"

@@ -2,9 +2,9 @@
 
 from itertools import takewhile
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _ANCHOR = "UNREACHABLE executed"
 _SITE = Pattern(r"^ at (.+?):(\d{1,7})")

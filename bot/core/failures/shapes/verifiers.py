@@ -1,8 +1,8 @@
 """LLVM's IR verifier and machine verifier. The complaint names the bug; their frames and closing line do not."""
 
-from bot.core.failure import Kind
+from bot.core.failures.failure import Kind
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting
-from bot.core.patterns import Pattern
+from bot.core.text.patterns import Pattern
 
 _COMPLAINT = Pattern(r"^[A-Za-z][\w'./-]*,? [^=]*[a-z]{2}[^=]*$")
 _NOT_A_COMPLAINT = Pattern(r"^(?:ptr|label|i\d+|void|define|declare|call|ret|br|store|in function)\b")

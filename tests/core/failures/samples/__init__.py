@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.core.thread import Thread
+from bot.core.text.thread import Thread
 
 
 class Sample(NamedTuple):

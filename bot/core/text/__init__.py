@@ -1,0 +1,1 @@
+"""A thread's text: cleaned of pasting damage, split into code and prose, and made safe to repeat."""

@@ -1,0 +1,91 @@
+"""llvm-reduce, C-Vise and clang-format, run in the sandbox. The oracle checks whatever they find."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+
+from bot.core.reduce.case import split_release
+from bot.core.reduce.text.forms import without_llvm_comments
+from bot.core.reduce.text.tokens import tidy
+from bot.execution.search import Search
+from bot.execution.trials import WORKERS
+from bot.execution.validity import SOURCE_ERROR
+from bot.sandbox import Job, Limits
+from bot.sandbox.process import SEARCH_PATH
+
+DRIVER, TEST = "reduce.sh", "interesting.sh"
+# Only the passes that understand the language: deleting lines and tokens is quicker outside C-Vise.
+CVISE_PASSES = "cvise.json"
+SHARE_OF_TIME_LEFT = 0.6
+SHORTEST_USEFUL_SECONDS = 2.0
+WIND_DOWN_SECONDS = 1.5
+# These run LLVM's own passes inside llvm-reduce, which then dies of the very bug that is being reduced.
+FRAGILE_DELTA_PASSES = "ir-passes,simplify-instructions,simplify-conditionals-true,simplify-conditionals-false"
+
+
+def run_llvm_reduce(search: Search) -> None:
+    build = search.oracle.build
+    if "llvm-reduce" not in build.toolchain.helpers:
+        return
+    command = [build.path("llvm-reduce"), f"--test=./{TEST}", f"-j={WORKERS}", search.best.name]
+    for extra in ((), (f"--skip-delta-passes={FRAGILE_DELTA_PASSES}",)):
+        found, finished = _run(search, [*command, *extra])
+        search.try_inputs(*map(without_llvm_comments, found))
+        if finished:
+            return
+
+
+def run_cvise(search: Search) -> None:
+    if cvise := shutil.which("cvise", path=SEARCH_PATH):
+        settings = [f"--n={WORKERS}", f"--pass-group-file={CVISE_PASSES}", "--clang-delta-std=c++20", "--skip-key-off"]
+        found, _ = _run(search, [cvise, *settings, f"./{TEST}", search.best.name])
+        search.try_inputs(*(text for text in map(tidy, found) if len(text) < len(search.best.text)))
+
+
+def run_clang_format(search: Search) -> None:
+    """Deleting leaves a layout that nobody would write. C-Vise's package brings this tool along."""
+    installed = sorted(path for folder in SEARCH_PATH.split(":") for path in Path(folder).glob("clang-format*"))
+    if formatter := next((path for path in installed if split_release(path.name)[0] == "clang-format"), None):
+        case = search.best
+        job = Job([str(formatter), "--style={SortIncludes: false}", case.name], {case.name: case.text})
+        execution = search.trials.run_job(search.oracle.build, job)
+        if execution.code == 0:
+            search.try_inputs(execution.stdout.decode(errors="replace"))
+
+
+def _resource(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _run(search: Search, reducer: Sequence[str]) -> tuple[list[str], bool]:
+    """The best candidates, smallest first, and whether the reducer came to its end."""
+    oracle, case = search.oracle, search.best
+    seconds = search.trials.seconds_left * SHARE_OF_TIME_LEFT - WIND_DOWN_SECONDS
+    if seconds < SHORTEST_USEFUL_SECONDS or len(case.commands) > 1 or case.others or not oracle.symptom.signs:
+        return [], True
+    witness = oracle.witness
+    check = witness.build.command_lines(witness.check(case))[0] if witness else []
+    job = oracle.build.job([f"./{DRIVER}", f"{seconds:.1f}", *reducer])
+    job = replace(
+        job,
+        files={
+            case.name: case.text,
+            CVISE_PASSES: _resource(CVISE_PASSES),
+            ".command": "\0".join(oracle.build.command_lines(case)[0]),
+            ".witness": "\0".join(check),
+            ".signs": "".join(f"{sign}\n" for sign in oracle.symptom.signs),
+        },
+        scripts={name: _resource(name) for name in (DRIVER, TEST)},
+        environment={
+            **job.environment,
+            "INPUT": case.name,
+            "PATIENCE": f"{oracle.patience:.1f}",
+            "FORBIDDEN": SOURCE_ERROR.pattern if oracle.allowed_errors(case) == set() else "",
+        },
+        mounts=tuple(dict.fromkeys((*job.mounts, *(witness.build.toolchain.mounts if witness else ())))),
+        limits=Limits(seconds + WIND_DOWN_SECONDS),
+    )
+    execution = search.trials.run_job(oracle.build, job)
+    return execution.stdout.decode(errors="replace").split("\0")[:-1], execution.code == 0

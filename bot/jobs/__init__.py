@@ -1,0 +1,1 @@
+"""The job loop, and which service does each kind of job."""

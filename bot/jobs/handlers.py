@@ -1,0 +1,91 @@
+"""Which service does each kind of job."""
+
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+
+from bot.execution import Verifier
+from bot.github.errors import RateLimited
+from bot.github.webhook import Notice
+from bot.services import runs
+from bot.services.classify import training, upkeep
+from bot.services.context import Context
+from bot.services.history import backfill, catching_up
+from bot.services.repositories import trackers
+from bot.services.tasks import Kind, LaterError, Subject
+from bot.services.triage.deliveries import handle_delivery
+from bot.services.triage.visit import Hints
+from bot.services.triage.visiting import revisit, triage_issue
+from bot.store import pacing, repositories
+from bot.store.repositories import Repository
+
+# Takes a job's payload. Returns the wait before it runs again, or None when it is done.
+Handler = Callable[[str], Awaitable[timedelta | None]]
+Service = Callable[[Repository, Subject], Awaitable[timedelta | None]]
+
+
+def local_handlers(context: Context) -> dict[str, Handler]:
+    """Jobs that need only the database."""
+    return {
+        Kind.REREAD: lambda _: upkeep.reread(context),
+        Kind.TRAIN: _for_repository(context, lambda repository, _: training.train_if_due(context, repository)),
+        Kind.SURVEY: _for_repository(context, lambda repository, _: upkeep.survey(context, repository)),
+        Kind.ERASE: _for_repository(context, lambda repository, _: upkeep.erase(context, repository)),
+    }
+
+
+def github_handlers(context: Context) -> dict[str, Handler]:
+    async def deliver(payload: str) -> None:
+        notice = Notice.model_validate_json(payload)
+        await _within_limits(context, notice.installation_id, lambda: handle_delivery(context, notice))
+
+    def served(service: Service) -> Handler:
+        async def run(repository: Repository, subject: Subject) -> timedelta | None:
+            if not repository.is_served:
+                return None
+            return await _within_limits(context, repository.installation_id, lambda: service(repository, subject))
+
+        return _for_repository(context, run)
+
+    return {
+        Kind.DELIVERY: deliver,
+        Kind.CATCH_UP: lambda _: catching_up.catch_up(context),
+        Kind.TRIAGE: served(lambda repository, subject: triage_issue(context, repository, subject.number, Hints())),
+        Kind.REVISIT: served(lambda repository, subject: revisit(context, repository, subject.number)),
+        Kind.CREATE_LABEL: served(
+            lambda repository, subject: trackers.create_label(context, repository, subject.label)
+        ),
+        Kind.CATCH_UP_REPOSITORY: served(lambda repository, _: catching_up.catch_up_repository(context, repository)),
+        Kind.BACKFILL: served(lambda repository, _: backfill.backfill_page(context, repository)),
+    }
+
+
+def verification_handlers(context: Context, verifier: Verifier) -> dict[str, Handler]:
+    def verify(repository: Repository, subject: Subject) -> Awaitable[None]:
+        return runs.verify_issue(context, verifier, repository, subject.number)
+
+    return {Kind.VERIFY: _for_repository(context, verify)}
+
+
+def _for_repository(context: Context, service: Service) -> Handler:
+    async def handle(payload: str) -> timedelta | None:
+        subject = Subject.model_validate_json(payload)
+        return await service(await context.database.read(repositories.get, subject.repository_id), subject)
+
+    return handle
+
+
+async def _within_limits(
+    context: Context, installation_id: int | None, work: Callable[[], Awaitable[timedelta | None]]
+) -> timedelta | None:
+    """When GitHub tells one process to wait, every process's jobs for that installation wait."""
+    if installation_id is None:
+        return await work()
+    if wait := await context.database.read(pacing.limited_for, installation_id):
+        raise LaterError(wait, "waiting for GitHub's rate limit")
+    try:
+        return await work()
+    except RateLimited as limit:
+        if limit.resource == "core":  # Triage hardly needs GraphQL, so a backfill's limit must not stop it.
+            wait = timedelta(seconds=limit.retry_after)
+            await context.database.write_rows(pacing.note_limited, installation_id, wait)
+        raise

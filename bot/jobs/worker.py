@@ -1,0 +1,190 @@
+"""The job loop: claim, keep the lease alive, run, and record how it went."""
+
+import asyncio
+import random
+import time
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+import structlog
+from sqlalchemy import Connection
+
+from bot.core.errors import UserError
+from bot.github.errors import RateLimited, Unavailable
+from bot.jobs.handlers import Handler
+from bot.services.tasks import Kind, LaterError
+from bot.store import inbox, jobs
+from bot.store.database import Database, StoreUnavailableError
+from bot.store.jobs import Job, Priority
+
+POLL_SECONDS = 0.25
+DRAIN_SECONDS = 20  # Platforms kill a process about 30 s after SIGTERM.
+LONGEST_BACKOFF_SECONDS = 300
+PATIENT_ATTEMPTS = 300  # About a day of outage, after which each try counts against the job.
+LIVE_KINDS = frozenset({Kind.DELIVERY, Kind.TRIAGE, Kind.REVISIT})
+
+Chore = tuple[float, Callable[[], Awaitable[object]]]  # Seconds between runs, and the work.
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    """Slots kept for some kinds of job, so that slow work never delays a new issue."""
+
+    kinds: frozenset[str]
+    priority: Priority
+    size: int
+
+
+def _pools(kinds: frozenset[str]) -> list[Pool]:
+    pools = [
+        Pool(kinds & LIVE_KINDS, Priority.LIVE, size=8),
+        Pool(kinds - LIVE_KINDS - {Kind.VERIFY}, Priority.BACKGROUND, size=2),
+        Pool(kinds & {Kind.VERIFY}, Priority.BACKGROUND, size=1),
+    ]
+    return [pool for pool in pools if pool.kinds]
+
+
+class Worker:
+    def __init__(self, database: Database, handlers: Mapping[str, Handler], lease_seconds: float) -> None:
+        self._database = database
+        self._handlers = handlers
+        self._lease = timedelta(seconds=lease_seconds)
+        self._running: dict[Pool, set[asyncio.Task[None]]] = {pool: set() for pool in _pools(frozenset(handlers))}
+        self._wake = asyncio.Event()
+
+    def wake(self) -> None:
+        """Look for work now. Jobs from other processes are found by polling."""
+        self._wake.set()
+
+    async def run(self, stop: asyncio.Event) -> None:
+        """Work until told to stop, then let running jobs finish, or hand them back."""
+        try:
+            with repeating((self._lease.total_seconds() / 3, self._expire_leases)):
+                while not stop.is_set():
+                    await self._look_for_work()
+            if self._tasks:
+                await asyncio.wait(self._tasks, timeout=DRAIN_SECONDS)
+        finally:
+            leftovers = self._tasks
+            for task in leftovers:
+                task.cancel()
+            await asyncio.gather(*leftovers, return_exceptions=True)
+
+    async def run_until_idle(self) -> None:
+        """Work until no job is due."""
+        await self._expire_leases()
+        while True:
+            await self._start_jobs()
+            if not self._tasks and not self._wake.is_set():
+                return
+            await self._wake.wait()
+
+    @property
+    def _tasks(self) -> set[asyncio.Task[None]]:
+        return set().union(*self._running.values())
+
+    async def _look_for_work(self) -> None:
+        try:
+            await self._start_jobs()
+        except StoreUnavailableError as error:
+            log.error("cannot claim jobs", cause=str(error))
+            await asyncio.sleep(1)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._wake.wait(), POLL_SECONDS)
+
+    async def _expire_leases(self) -> None:
+        await self._database.write_rows(jobs.expire_leases)
+
+    async def _start_jobs(self) -> None:
+        self._wake.clear()
+        if await self._database.write_rows(inbox.admit):
+            self.wake()
+        for pool, running in self._running.items():
+            while len(running) < pool.size:
+                job = await self._database.write_rows(jobs.claim, pool.kinds, pool.priority, self._lease)
+                if job is None:
+                    break
+                task = asyncio.create_task(self._attempt(job))
+                running.add(task)
+                task.add_done_callback(running.discard)
+                task.add_done_callback(lambda _: self.wake())
+
+    async def _attempt(self, job: Job) -> None:
+        structlog.contextvars.bind_contextvars(**{"delivery" if job.kind == Kind.DELIVERY else "job": job.key})
+        started = time.monotonic()
+        try:
+            async with asyncio.timeout(self._lease.total_seconds()) as lease:
+                renewing = asyncio.create_task(self._keep_leased(job, lease))
+                try:
+                    again = await self._handlers[job.kind](job.payload)
+                finally:
+                    renewing.cancel()
+        except asyncio.CancelledError:
+            await self._settle(
+                lambda connection: jobs.postpone(connection, job, timedelta(), "The worker was stopped.")
+            )
+            raise
+        except Exception as error:
+            wait, strikes = _consequence(job, error)
+            cause = str(error) if isinstance(error, UserError | LaterError) else repr(error)
+            (log.error if strikes else log.warning)("job put back", cause=cause, exc_info=_is_a_bug(error))
+            await self._settle(lambda connection: jobs.postpone(connection, job, wait, cause, strikes=strikes))
+        else:
+            log.info("job done", kind=job.kind, seconds=round(time.monotonic() - started, 3))
+            await self._settle(lambda c: jobs.finish(c, job) if again is None else jobs.repeat(c, job, again))
+
+    async def _keep_leased(self, job: Job, lease: asyncio.Timeout) -> None:
+        """The job's time-out is its lease, so it stops before another worker can start it."""
+        seconds, loop = self._lease.total_seconds(), asyncio.get_running_loop()
+        while True:
+            await asyncio.sleep(seconds / 4)
+            asked_at = loop.time()
+            with suppress(StoreUnavailableError):
+                is_held = await self._database.write_rows(jobs.renew, job, self._lease)
+                if not lease.expired():
+                    lease.reschedule(asked_at + seconds * 0.9 if is_held else asked_at)
+
+    async def _settle(self, outcome: Callable[[Connection], None]) -> None:
+        try:
+            await self._database.write_rows(outcome)
+        except StoreUnavailableError as error:
+            log.error("cannot record the job's outcome; it runs again when its lease ends", cause=str(error))
+
+
+@contextmanager
+def repeating(*chores: Chore) -> Iterator[None]:
+    """While the block runs, do each chore now and at its interval, whatever became of the last try."""
+    timers = [asyncio.create_task(_every(*chore)) for chore in chores]
+    try:
+        yield
+    finally:
+        for timer in timers:
+            timer.cancel()
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
+    while True:
+        try:
+            await chore()
+        except Exception as error:
+            log.error("a chore failed", cause=str(error), exc_info=_is_a_bug(error))
+        await asyncio.sleep(seconds)
+
+
+def _consequence(job: Job, error: Exception) -> tuple[timedelta, int]:
+    """How long a job waits after an error, and whether that is a strike against it."""
+    if isinstance(error, LaterError):
+        return error.wait, 0
+    if isinstance(error, RateLimited):
+        return timedelta(seconds=error.retry_after), 0
+    backoff = min(LONGEST_BACKOFF_SECONDS, 2 ** min(job.attempts - 1, 10)) * random.uniform(0.75, 1)
+    is_outage = isinstance(error, Unavailable | StoreUnavailableError | OSError) and job.attempts < PATIENT_ATTEMPTS
+    return timedelta(seconds=backoff), 0 if is_outage else 1
+
+
+def _is_a_bug(error: Exception) -> bool:
+    return not isinstance(error, UserError | LaterError | OSError)

@@ -1,0 +1,97 @@
+"""Judging a reading against its tracker's labels and history."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import Connection
+
+from bot.core.duplicates import Entry
+from bot.core.labels import Labeller
+from bot.core.labels.conduct import defer_to_people
+from bot.core.pipeline import Reading, Verdict, read
+from bot.core.text.thread import Thread
+from bot.core.verdict import Label, Relation
+from bot.services.classify.reading import digest
+from bot.services.context import Context
+from bot.store import contents, issues, labels, repositories
+from bot.store.contents import Contents, Judgement
+from bot.store.database import now
+from bot.store.issues import Issue
+from bot.store.labels import TrackerLabels
+from bot.store.repositories import Repository
+
+AFTER_EVERY_ISSUE = 2**31
+LEAST_CONFIDENCE_WITHOUT_A_FAILURE = 0.7  # For the review queue: guesses from prose alone would crowd it.
+
+
+@dataclass(frozen=True, slots=True)
+class Judge:
+    """One repository's knowledge, loaded once for any number of issues. Its methods block."""
+
+    context: Context
+    repository: Repository
+    labeller: Labeller
+    tracker: TrackerLabels
+    upstreams: Mapping[int, str]
+
+    @classmethod
+    def load(cls, connection: Connection, context: Context, repository: Repository) -> "Judge":
+        named = (repositories.named(connection, name) for name in repository.settings.upstreams)
+        upstreams = {upstream.id: upstream.name for upstream in named if upstream and not upstream.private}
+        labeller = context.labellers.get(connection, repository)
+        return cls(context, repository, labeller, labels.of_tracker(connection, repository.id), upstreams)
+
+    def judge(self, issue: Issue, stored: Contents, reading: Reading, *, afresh: bool = False) -> Judgement:
+        """On a watched issue the labels stand until the evidence changes: retraining alone must not move them."""
+        gist = self._gist(stored.thread, reading)
+        if issue.watched and not afresh and stored.judgement and stored.judgement.gist == gist:
+            ranked = self._as_named_today(stored.judgement.labels)
+        else:
+            ranked = self.labeller.rank(reading.evidence)
+        entry = contents.entry(issue, reading.fingerprint)
+        matches = self.context.search.matches(entry, issue.rejected_matches, self.upstreams)
+        return Judgement(gist=gist, labels=ranked, matches=matches)
+
+    def preview(self, thread: Thread) -> Verdict:
+        """What a new issue with this text would get. Nothing is stored, fetched or run."""
+        reading = read(thread, self.repository.rules)
+        entry = Entry(0, self.repository.id, AFTER_EVERY_ISSUE, reading.fingerprint, now(), None, True, None)
+        matches = self.context.search.matches(entry, (), self.upstreams)
+        return Verdict(reading, self.labeller.rank(reading.evidence), matches)
+
+    def save(self, connection: Connection, issue: Issue, reading: Reading, judgement: Judgement) -> Verdict:
+        """Store the judgement, and return the verdict as people's decisions leave it."""
+        verdict = Verdict(reading, judgement.labels, judgement.matches)
+        verdict = defer_to_people(verdict, labels.of_issue(connection, issue.id), self.labeller)
+        least = 0 if reading.failure else LEAST_CONFIDENCE_WITHOUT_A_FAILURE
+        sure_enough = (x.name for x in verdict.labels if (x.apply or x.suggest) and x.confidence >= least)
+        offered = filter(self.labeller.is_component_label, sure_enough)
+        likely = (m.number for m in verdict.matches if m.relation is Relation.LIKELY and m.repository is None)
+        contents.set_judgement(connection, issue.id, judgement)
+        issues.change(
+            connection,
+            issue.id,
+            judged=True,
+            suggested_label=next(offered, None),
+            likely_duplicate_of=next(likely, None),
+        )
+        return verdict
+
+    def _gist(self, thread: Thread, reading: Reading) -> str:
+        signature = reading.failure and reading.failure.signature
+        stages = reading.reproducer and reading.reproducer.stages
+        components = [component.name for component in reading.components]
+        return digest(thread.title, thread.body, signature, stages, components, self.repository.rules)
+
+    def _as_named_today(self, ranked: Sequence[Label]) -> tuple[Label, ...]:
+        return tuple(
+            replace(label, name=name, create=False) if name else label
+            for label in ranked
+            if (name := self.tracker.spelling(label.name)) or label.name not in self.tracker.deleted
+        )
+
+
+async def preview(context: Context, repository: Repository, thread: Thread) -> Verdict:
+    judge = await context.database.read(Judge.load, context, repository)
+    return await asyncio.to_thread(judge.preview, thread)

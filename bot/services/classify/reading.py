@@ -1,0 +1,48 @@
+"""Reading a thread together with what the server adds to it: fetched links, and a run of its reproducer."""
+
+import hashlib
+from dataclasses import replace
+
+from bot.core.pipeline import Reading, read
+from bot.core.reproducer import Status
+from bot.core.rules import Rules
+from bot.core.text.links import find_links
+from bot.core.text.thread import Attachment, Thread
+from bot.fetch import Fetcher
+from bot.store.contents import Verification
+
+
+def digest(*values: object) -> str:
+    return hashlib.blake2b(repr(values).encode(), digest_size=12).hexdigest()
+
+
+def subject_of(reading: Reading) -> str:
+    """What a run is evidence about. When this changes, the run no longer counts."""
+    return digest(reading.failure and reading.failure.signature, reading.reproducer)
+
+
+def read_verified(
+    thread: Thread, rules: Rules, verification: Verification | None
+) -> tuple[Reading, Verification | None]:
+    """The reading, and the verification if it still applies."""
+    reading = read(thread, rules)
+    if verification is None or verification.subject != subject_of(reading):
+        return reading, None
+    if verification.reproducer is None:
+        return reading, verification
+    run = verification.reproducer.run
+    has_names = reading.failure and any(frame.function for frame in reading.failure.frames)
+    if run and run.status is Status.CONFIRMED and not has_names:
+        trace = Attachment(url="", name="output.log", text=run.output)
+        reading = read(replace(thread, attachments=(*thread.attachments, trace)), rules)
+    return replace(reading, reproducer=verification.reproducer), verification
+
+
+async def with_attachments(thread: Thread, before: Thread | None, fetcher: Fetcher | None, *, retry: bool) -> Thread:
+    """Fetch each link once. With `retry`, try again those that gave nothing."""
+    links = find_links(thread)
+    kept = [attachment for attachment in (before.attachments if before else ()) if attachment.url in links]
+    tried = {attachment.url for attachment in kept} if retry or before is None else set(find_links(before))
+    if fetcher and (new := tuple(link for link in links if link not in tried)):
+        kept += await fetcher.fetch(new)
+    return replace(thread, attachments=tuple(sorted(kept, key=lambda attachment: links.index(attachment.url))))

@@ -1,0 +1,65 @@
+"""Retraining a repository's label model from people's labels."""
+
+import asyncio
+import multiprocessing
+from contextlib import closing
+
+from sqlalchemy import Connection
+
+from bot.core.errors import UserError
+from bot.core.labels import Example, is_due
+from bot.core.labels.ownership import LabelState, labels_in
+from bot.learn import train
+from bot.services import tasks
+from bot.services.classify.labellers import make_labeller
+from bot.services.context import Context
+from bot.store import contents, issues, jobs, labels, models, repositories
+from bot.store.database import Database
+from bot.store.repositories import Repository
+
+REJUDGED = 500  # Open failures that get the new model's suggestions. One correction must not cost a whole tracker's.
+
+
+async def train_if_due(context: Context, repository: Repository) -> None:
+    if not await context.database.read(_is_due, repository):
+        return
+    # In a process of its own, so that scikit-learn's memory and time are never the server's.
+    arguments = (context.settings.database_url, repository.id)
+    training = multiprocessing.get_context("spawn").Process(target=train_repository, args=arguments)
+    training.start()
+    try:
+        await asyncio.to_thread(training.join)
+    finally:
+        training.kill()
+    if training.exitcode:
+        raise UserError(f"Training ended with status {training.exitcode}. The worker's standard error has the cause.")
+
+
+def _is_due(connection: Connection, repository: Repository) -> bool:
+    last = models.last_training(connection, repository.id)
+    if last is None:
+        return repository.lessons > 0
+    return last.corrections != repository.corrections or is_due(last.lessons, repository.lessons)
+
+
+def train_repository(database_url: str, repository_id: int) -> None:
+    with closing(Database(database_url)) as database:
+        with database.reading() as connection:
+            repository = repositories.get(connection, repository_id)
+            labeller = make_labeller(repository.rules, labels.of_tracker(connection, repository_id))
+            examples = _examples(connection, repository_id)
+        model = train(examples, labeller)
+        with database.writing() as connection:
+            models.save(connection, repository, model.to_bytes() if model else None)
+            issues.mark_unjudged(connection, repository_id, newest=REJUDGED)
+            jobs.add(connection, tasks.background(tasks.Kind.SURVEY, repository))
+
+
+def _examples(connection: Connection, repository_id: int) -> list[Example]:
+    on_issues = labels.of_repository(connection, repository_id)
+    examples = []
+    for issue_id, evidence, corrected in contents.label_evidence(connection, repository_id):
+        given, removed = (labels_in(on_issues[issue_id], state) for state in (LabelState.GIVEN, LabelState.REMOVED))
+        if given or removed:
+            examples.append(Example(evidence, given, removed, corrected))
+    return examples

@@ -1,0 +1,80 @@
+"""Background work on stored issues, a batch at a time. None of it touches GitHub."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from bot.services import tasks
+from bot.services.classify.classifier import Judge
+from bot.services.classify.reading import read_verified
+from bot.services.context import Context
+from bot.services.tasks import AT_ONCE, Kind
+from bot.services.triage.recording import ask_for_training
+from bot.store import contents, issues, jobs, models, repositories
+from bot.store.database import Database
+from bot.store.issues import Issue
+from bot.store.repositories import Repository
+
+BATCH = 20  # Each batch holds SQLite's one write lock, which the webhook needs too.
+
+
+async def survey(context: Context, repository: Repository) -> timedelta | None:
+    """Judge open failures that no event has brought in, for the review queue."""
+    batch = await context.database.read(issues.unjudged, repository.id, BATCH)
+    return AT_ONCE if await asyncio.to_thread(judge_stored, context, repository, batch) else None
+
+
+def judge_stored(context: Context, repository: Repository, batch: Sequence[Issue]) -> bool:
+    """False if none of the issues could be judged."""
+    with context.database.reading() as connection:
+        judge = Judge.load(connection, context, repository)
+        stored = [(issue, contents.get(connection, issue.id)) for issue in batch]
+    judged = [(i, c.reading, judge.judge(i, c, c.reading)) for i, c in stored if c and c.reading]
+    with context.database.writing() as connection:
+        for issue, reading, judgement in judged:
+            if issues.get(connection, issue.id) == issue:  # Otherwise a triage has been here since.
+                judge.save(connection, issue, reading, judgement)
+    return bool(judged)
+
+
+async def reread(context: Context) -> timedelta | None:
+    """Read stored threads again after the rules have changed, in a release or in a settings file."""
+    return AT_ONCE if await asyncio.to_thread(_reread_batch, context.database) else None
+
+
+def _reread_batch(database: Database) -> bool:
+    with database.reading() as connection:
+        batch = [(issue, contents.get(connection, issue.id)) for issue in issues.stale(connection, BATCH)]
+        trackers = {id_: repositories.get(connection, id_) for id_ in {issue.repository_id for issue, _ in batch}}
+    read = [
+        (issue, stored.thread, *read_verified(stored.thread, trackers[issue.repository_id].rules, stored.verification))
+        for issue, stored in batch
+        if stored
+    ]
+    with database.writing() as connection:
+        for issue, thread, reading, verification in read:
+            if issues.get(connection, issue.id) == issue:  # Otherwise its text may have changed since.
+                issues.save(connection, issue.repository_id, [(issue, reading)])
+                contents.save(connection, [(issue.id, thread, reading, verification)])
+        for repository in trackers.values():
+            if not issues.stale(connection, 1, repository.id):
+                ask_for_training(connection, repository)
+                jobs.add(connection, tasks.background(Kind.SURVEY, repository))
+    return bool(read)
+
+
+async def erase(context: Context, repository: Repository) -> timedelta | None:
+    """Drop the text of a repository that was uninstalled. People's decisions stay, in case it returns."""
+
+    def erase_batch(connection: Connection) -> bool:
+        if repositories.get(connection, repository.id).installation_id is not None:
+            return False
+        models.remove(connection, repository.id)
+        batch = issues.ids_in(connection, repository.id, BATCH)
+        for issue_id in batch:
+            issues.erase(connection, issue_id, may_return=True)
+        return bool(batch)
+
+    return AT_ONCE if await context.database.write(erase_batch) else None

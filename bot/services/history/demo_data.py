@@ -1,0 +1,72 @@
+"""Playing a tracker's export through shadow mode, as if the bot had been there when each issue was filed."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+import structlog
+
+from bot.core.labels.conduct import own_label_changes
+from bot.repository_settings import Config, Mode
+from bot.services.classify.classifier import Judge
+from bot.services.classify.training import train_repository
+from bot.services.context import Context
+from bot.services.history.exports import ExportedIssue
+from bot.services.history.importing import import_issues
+from bot.services.history.replay import list_labels
+from bot.services.triage.publishing import comment_text
+from bot.store import actions, contents, issues, labels, repositories
+from bot.store.actions import Deed
+from bot.store.database import now
+from bot.store.repositories import Repository
+
+RETRAIN_EVERY = 10
+
+log = structlog.get_logger()
+
+
+def ending_now(exported: Sequence[ExportedIssue]) -> list[ExportedIssue]:
+    """The issues with their dates moved, so that the last thing to happen has just happened."""
+    times = [time for issue in exported for time in (issue.created_at, issue.closed_at) if time]
+    shift = now() - max(times) if times else timedelta()
+    return [
+        issue.model_copy(
+            update={name: time + shift for name in ("created_at", "closed_at") if (time := getattr(issue, name))}
+        )
+        for issue in exported
+    ]
+
+
+def rehearse(context: Context, name: str, exported: Sequence[ExportedIssue]) -> Repository:
+    """Each issue is judged without its labels, comments or fate. Then those are stored, as people gave them."""
+    database = context.database
+    with database.writing() as connection:
+        repository = repositories.register(connection, name, config=Config(mode=Mode.SHADOW))
+        labels.add_to_tracker(connection, repository.id, list_labels(exported))
+    for earlier, issue in enumerate(exported):
+        if earlier and (len(exported) - 1 - earlier) % RETRAIN_EVERY == 0:  # From the end: the last gets the best.
+            train_repository(context.settings.database_url, repository.id)
+        as_filed = ExportedIssue(number=issue.number, title=issue.title, body=issue.body, created_at=issue.created_at)
+        _store(context, name, as_filed)
+        _note_intentions(context, repository, issue.number)
+        _store(context, name, issue)
+    return repository
+
+
+def _store(context: Context, name: str, issue: ExportedIssue) -> None:
+    import_issues(context.database, [issue], log.warning, name=name)
+
+
+def _note_intentions(context: Context, repository: Repository, number: int) -> None:
+    with context.database.reading() as connection:
+        judge = Judge.load(connection, context, repository)
+        issue = issues.find(connection, repository.id, number)
+        stored = contents.get(connection, issue.id) if issue else None
+    if not (issue and stored and stored.reading):
+        return
+    judgement = judge.judge(issue, stored, stored.reading)
+    with context.database.writing() as connection:
+        verdict = judge.save(connection, issue, stored.reading, judgement)
+        for label in own_label_changes({}, verdict.labels, ()):
+            actions.add(connection, issue, Deed.LABELLED, label, shadow=True, at=issue.created_at)
+        if comment_text(issue, verdict):
+            actions.add(connection, issue, Deed.COMMENTED, shadow=True, at=issue.created_at)

@@ -1,0 +1,1 @@
+"""Which repositories are served, with their settings, labels and write pacing."""

@@ -1,0 +1,192 @@
+"""Obeying the `/triage` commands in a thread, in the order in which they were written."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from bot.core.comment import render_evidence
+from bot.core.comment.markers import EVIDENCE_MARKER, reply_marker
+from bot.core.pipeline import Verdict
+from bot.core.slash_commands import AUDIENCE_NAMES, USAGE, Audience, Command, Mistyped, Verb, render_help
+from bot.github.errors import Gone, Moved
+from bot.github.models import Comment
+from bot.services.classify.reading import digest
+from bot.services.runs import request_run
+from bot.services.triage import decisions
+from bot.services.triage.decisions import LABEL_STATES, RefusedError
+from bot.services.triage.observing import observe, take_in
+from bot.services.triage.visit import Visit
+from bot.store import actions, command_log, issues
+from bot.store.actions import Deed
+from bot.store.command_log import Order, Outcome
+from bot.store.issues import Issue
+
+RATE_WINDOW = timedelta(hours=1)
+COMMENTS_FOR_A_TRIAGER = 60
+COMMENTS_FOR_OTHERS = 10
+REPLIES_IN_A_THREAD = 10
+MAX_RECALLED = 50  # Each costs a role check, and anybody can fill an old thread with commands.
+LASTING = (Verb.OFF, Verb.ON, Verb.NOT_DUPLICATE, *LABEL_STATES)
+
+
+@dataclass(slots=True)
+class Answer:
+    """What is owed for one command comment, once the verdict is known."""
+
+    order: Order
+    lines: list[str] = field(default_factory=list)
+    obeyed: set[Verb] = field(default_factory=set)
+
+
+async def obey(visit: Visit, issue: Issue, new_comment_id: int | None) -> list[Answer]:
+    """Store what the new commands decide. Nothing is written to GitHub yet."""
+    written = await asyncio.to_thread(visit.snapshot.commands)
+    known = await visit.database.read(command_log.of_issue, issue.id) if written else {}
+    answers: list[Answer] = []
+    for position, (comment, parsed) in enumerate(written):
+        order = known.get((comment.id, digest(parsed)))
+        is_new = comment.id == new_comment_id or _was_watched(visit, comment)
+        if is_new and (order is None or order.outcome is Outcome.RECALLED):
+            order = await admit(visit, issue, comment, parsed)
+        if order is None:
+            if position >= len(written) - MAX_RECALLED:
+                await _recall(visit, issue, comment, parsed)
+        elif order.outcome is Outcome.ADMITTED:
+            answers.append(await _carry_out(visit, issue, order, parsed))
+        elif order.outcome is not Outcome.DROPPED and any(owed.obeyed.intersection(LASTING) for owed in answers):
+            # An earlier command has arrived late, and the later one must still have the last word.
+            await _carry_out(visit, issue, order, _still_standing(visit, parsed))
+    return answers
+
+
+async def answer(visit: Visit, issue: Issue, answers: Sequence[Answer], verdict: Verdict) -> None:
+    for owed in answers:
+        if not visit.is_shadow:
+            await _reply(visit, issue, owed, verdict)
+            with suppress(Gone):  # The command was deleted meanwhile.
+                await visit.client.react(owed.order.comment_id, "+1" if owed.obeyed else "confused")
+        await dismiss(visit, issue, [owed])
+
+
+async def dismiss(visit: Visit, issue: Issue, answers: Sequence[Answer]) -> None:
+    """Until this, each visit obeys the commands again."""
+    for owed in answers:
+        await visit.database.write(command_log.save, issue.id, replace(owed.order, outcome=Outcome.ANSWERED))
+
+
+async def refresh_evidence(visit: Visit, issue: Issue, verdict: Verdict) -> None:
+    """Replies to `/triage explain` quote the thread, so text that leaves it must leave them."""
+    for reply in visit.snapshot.own_comments(EVIDENCE_MARKER):
+        evidence = render_evidence(verdict)
+        if not reply.body.rstrip().endswith(evidence) and not visit.is_shadow:
+            await visit.client.update_comment(reply.id, "\n".join([reply.body.partition("\n")[0], evidence]))
+            await visit.log(issue, Deed.EDITED, "an answer to explain")
+
+
+async def _reply(visit: Visit, issue: Issue, owed: Answer, verdict: Verdict) -> None:
+    marker = reply_marker(owed.order.comment_id)
+    explains = Verb.EXPLAIN in owed.obeyed
+    paragraphs = [*dict.fromkeys(owed.lines), *([render_evidence(verdict)] if explains else [])]
+    if not paragraphs:
+        return
+    body = marker + (EVIDENCE_MARKER if explains else "") + "\n" + "\n\n".join(paragraphs)
+    if earlier := visit.snapshot.own_comments(marker):
+        if earlier[0].body != body:
+            await visit.client.update_comment(earlier[0].id, body)
+    elif await visit.database.read(actions.count, [Deed.REPLIED], RATE_WINDOW, issue_id=issue.id) < REPLIES_IN_A_THREAD:
+        await visit.client.create_comment(issue.number, body)
+        await visit.log(issue, Deed.REPLIED, f"to {owed.order.author}")
+
+
+async def admit(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[Command | Mistyped]) -> Order:
+    author = str(comment.author)
+    is_over_any_rate = await visit.database.read(command_log.admitted, author, RATE_WINDOW) >= COMMENTS_FOR_A_TRIAGER
+    is_triager = not is_over_any_rate and await visit.client.can_triage(author)
+
+    def count_and_save(connection: Connection) -> Order:
+        limit = COMMENTS_FOR_A_TRIAGER if is_triager else COMMENTS_FOR_OTHERS
+        outcome = Outcome.ADMITTED if command_log.admitted(connection, author, RATE_WINDOW) < limit else Outcome.DROPPED
+        order = Order(comment.id, digest(parsed), author, is_triager, outcome)
+        command_log.save(connection, issue.id, order)
+        return order
+
+    return await visit.database.write(count_and_save)
+
+
+def _was_watched(visit: Visit, comment: Comment) -> bool:
+    """A transfer gives comments new ids, but their commands were meant for the other repository."""
+    arrived_at = visit.snapshot.transferred_at
+    return visit.repository.watches(comment.created_at) and (arrived_at is None or comment.created_at > arrived_at)
+
+
+async def _recall(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[Command | Mistyped]) -> None:
+    """Honour an old command that this database has not seen, as far as that writes nothing."""
+    lasting = _still_standing(visit, parsed)
+    author = str(comment.author)
+    is_triager = bool(lasting) and await visit.client.can_triage(author)
+    order = Order(comment.id, digest(parsed), author, is_triager, Outcome.RECALLED)
+    await _carry_out(visit, issue, order, lasting)
+    await visit.database.write(command_log.save, issue.id, order)
+
+
+def _still_standing(visit: Visit, parsed: Sequence[Command | Mistyped]) -> list[Command]:
+    """The lasting part of an old comment's commands, without the labels that people have changed since."""
+    present = {name.lower() for name in visit.snapshot.issue.labels}
+    return [
+        replace(c, labels=tuple(name for name in c.labels if (name.lower() in present) == (c.verb is Verb.LABEL)))
+        for c in parsed
+        if isinstance(c, Command) and c.verb in LASTING
+    ]
+
+
+async def _carry_out(visit: Visit, issue: Issue, order: Order, parsed: Sequence[Command | Mistyped]) -> Answer:
+    owed = Answer(order)
+    for command in parsed:
+        try:
+            if isinstance(command, Mistyped):
+                raise RefusedError(f"That is not a command. Did you mean `{USAGE[command.nearest].form}`?")
+            _check_role(command.verb, order, issue)
+            owed.lines += await _execute(visit, issue, order, command)
+            owed.obeyed.add(command.verb)
+        except RefusedError as refusal:
+            owed.lines.append(str(refusal))
+    return owed
+
+
+def _check_role(verb: Verb, order: Order, issue: Issue) -> None:
+    audience = USAGE[verb].audience
+    is_author = audience is Audience.AUTHOR and order.author == issue.author
+    if not (order.is_triager or is_author or audience is Audience.ANYONE):
+        raise RefusedError(f"The command `{USAGE[verb].form}` is for {AUDIENCE_NAMES[audience]}.")
+
+
+async def _execute(visit: Visit, issue: Issue, order: Order, command: Command) -> list[str]:
+    """Returns the lines of the reply, if the command has one."""
+    database = visit.database
+    if command.verb is Verb.HELP:
+        return [render_help()]
+    if command.verb in (Verb.TRIAGE, Verb.REDUCE):
+        if (await database.read(issues.get, issue.id)).off:
+            raise RefusedError("Triage is off for this issue. A triager can resume it with `/triage on`.")
+        if command.verb is Verb.REDUCE:
+            await database.write(request_run, visit.repository, issue, order.author)
+        asked = await database.write(
+            issues.change, issue.id, watched=True, asked_in=order.comment_id, comment_deleted=False
+        )
+        await take_in(visit, asked, retry_links=True)
+    elif command.verb is not Verb.EXPLAIN:
+        if command.verb is Verb.DUPLICATE and command.number and command.number != issue.number:
+            await _look_up(visit, command.number)
+        await database.write(decisions.decide, visit.repository, issue, command, order.author)
+    return []
+
+
+async def _look_up(visit: Visit, number: int) -> None:
+    try:
+        await observe(visit.context, visit.repository, number)
+    except (Gone, Moved) as error:
+        raise RefusedError(f"There is no issue `#{number}` here.") from error

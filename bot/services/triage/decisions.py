@@ -1,0 +1,148 @@
+"""What people decide, by `/triage` or on the dashboard. It is stored here; the next triage writes it to GitHub."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from bot.core.comment import code
+from bot.core.errors import UserError
+from bot.core.labels.ownership import IssueLabel, LabelState
+from bot.core.slash_commands import Command, Verb
+from bot.services.triage.recording import change_labels
+from bot.store import actions, contents, issues, labels, repositories
+from bot.store.actions import Deed
+from bot.store.issues import Issue
+from bot.store.labels import TrackerLabels
+from bot.store.repositories import Repository
+
+LABEL_STATES = {Verb.LABEL: LabelState.GIVEN, Verb.UNLABEL: LabelState.REMOVED}
+
+
+class RefusedError(UserError):
+    """Its message is Markdown that is safe to post."""
+
+
+class Decision(BaseModel):
+    """Changes to one issue. Each has an inverse of the same shape, which is kept for undoing it."""
+
+    labels: dict[str, LabelState] = {}
+    duplicate_of: int | None = None  # Counts only if it is in `model_fields_set`.
+    rejected: dict[int, bool] = {}
+    off: bool | None = None
+
+
+def decide(connection: Connection, repository: Repository, issue: Issue, command: Command, actor: str) -> int | None:
+    """Check and store a decision. Returns its entry in the log, or None if it changes nothing."""
+    decision = _decision(connection, issue, command)
+    inverse = _store(connection, repository, issue, decision)
+    if inverse is None:
+        return None
+    subject = ", ".join(decision.labels) or (f"#{command.number}" if command.number else "")
+    undo: dict[str, Any] = inverse.model_dump(mode="json", exclude_unset=True)
+    return actions.add(connection, issue, Deed.DECIDED, f"{command.verb} {subject}".strip(), actor=actor, undo=undo)
+
+
+def undo(connection: Connection, repository: Repository, action_id: int, actor: str) -> Issue:
+    action = actions.find(connection, repository.id, action_id)
+    if action is None or action.undo is None:
+        raise RefusedError("That cannot be undone, or has been already.")
+    issue = issues.get(connection, action.issue_id)
+    _store(connection, repository, issue, Decision.model_validate(action.undo))
+    actions.spend_undo(connection, action.id)
+    actions.add(connection, issue, Deed.UNDID, action.detail, actor=actor)
+    return issue
+
+
+def offered_new_labels(connection: Connection, issue: Issue) -> set[str]:
+    """The labels that the bot would create for this issue."""
+    stored = contents.get(connection, issue.id)
+    return {label.name for label in stored.judgement.labels if label.create} if stored and stored.judgement else set()
+
+
+def _decision(connection: Connection, issue: Issue, command: Command) -> Decision:
+    if command.verb in LABEL_STATES:
+        tracker = labels.of_tracker(connection, issue.repository_id)
+        if command.verb is Verb.UNLABEL:  # A suggestion can be refused before its label exists.
+            tracker = replace(tracker, names=tracker.names | offered_new_labels(connection, issue))
+        return Decision(
+            labels={_label(tracker, command.verb, name): LABEL_STATES[command.verb] for name in command.labels}
+        )
+    if command.number is None:
+        return Decision(off=command.verb is Verb.OFF)
+    if command.number == issue.number:
+        raise RefusedError("That is this issue's own number.")
+    if command.verb is Verb.NOT_DUPLICATE:
+        return Decision(rejected={command.number: True})
+    _check_original(connection, issue, command.number)
+    return Decision(duplicate_of=command.number)
+
+
+def _label(tracker: TrackerLabels, verb: Verb, name: str) -> str:
+    if found := tracker.spelling(name):
+        return found
+    by_folded_name = {known.lower(): known for known in sorted(tracker.names)}
+    nearest = get_close_matches(name.lower(), by_folded_name, 1) or [n for n in by_folded_name if name.lower() in n]
+    hint = f" Did you mean {code(f'/triage {verb} {by_folded_name[nearest[0]]}')}?" if nearest else ""
+    raise RefusedError(f"There is no label {code(name[:60])}.{hint}")
+
+
+def _check_original(connection: Connection, issue: Issue, number: int) -> None:
+    original = issues.find(connection, issue.repository_id, number)
+    if original is None or original.erased:
+        raise RefusedError(f"There is no issue `#{number}` here.")
+    if issue.is_pull_request or original.is_pull_request:
+        raise RefusedError(f"`#{issue.number if issue.is_pull_request else number}` is a pull request, not an issue.")
+    seen = set()
+    while original and original.duplicate_of and original.number not in seen:
+        if original.duplicate_of == issue.number:
+            raise RefusedError(f"`#{number}` is already a duplicate of this issue, so that would make a cycle.")
+        seen.add(original.number)
+        original = issues.find(connection, issue.repository_id, original.duplicate_of)
+
+
+def _store(connection: Connection, repository: Repository, issue: Issue, decision: Decision) -> Decision | None:
+    """Returns the inverse, or None if the issue was already so."""
+    issue = issues.get(connection, issue.id)
+    inverse: dict[str, Any] = {}
+    changes: dict[str, Any] = {}
+    if earlier := _store_labels(connection, repository, issue, decision.labels):
+        inverse["labels"], changes["corrected"] = earlier, True
+    if "duplicate_of" in decision.model_fields_set and _moves_duplicate(issue, decision.duplicate_of):
+        inverse["duplicate_of"] = issue.duplicate_of
+        changes |= {"duplicate_of": decision.duplicate_of, "duplicate_pending": True}
+    if moved := {n: rejected for n, rejected in decision.rejected.items() if rejected != (n in issue.rejected_matches)}:
+        inverse["rejected"] = {number: not rejected for number, rejected in moved.items()}
+        changes["rejected_matches"] = sorted(set(issue.rejected_matches) ^ set(moved))
+    if decision.off not in (None, issue.off):
+        inverse["off"], changes["off"] = issue.off, decision.off
+    if not inverse:
+        return None
+    issues.change(connection, issue.id, **changes)
+    return Decision(**inverse)
+
+
+def _moves_duplicate(issue: Issue, original: int | None) -> bool:
+    is_unwritten = original is not None and issue.is_open and not issue.duplicate_pending  # Decided in shadow mode.
+    return original != issue.duplicate_of or is_unwritten
+
+
+def _store_labels(
+    connection: Connection, repository: Repository, issue: Issue, states: Mapping[str, LabelState]
+) -> dict[str, LabelState]:
+    """Returns the earlier states of the labels that changed."""
+    on_issue = labels.of_issue(connection, issue.id)
+    before = {name: label for name in states if (label := on_issue.get(name, IssueLabel())).state is not states[name]}
+    after = {
+        name: replace(
+            label, state=states[name], pending=label.pending or label.state.is_present != states[name].is_present
+        )
+        for name, label in before.items()
+    }
+    if after:
+        change_labels(connection, repository, {issue.id: on_issue}, {issue.id: after})
+        repositories.count_lessons(connection, repository.id, 0, corrections=1)
+    return {name: label.state for name, label in before.items()}

@@ -1,0 +1,81 @@
+"""Reading one issue from GitHub into the store."""
+
+import asyncio
+
+from sqlalchemy import Connection
+
+from bot.core.failures import find_failures
+from bot.core.text.document import parse
+from bot.core.text.thread import Thread
+from bot.services import tasks
+from bot.services.classify.reading import read_verified, with_attachments
+from bot.services.context import Context
+from bot.services.repositories import trackers
+from bot.services.triage.recording import Sighting, ask_for_training, record
+from bot.services.triage.snapshots import Snapshot, posts, take_snapshot
+from bot.services.triage.visit import Visit
+from bot.store import contents, issues, jobs, labels
+from bot.store.issues import Issue
+from bot.store.repositories import Repository
+
+MAX_REVISITS = 20  # Of other issues, for one change to this one.
+
+
+async def observe(context: Context, repository: Repository, number: int) -> tuple[Visit, Issue]:
+    known = await context.database.read(issues.find, repository.id, number)
+    snapshot = await take_snapshot(context.client(repository), number, await context.github.login(), known)
+    visit = Visit(context, await trackers.refresh(context, repository.id, snapshot.issue.labels), snapshot)
+    # History is stored without following its links, so a first visit must try them all.
+    return visit, await take_in(visit, known, retry_links=known is None or known.handled_through is None)
+
+
+async def take_in(visit: Visit, known: Issue | None, *, retry_links: bool) -> Issue:
+    """Read the snapshot's thread, and store it."""
+    snapshot, repository = visit.snapshot, visit.repository
+    before = await visit.database.read(contents.get, known.id) if known else None
+    thread = await asyncio.to_thread(_subject, snapshot, known.asked_in if known else None)
+    thread = await with_attachments(thread, before.thread if before else None, visit.context.fetcher, retry=retry_links)
+    reading, verification = await asyncio.to_thread(
+        read_verified, thread, repository.rules, before.verification if before else None
+    )
+    facts = await asyncio.to_thread(snapshot.facts, repository.name)
+    sighting = Sighting(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes, verification)
+    return await visit.database.write(_record, repository, sighting)
+
+
+def forget(connection: Connection, repository: Repository, number: int) -> None:
+    """The issue was deleted or transferred."""
+    if issue := issues.find(connection, repository.id, number):
+        _revisit_neighbours(connection, repository, issue)
+        issues.erase(connection, issue.id)
+        if labels.of_issue(connection, issue.id):  # The model may hold its words.
+            ask_for_training(connection, repository)
+
+
+def _record(connection: Connection, repository: Repository, sighting: Sighting) -> Issue:
+    number = sighting.facts.number
+    known = issues.find(connection, repository.id, number)
+    record(connection, repository, [sighting])
+    issue = issues.numbered(connection, repository.id, [number])[number]
+    # Later issues may have been judged before this one arrived, or before it changed.
+    if known is None or _as_a_match(known) != _as_a_match(issue):
+        _revisit_neighbours(connection, repository, issue)
+    return issue
+
+
+def _as_a_match(issue: Issue) -> tuple[object, ...]:
+    return issue.signature, issue.title, issue.is_open, issue.duplicate_of
+
+
+def _revisit_neighbours(connection: Connection, repository: Repository, issue: Issue) -> None:
+    neighbours = issues.neighbours(connection, issue, MAX_REVISITS)
+    jobs.add(connection, *(tasks.triage(repository, number, tasks.Kind.REVISIT) for number in sorted(neighbours)))
+
+
+def _subject(snapshot: Snapshot, asked_in: int | None) -> Thread:
+    """An issue's whole thread. On a pull request, the last post with a failure at the time that somebody asked."""
+    if not snapshot.issue.is_pull_request:
+        return snapshot.thread
+    earlier = [snapshot.issue.body, *posts(c for c in snapshot.people_comments if c.id <= (asked_in or 0))]
+    threads = (Thread(snapshot.issue.title, post) for post in reversed(earlier))
+    return next((thread for thread in threads if find_failures(parse(thread))), Thread(snapshot.issue.title, ""))

@@ -1,0 +1,154 @@
+"""Every result is run again here, by the real compiler and outside the product."""
+
+import subprocess
+import threading
+from dataclasses import replace
+
+import pytest
+
+from bot.core.reproduce import command_line
+from bot.core.reproducer import Reproducer, Stage, Status
+from bot.execution import Verifier, inputs, reducers, verification
+from tests.support.crashes import (
+    FOREIGN_BUILTIN,
+    FOREIGN_INTRINSIC,
+    RELEASE_19,
+    SIZED_COROUTINE,
+    WIDE_INTEGER,
+    ZERO_UNROLL,
+    chain_module,
+    toolchain_19,
+    working_sandbox,
+)
+from tests.support.needs import program
+
+AMPLE = 300  # Seconds. No result here depends on the machine's speed.
+
+
+@pytest.fixture
+def shell(tmp_path):
+    def run(reproducer, command=None):
+        for name, text in reproducer.files.items():
+            (tmp_path / name).write_text(text)
+        arguments = ["sh", "-c", command or command_line(reproducer)]
+        environment = {"PATH": f"{RELEASE_19}:/usr/bin:/bin", "LLVM_DISABLE_SYMBOLIZATION": "1"}
+        return subprocess.run(arguments, cwd=tmp_path, env=environment, capture_output=True, text=True)
+
+    return run
+
+
+def minimise(verifier, crash, reproducer, **settings):
+    result = verifier.verify(crash.failure, reproducer, budget=AMPLE, **settings)
+    assert result.run.status is Status.CONFIRMED
+    return result, *result.files.values()
+
+
+def test_flags_and_mlir_shrink_to_a_valid_readable_case(verifier, shell):
+    flags = ("--cse", "--affine-loop-unroll=unroll-factor=0 unroll-num-reps=2", "--lower-affine", "-o", "/tmp/out")
+    result, text = minimise(verifier, ZERO_UNROLL, ZERO_UNROLL.reproducer(*flags))
+    assert result.stages == ZERO_UNROLL.reproducer().stages
+    assert result.run.passes == (3, 1)
+    assert result.run.lines == (16, len(text.splitlines()))
+    assert len(text) < 120
+    assert '"' not in text
+    assert "loopUnrollByFactor" in shell(result).stderr
+    assert shell(result, "mlir-opt blur.mlir").returncode == 0
+
+
+def test_a_preparing_pass_is_baked_in(verifier, shell):
+    fill = (
+        "func.func @f(%m: memref<8xf32>, %x: f32) {\n  linalg.fill ins(%x : f32) outs(%m : memref<8xf32>)\n  return\n}"
+    )
+    passes = "cse,convert-linalg-to-affine-loops,affine-loop-unroll{unroll-num-reps=1 unroll-factor=0},cse"
+    reproducer = ZERO_UNROLL.reproducer(f"--pass-pipeline=builtin.module(func.func({passes}))", text=fill)
+    result, text = minimise(verifier, ZERO_UNROLL, reproducer)
+    assert result.stages[0].arguments[1:] == (
+        "--pass-pipeline=builtin.module(func.func(affine-loop-unroll{unroll-factor=0}))",
+    )
+    assert "affine.for" in text
+    assert "loopUnrollByFactor" in shell(result).stderr
+
+
+def test_a_pipeline_inside_the_input_becomes_a_flag(verifier):
+    pipeline = "builtin.module(cse, convert-arith-to-spirv)"
+    resources = (
+        f'{{-#\n  external_resources: {{\n    mlir_reproducer: {{\n      pipeline: "{pipeline}"\n    }}\n  }}\n#-}}\n'
+    )
+    reproducer = WIDE_INTEGER.reproducer("--run-reproducer", text=WIDE_INTEGER.text + resources)
+    result, text = minimise(verifier, WIDE_INTEGER, reproducer)
+    assert result.stages[0].arguments[1:] == ("--pass-pipeline=builtin.module(convert-arith-to-spirv)",)
+    assert len(text) < 80
+
+
+def test_an_optimization_level_becomes_its_failing_pass(verifier, monkeypatch):
+    monkeypatch.setattr(verification, "minimise_input", lambda search: None)
+    result, _ = minimise(verifier, SIZED_COROUTINE, SIZED_COROUTINE.reproducer("-O1", "-S"))
+    assert result.stages == SIZED_COROUTINE.reproducer().stages
+
+
+def test_a_long_chain_takes_far_fewer_runs_than_it_has_ops(verifier, shell):
+    steps = []
+    reproducer = WIDE_INTEGER.reproducer(text=chain_module(2_000))
+    result, text = minimise(verifier, WIDE_INTEGER, reproducer, progress=steps.append)
+    assert len(text.splitlines()) <= 4
+    assert steps[-1].calls < 250
+    assert "failed to legalize operation 'arith.addi'" in shell(result).stderr
+
+
+def test_stopping_returns_the_best_so_far(verifier, shell):
+    stop, whole = threading.Event(), chain_module(200)
+
+    def watch(progress):
+        if progress.size < len(whole) / 2:
+            stop.set()
+
+    result, text = minimise(verifier, WIDE_INTEGER, WIDE_INTEGER.reproducer(text=whole), progress=watch, stop=stop)
+    assert 100 < len(text) < len(whole) / 2
+    assert "failed to legalize operation 'arith.addi'" in shell(result).stderr
+
+
+def test_a_pipe_leaves_its_failing_stage(verifier, shell):
+    stages = (
+        Stage("clang", ("-O1", "-S", "-emit-llvm", "lock.c")),
+        Stage("opt", ("-passes=sroa",)),
+        Stage("llc", ("-O2", "-mtriple=x86_64", "-relocation-model=pic")),
+        Stage("FileCheck", ("lock.c",)),
+    )
+    result, text = minimise(verifier, FOREIGN_INTRINSIC, Reproducer(stages, {"lock.c": FOREIGN_BUILTIN.text}))
+    assert result.stages == FOREIGN_INTRINSIC.reproducer().stages
+    assert len(text) < 100
+    assert FOREIGN_INTRINSIC.output in shell(result).stderr
+
+
+@pytest.fixture
+def only_outside_reducers(monkeypatch):
+    monkeypatch.setattr(inputs, "LLVM_TEXT", ())
+    monkeypatch.setattr(inputs, "C_TEXT", ())
+
+
+def test_what_llvm_reduce_found_survives_its_crash(public_folder, only_outside_reducers):
+    (public_folder / "llc").symlink_to(RELEASE_19 / "llc")
+    crashing = f'#!/bin/sh\n{RELEASE_19}/llvm-reduce --delta-passes=instructions "$@"\nkill -SEGV $$\n'
+    (public_folder / "llvm-reduce").write_text(crashing)
+    (public_folder / "llvm-reduce").chmod(0o755)
+    toolchain = replace(toolchain_19(), folder=public_folder, tools=frozenset({"llc"}), mounts=(public_folder,))
+    _, text = minimise(Verifier(working_sandbox(), [toolchain]), FOREIGN_INTRINSIC, FOREIGN_INTRINSIC.reproducer())
+    assert "store" not in text
+
+
+def test_cvise_simplifies_c_which_stays_valid(verifier, shell, only_outside_reducers):
+    program("cvise")
+    text = 'typedef int word;\nvoid clear(void) __asm__("llvm.aarch64.clrex");\nword f() { clear(); }\n'
+    reproducer = FOREIGN_BUILTIN.reproducer("--target=x86_64", "-O2", "-Wall", "-fsigned-char", text=text)
+    result, text = minimise(verifier, FOREIGN_BUILTIN, reproducer)
+    assert result.stages[0].arguments == ("--target=x86_64", "-c", "lock.c")
+    assert "word" not in text
+    assert "Cannot select" in shell(result).stderr
+    assert shell(result, "clang -fsyntax-only lock.c").returncode == 0
+
+
+def test_c_shrinks_without_cvise(verifier, shell, monkeypatch):
+    monkeypatch.setattr(reducers, "SEARCH_PATH", "/nowhere")
+    result, text = minimise(verifier, FOREIGN_BUILTIN, FOREIGN_BUILTIN.reproducer())
+    assert len(text) < 90
+    assert shell(result, "clang -fsyntax-only lock.c").returncode == 0

@@ -1,0 +1,152 @@
+from contextlib import closing
+
+import pytest
+
+from bot.core.verdict import Relation
+from bot.index import Index
+from bot.services.classify.matching import find_matches
+from tests.support.entries import FOLD, GENERIC, OTHER_SPECIFIC, SPECIFIC, TILE, crash_log, entry, with_input
+
+LOG = crash_log(SPECIFIC, FOLD)
+NAMELESS = (None, None, None)
+ACCESSOR = ("Decl.h", 'i < count && "parameter index is out of range"')
+
+
+def search(query, *earlier, **options):
+    with closing(Index(None)) as index:
+        index.update([*earlier, query], (), 1)
+        return find_matches(index, query, **options)
+
+
+def verdicts(query, *earlier, **options):
+    return [(match.number, match.relation) for match in search(query, *earlier, **options)]
+
+
+SAME_BUG = {
+    "another build": (LOG, crash_log(SPECIFIC, FOLD, offset=0x9000)),
+    "generic assertion, same frames": (crash_log(GENERIC, FOLD), crash_log(GENERIC, FOLD, "--inline", 0x9000)),
+    "a segfault where assertions are off": (crash_log(GENERIC, FOLD), crash_log(None, FOLD, offset=0x9000)),
+    "an inlined top frame": (crash_log(None, ("mlir::vector::laneAt", *FOLD)), crash_log(None, FOLD, offset=0x9000)),
+    "no names, same offsets": (crash_log(None, NAMELESS), crash_log(None, NAMELESS, "--inline")),
+    "no names, same input and command": (
+        with_input(crash_log(None, NAMELESS)),
+        with_input(crash_log(None, NAMELESS, offset=0x9000)),
+    ),
+}
+OTHER_BUG = {
+    "a chain of accessors, two callers": tuple(
+        crash_log(None, ("clang::Type::getBits", "clang::Type::getSize", "clang::Type::getLayout", caller), offset=at)
+        for caller, at in ((FOLD[0], 0x1000), (TILE[0], 0x9000))
+    ),
+    "one error about two things": tuple(
+        crash_log(None, FOLD).replace("Stack dump", f"LLVM ERROR: Cannot select: intrinsic %llvm.{name}\nStack dump")
+        for name in ("x86.aesni.aesenc", "x86.sse42.crc32")
+    ),
+    "generic assertion, other frames": (crash_log(GENERIC, FOLD), crash_log(GENERIC, TILE)),
+    "generic assertion alone": (crash_log(GENERIC), crash_log(GENERIC, flag="--inline")),
+    "no names, other offsets": (crash_log(None, NAMELESS), crash_log(None, NAMELESS, offset=0x9000)),
+    "another assertion in one function": (LOG, crash_log(OTHER_SPECIFIC, FOLD)),
+    "one input, two failures": (with_input(LOG), with_input(crash_log(OTHER_SPECIFIC, TILE))),
+    "one caller, two culprits": (crash_log(None, (TILE[0], *FOLD)), crash_log(None, (TILE[1], *FOLD))),
+    "one accessor, two callers": (
+        crash_log(ACCESSOR, ("clang::Decl::getParam", *FOLD)),
+        crash_log(ACCESSOR, ("clang::Decl::getParam", *TILE)),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", SAME_BUG)
+def test_one_bug_is_a_likely_duplicate(case):
+    first, second = SAME_BUG[case]
+    assert verdicts(entry(2, second), entry(1, first)) == [(1, Relation.LIKELY)]
+
+
+@pytest.mark.parametrize("case", OTHER_BUG)
+def test_another_bug_is_at_most_related(case):
+    first, second = OTHER_BUG[case]
+    [match] = search(entry(2, second), entry(1, first))
+    assert match.relation in (Relation.RELATED, Relation.WEAK)
+
+
+@pytest.mark.parametrize(("closed", "relation"), [(5, Relation.RECURRENCE), (15, Relation.LIKELY)])
+def test_an_issue_closed_before_the_report_is_a_recurrence(closed, relation):
+    [match] = search(entry(10, LOG), entry(1, LOG, closed=closed))
+    assert (match.relation, match.is_open) == (relation, False)
+
+
+def test_a_generic_assertion_in_another_place_is_not_even_related():
+    assert verdicts(entry(2, crash_log(GENERIC, TILE)), entry(1, crash_log(GENERIC, FOLD))) == [(1, Relation.WEAK)]
+
+
+@pytest.mark.parametrize(("closed", "relation"), [(None, Relation.RELATED), (5, Relation.WEAK)])
+def test_a_message_and_nothing_else_is_no_duplicate(closed, relation):
+    error = "\n```\nLLVM ERROR: Incomplete scavenging\n```"
+    first = entry(1, f"Passing huge structs by value breaks firmware.{error}", "Huge structs", closed=closed)
+    second = entry(10, f"Interrupt handlers stopped linking yesterday.{error}", "Interrupt handlers")
+    assert verdicts(second, first) == [(1, relation)]
+
+
+def test_a_signature_with_several_past_causes_needs_a_similar_input():
+    fixed = [entry(1, LOG, closed=2), entry(3, LOG, closed=4)]
+    assert verdicts(entry(9, LOG), *fixed, entry(5, LOG))[0] == (5, Relation.RELATED)
+    assert verdicts(entry(9, with_input(LOG)), *fixed, entry(5, with_input(LOG)))[0] == (5, Relation.LIKELY)
+
+
+def test_a_failure_that_was_closed_again_and_again_has_not_come_back():
+    fixed = [entry(number, LOG, closed=8) for number in (1, 2, 3)]
+    assert Relation.RECURRENCE in dict(verdicts(entry(9, LOG), *fixed[:2])).values()
+    assert set(dict(verdicts(entry(9, LOG), *fixed)).values()) == {Relation.WEAK}
+
+
+def test_reasons_name_the_evidence():
+    [match] = search(entry(2, with_input(LOG)), entry(1, with_input(LOG)))
+    assert match.reasons[:3] == ("same assertion", "same top 3 frames", "nearly the same input")
+
+
+def test_a_report_without_a_failure_is_only_ranked():
+    earlier = [entry(1, "Please fold splats.", "Fold a splat"), entry(2, "It is slow.", "Speed up a splat")]
+    assert verdicts(entry(3, "Please fold splats.", "Fold a splat"), *earlier) == [
+        (1, Relation.WEAK),
+        (2, Relation.WEAK),
+    ]
+
+
+def test_a_mentioned_issue_is_found_without_a_word_in_common():
+    [match] = search(entry(2, "See #1 and #3.", "Slow"), entry(1, title="Hang"), entry(3, title="Hang"))
+    assert (match.number, match.reasons[-1]) == (1, "mentioned in this report")
+
+
+def test_only_ten_earlier_issues_are_named():
+    found = verdicts(entry(20, LOG), *(entry(number, LOG) for number in range(1, 30) if number != 20))
+    assert len(found) == 10
+    assert all(number < 20 for number, _ in found)
+
+
+@pytest.mark.parametrize(
+    ("links", "rejected", "expected"),
+    [
+        ({3: 2, 2: 1}, (), [1]),
+        ({3: 2, 2: 3}, (), [2]),
+        ({3: 9}, (), [3]),
+        ({3: 5}, (), [3]),
+        ({3: 4}, (), [3]),
+        ({3: 2}, (2,), []),
+        ({3: 2}, (3,), []),
+    ],
+    ids=["chain", "cycle", "to a later issue", "to the query", "to an unknown issue", "rejected", "member rejected"],
+)
+def test_a_cluster_is_named_by_its_canonical_issue(links, rejected, expected):
+    stored = [entry(n, LOG if n == 3 else "", "Report", duplicate_of=links.get(n)) for n in (1, 2, 3, 9)]
+    assert [number for number, _ in verdicts(entry(5, LOG), *stored, rejected=rejected)] == expected
+
+
+def test_another_repository_is_searched_only_as_an_upstream():
+    query, theirs = entry(2, LOG), entry(70, LOG, repository_id=2)
+    assert search(query, theirs) == ()
+    [match] = search(query, theirs, upstreams={2: "llvm/llvm-project"})
+    assert (match.repository, match.number, match.relation) == ("llvm/llvm-project", 70, Relation.LIKELY)
+
+
+def test_another_repositorys_text_changes_no_score():
+    theirs = [entry(number, LOG, repository_id=2) for number in range(1, 30)]
+    assert search(entry(2, LOG), entry(1, LOG), *theirs) == search(entry(2, LOG), entry(1, LOG))
