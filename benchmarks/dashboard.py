@@ -21,11 +21,11 @@ from benchmarks.commands import BOT, cost_of, write_export
 from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import REPOSITORY, generate
 from bot.app import open_database
-from bot.core.slash_commands import Command, Verb
+from bot.core.slash_commands import SlashCommand, Verb
 from bot.services.triage import decisions
 from bot.store import counters, repositories
 from bot.store import issues as stored_issues
-from bot.store.actions import Deed
+from bot.store.actions import ActionKind
 from bot.store.counters import Counter
 from bot.store.schema import actions, issue_contents, issue_labels, issues
 from tests.support.databases import Postgres, find_postgres
@@ -106,7 +106,7 @@ class Tracker:
         with self.database.writing() as connection:
             repository = repositories.named(connection, REPOSITORY)
             issue = stored_issues.find(connection, repository.id, self.places["open"])
-            decisions.decide(connection, repository, issue, Command(next(self._verbs), ("crash",)), "benchmark")
+            decisions.decide(connection, repository, issue, SlashCommand(next(self._verbs), ("crash",)), "benchmark")
 
     async def time(self, http: aiohttp.ClientSession, path: str) -> float:
         url, form = f"{self.server.url}/repos/{REPOSITORY}{path.format_map(self.places)}", None
@@ -148,9 +148,11 @@ def _add_bot_activity(connection: Connection) -> None:
     met = (issues.c.watched, issues.c.kind.is_not(None))
     is_met = issue_labels.c.issue_id.in_(select(issues.c.id).where(*met))
     connection.execute(update(issue_labels).where(is_met).values(state="applied", was_applied=True))
-    deeds = select(issues.c.repository_id, issues.c.id, issues.c.created_at, literal(Deed.COMMENTED.value), literal(""))
+    done = select(
+        issues.c.repository_id, issues.c.id, issues.c.created_at, literal(ActionKind.COMMENTED.value), literal("")
+    )
     connection.execute(
-        insert(actions).from_select(["repository_id", "issue_id", "at", "kind", "detail"], deeds.where(*met))
+        insert(actions).from_select(["repository_id", "issue_id", "at", "kind", "detail"], done.where(*met))
     )
 
 

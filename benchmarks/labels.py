@@ -12,7 +12,7 @@ from statistics import median
 from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import REPOSITORY, generate, read_corpus
 from bot.core.components import find_components
-from bot.core.labels import Example, Labeller, gather_evidence
+from bot.core.labels import Labeller, TrainingExample, gather_evidence
 from bot.core.pipeline import read
 from bot.core.profiles import choose_profile
 from bot.core.rules import Rules
@@ -75,8 +75,8 @@ def _thread(issue: ExportedIssue) -> Thread:
     return Thread(issue.title, issue.body)
 
 
-def _example(issue: ExportedIssue) -> Example:
-    return Example(read(_thread(issue), RULES).evidence, frozenset(issue.labels))
+def _example(issue: ExportedIssue) -> TrainingExample:
+    return TrainingExample(read(_thread(issue), RULES).evidence, frozenset(issue.labels))
 
 
 def _label_seconds(thread: Thread, labeller: Labeller) -> float:

@@ -19,13 +19,13 @@ from bot.fetch import Fetcher
 from bot.github import Access, GitHubApp, TokenAccess
 from bot.jobs import handlers
 from bot.jobs.worker import Chore, Worker, repeating
-from bot.server_settings import CREDENTIALS_FILE, Settings, load_settings
+from bot.server_settings import CREDENTIALS_FILE, ServerSettings, load_settings
 from bot.services import runs, tasks
 from bot.services.classify.labellers import Labellers
 from bot.services.classify.search import SearchCache
 from bot.services.context import Context, endpoints_of
 from bot.services.repositories.throttle import SharedThrottle
-from bot.services.tasks import Kind
+from bot.services.tasks import JobKind
 from bot.store import jobs
 from bot.store.database import Database
 from bot.store.migrations import migrate
@@ -37,8 +37,8 @@ HOUSEKEEPING_SECONDS = 600
 CREDENTIALS_POLL_SECONDS = 1
 BACKLOG = 1024
 
-Become = Callable[[Settings], None]  # Starts the process's work afresh under these settings.
-Run = Callable[[Settings, asyncio.Event, Become], Awaitable[None]]
+Become = Callable[[ServerSettings], None]  # Starts the process's work afresh under these settings.
+Main = Callable[[ServerSettings, asyncio.Event, Become], Awaitable[None]]
 
 log = structlog.get_logger()
 
@@ -71,7 +71,7 @@ def open_http() -> aiohttp.ClientSession:
 
 
 @asynccontextmanager
-async def open_context(settings: Settings, *, use_token: bool = False) -> AsyncIterator[Context]:
+async def open_context(settings: ServerSettings, *, use_token: bool = False) -> AsyncIterator[Context]:
     """With `use_token`, GitHub is reached with GITHUB_TOKEN where that is set, and not as the App."""
     with open_database(settings.database_url) as database:
         async with open_http() as http:
@@ -81,7 +81,9 @@ async def open_context(settings: Settings, *, use_token: bool = False) -> AsyncI
                 yield Context(settings, database, search, Labellers(), http, access, fetcher)
 
 
-def _access(settings: Settings, http: aiohttp.ClientSession, database: Database, *, use_token: bool) -> Access | None:
+def _access(
+    settings: ServerSettings, http: aiohttp.ClientSession, database: Database, *, use_token: bool
+) -> Access | None:
     endpoints = endpoints_of(settings)
     throttle = SharedThrottle(database, settings.write_interval)
     if use_token and settings.github_token:
@@ -103,7 +105,7 @@ def create_worker(context: Context, verifier: Verifier | None = None, *, verify_
     return Worker(context.database, able, context.settings.lease_seconds)
 
 
-def find_verifier(settings: Settings, *, required: bool = False) -> Verifier | None:
+def find_verifier(settings: ServerSettings, *, required: bool = False) -> Verifier | None:
     if not (settings.verify or required):
         return None
     try:
@@ -132,7 +134,7 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
         await database.write(runs.note_verifier)
         chores.append((HOUSEKEEPING_SECONDS, partial(database.write, runs.note_verifier)))
     if not verify_only:
-        recurring = [tasks.background(kind) for kind in (Kind.REREAD, *([Kind.CATCH_UP] if context.app else []))]
+        recurring = [tasks.background(kind) for kind in (JobKind.REREAD, *([JobKind.CATCH_UP] if context.app else []))]
         chores += [
             (context.settings.catch_up_seconds, partial(database.write, jobs.add, *recurring)),
             (HOUSEKEEPING_SECONDS, partial(database.write_rows, jobs.prune)),
@@ -153,7 +155,7 @@ def _refreshing_search(context: Context) -> Chore:
     return SEARCH_REFRESH_SECONDS, partial(asyncio.to_thread, context.search.refresh)
 
 
-def bind(settings: Settings) -> socket.socket:
+def bind(settings: ServerSettings) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         return socket.create_server((settings.host, settings.port), family=family, dualstack_ipv6=settings.host == "::")
@@ -161,7 +163,7 @@ def bind(settings: Settings) -> socket.socket:
         raise UserError(f"Cannot listen on {settings.host}:{settings.port}: {error}. Set HOST and PORT.") from error
 
 
-def address_of(listener: socket.socket, settings: Settings) -> str:
+def address_of(listener: socket.socket, settings: ServerSettings) -> str:
     """The address to show to the operator."""
     host, port = listener.getsockname()[:2]
     return settings.public_url or f"http://{f'[{host}]' if ':' in host else host}:{port}"
@@ -179,8 +181,8 @@ async def listening(server: web.Application, listener: socket.socket) -> AsyncIt
         await runner.cleanup()
 
 
-async def serve(settings: Settings, announce: Callable[[str], None], *, with_worker: bool = True) -> None:
-    async def run(settings: Settings, stop: asyncio.Event, become: Become) -> None:
+async def serve(settings: ServerSettings, announce: Callable[[str], None], *, with_worker: bool = True) -> None:
+    async def run(settings: ServerSettings, stop: asyncio.Event, become: Become) -> None:
         async with open_context(settings) as context, AsyncExitStack() as stack:
             worker = await stack.enter_async_context(working(context, stop)) if with_worker else None
             if worker is None:  # The dashboard searches too.
@@ -199,8 +201,8 @@ async def serve(settings: Settings, announce: Callable[[str], None], *, with_wor
         await _run_through_setup(settings, run)
 
 
-async def work(settings: Settings, *, verify_only: bool = False) -> None:
-    async def run(settings: Settings, stop: asyncio.Event, *_: Become) -> None:
+async def work(settings: ServerSettings, *, verify_only: bool = False) -> None:
+    async def run(settings: ServerSettings, stop: asyncio.Event, *_: Become) -> None:
         async with open_context(settings) as context, working(context, stop, verify_only=verify_only):
             log.info("working", github=context.access is not None and not verify_only)
             await stop.wait()
@@ -208,12 +210,12 @@ async def work(settings: Settings, *, verify_only: bool = False) -> None:
     await (run(settings, stop_on_signals()) if verify_only else _run_through_setup(settings, run))
 
 
-async def _run_through_setup(settings: Settings, run: Run) -> None:
+async def _run_through_setup(settings: ServerSettings, run: Main) -> None:
     """Run until a signal. With no App, start afresh once one is registered, here or by a process on this disk."""
     stop, interrupt = stop_on_signals(), asyncio.Event()
-    registered: list[Settings] = []
+    registered: list[ServerSettings] = []
 
-    def become(new: Settings) -> None:
+    def become(new: ServerSettings) -> None:
         registered.append(new)
         interrupt.set()
 

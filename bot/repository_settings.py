@@ -52,7 +52,7 @@ def _check_profile(name: str) -> str:
 
 Word = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 LabelName = Annotated[str, StringConstraints(min_length=1, max_length=50)]
-Pattern = Annotated[Word, AfterValidator(_check_pattern)]
+PatternText = Annotated[Word, AfterValidator(_check_pattern)]
 RepositoryName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
 
 
@@ -82,7 +82,7 @@ class ComponentSettings(Section):
     """Pass names; a trailing * matches a prefix."""
     ops: tuple[Word, ...] = ()
     """Op prefixes, such as foo for foo.bar."""
-    patterns: tuple[Pattern, ...] = Field((), max_length=20)
+    patterns: tuple[PatternText, ...] = Field((), max_length=20)
     """RE2 patterns, searched in the title and the failure's message."""
 
 
@@ -93,7 +93,7 @@ class VerificationSettings(Section):
     """The time budget for one reproducer."""
 
 
-class Config(Section):
+class RepositorySettings(Section):
     """Settings for the crash-triage bot."""
 
     mode: Mode = Mode.ACTIVE
@@ -103,7 +103,7 @@ class Config(Section):
     labels: LabelSettings = LabelSettings()
     components: tuple[ComponentSettings, ...] = Field((), max_length=200)
     """The repository's own components, which outrank the profile's."""
-    noise_frames: tuple[Pattern, ...] = Field((), max_length=100)
+    noise_frames: tuple[PatternText, ...] = Field((), max_length=100)
     """RE2 patterns for functions that are never the culprit."""
     upstreams: tuple[RepositoryName, ...] = Field((), max_length=10)
     """Public trackers, loaded by the bot, to search for duplicates too."""
@@ -122,7 +122,7 @@ class Config(Section):
         )
 
 
-def parse_config(text: str) -> Config:
+def parse_config(text: str) -> RepositorySettings:
     if len(text) > MAX_CONFIG_CHARACTERS:
         raise ConfigError(f"the file is longer than {MAX_CONFIG_CHARACTERS:,} characters")
     try:
@@ -133,9 +133,9 @@ def parse_config(text: str) -> Config:
     except yaml.YAMLError as error:
         raise ConfigError(f"not YAML text: {error}") from error
     if root is None:
-        return Config()
+        return RepositorySettings()
     try:
-        return Config.model_validate(_to_data(root) or {})
+        return RepositorySettings.model_validate(_to_data(root) or {})
     except ValidationError as error:
         raise ConfigError("\n".join(_describe(e, root) for e in error.errors()[:MAX_PROBLEMS_SHOWN])) from error
 

@@ -34,7 +34,7 @@ def _restore_newlines(key: SecretStr) -> SecretStr:
 Url = Annotated[str, AfterValidator(_check_url)]
 
 
-class Settings(BaseSettings):
+class ServerSettings(BaseSettings):
     model_config = SettingsConfigDict(env_ignore_empty=True, extra="ignore", hide_input_in_errors=True)
 
     github_app_id: str | None = None
@@ -86,11 +86,11 @@ class Settings(BaseSettings):
         return self.model_validate(self.model_dump() | {name.lower(): value for name, value in variables.items()})
 
 
-def load_settings() -> Settings:
+def load_settings() -> ServerSettings:
     """Read the environment, over the credentials that the one-click set-up saved."""
     credentials = Path(os.environ.get("DATA_DIR") or DEFAULT_DATA_DIR) / CREDENTIALS_FILE
     try:
-        settings = Settings(_env_file=credentials)
+        settings = ServerSettings(_env_file=credentials)
     except OSError as error:
         raise UserError(f"Cannot read {credentials}: {error.strerror}. Run this as the bot's own user.") from error
     except ValidationError as error:

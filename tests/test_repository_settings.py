@@ -10,7 +10,7 @@ from bot.cli import main
 from bot.core.labels import Labeller
 from bot.core.pipeline import read
 from bot.core.text.thread import Thread
-from bot.repository_settings import MAX_CONFIG_CHARACTERS, Config, ConfigError, Mode, parse_config
+from bot.repository_settings import MAX_CONFIG_CHARACTERS, ConfigError, Mode, RepositorySettings, parse_config
 from tests.support.reports import crash
 
 ROOT = Path(__file__).parents[1]
@@ -19,7 +19,7 @@ SCHEMA = json.loads((ROOT / "docs/crash-triage.schema.json").read_text())
 
 @pytest.mark.parametrize("text", ["", "# Nothing yet.\n", "---\n", "labels:\nmode:\n"])
 def test_an_empty_file_means_the_defaults(text):
-    assert parse_config(text) == Config()
+    assert parse_config(text) == RepositorySettings()
 
 
 def test_values_are_kept_as_written():
@@ -58,7 +58,9 @@ def test_a_problem_names_its_line_and_key(text, start):
 
 
 def test_the_shipped_schema_is_current():
-    assert Config.model_json_schema() == SCHEMA, "run `crash-triage config schema > docs/crash-triage.schema.json`"
+    assert RepositorySettings.model_json_schema() == SCHEMA, (
+        "run `crash-triage config schema > docs/crash-triage.schema.json`"
+    )
 
 
 @pytest.mark.parametrize(

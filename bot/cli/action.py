@@ -16,17 +16,17 @@ from bot.jobs import handlers
 from bot.jobs.handlers import Handler
 from bot.jobs.worker import Worker
 from bot.repository_settings import CONFIG_PATH
-from bot.server_settings import Settings, load_settings
+from bot.server_settings import ServerSettings, load_settings
 from bot.services import runs, tasks
 from bot.services.action import history
 from bot.services.action.events import Event, event_handlers, read_event
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.history import backfill
 from bot.services.repositories import installations
-from bot.services.tasks import Kind
+from bot.services.tasks import JobKind
 from bot.store import jobs, repositories
 from bot.store.database import now
-from bot.store.jobs import State
+from bot.store.jobs import JobState
 from bot.store.repositories import Repository
 
 ISSUE_EVENTS = ("issues", "issue_comment")
@@ -75,7 +75,7 @@ def action(event: str, payload: BinaryIO | None, repo: str | None, minutes: floa
         click.echo("Nothing to do for this event.")
 
 
-def _stored_in(folder: Path, settings: Settings) -> Settings:
+def _stored_in(folder: Path, settings: ServerSettings) -> ServerSettings:
     """Settings that use this folder, which is emptied if its database cannot be opened."""
     settings = settings.with_variables({"DATA_DIR": str(folder), "DATABASE_URL": ""})
     try:
@@ -87,7 +87,7 @@ def _stored_in(folder: Path, settings: Settings) -> Settings:
         return settings
 
 
-async def _keep_history(settings: Settings, name: str, seconds: float, cache_private: bool) -> None:
+async def _keep_history(settings: ServerSettings, name: str, seconds: float, cache_private: bool) -> None:
     async with app.open_context(settings, use_token=True) as context:
         repository = await backfill.connect(context, name)
         if repository.private and not cache_private:
@@ -98,15 +98,17 @@ async def _keep_history(settings: Settings, name: str, seconds: float, cache_pri
             )
             return
         repository = await history.read_on(context, await _expire_tracker(context, repository), seconds)
-        await context.database.write(jobs.add, tasks.background(Kind.REREAD), tasks.background(Kind.TRAIN, repository))
+        await context.database.write(
+            jobs.add, tasks.background(JobKind.REREAD), tasks.background(JobKind.TRAIN, repository)
+        )
         local = handlers.local_handlers(context)
-        await _drain(context, {kind: local[kind] for kind in (Kind.REREAD, Kind.TRAIN)})
+        await _drain(context, {kind: local[kind] for kind in (JobKind.REREAD, JobKind.TRAIN)})
         await asyncio.to_thread(context.search.refresh)
     read = f"Read {repository.backfill_count:,} of {repository.backfill_total:,} new or changed issues"
     click.echo(f"{read}." if repository.backfill_done else f"{read}. The next run goes on from there.")
 
 
-async def _triage(settings: Settings, event: Event) -> None:
+async def _triage(settings: ServerSettings, event: Event) -> None:
     async with app.open_context(settings, use_token=True) as context:
         named = event.notice.repository
         repository = await installations.locate(context, NO_INSTALLATION, named) if named else None
@@ -138,7 +140,7 @@ async def _drain(context: Context, able: Mapping[str, Handler]) -> None:
     worker = Worker(context.database, able, context.settings.lease_seconds)
     for tries_left in reversed(range(TRIES)):
         await worker.run_until_idle()
-        setbacks = await context.database.read(jobs.setbacks, State.WAITING, State.FAILED)
+        setbacks = await context.database.read(jobs.setbacks, JobState.WAITING, JobState.FAILED)
         job = next((job for job in setbacks if job.kind in able), None)
         if job is None:
             return

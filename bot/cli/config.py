@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from bot.repository_settings import CONFIG_PATH, Config, ConfigError, parse_config
+from bot.repository_settings import CONFIG_PATH, ConfigError, RepositorySettings, parse_config
 
 
 @click.group()
@@ -23,10 +23,10 @@ def check(file: Path) -> None:
 @config.command()
 def schema() -> None:
     """Print the file's JSON Schema."""
-    click.echo(json.dumps(Config.model_json_schema(), indent=2))
+    click.echo(json.dumps(RepositorySettings.model_json_schema(), indent=2))
 
 
-def read_config(file: Path) -> Config:
+def read_config(file: Path) -> RepositorySettings:
     try:
         return parse_config(file.read_text("utf-8-sig", errors="replace"))
     except ConfigError as error:

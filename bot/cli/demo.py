@@ -11,17 +11,17 @@ import uvloop
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource
 
 from bot import app
-from bot.server_settings import Settings
+from bot.server_settings import ServerSettings
 from bot.services.context import Context
 from bot.services.dashboard import cases
-from bot.services.history.demo_data import ending_now, rehearse
+from bot.services.history.demo_data import ending_now, load_demo
 from bot.services.history.exports import ExportedIssue, read_export
 from bot.web.server import create_server
 
 SAMPLE = files("bot") / "sample" / "tracker.jsonl"
 
 
-class DemoSettings(Settings):
+class DemoSettings(ServerSettings):
     """Deaf to the environment, which may name the operator's database and App."""
 
     @classmethod
@@ -45,7 +45,7 @@ def demo(port: int) -> None:
         uvloop.run(_run(DemoSettings(port=port, data_dir=Path(folder), fetch_links=False, verify=False)))
 
 
-async def _run(settings: Settings) -> None:
+async def _run(settings: ServerSettings) -> None:
     stop = app.stop_on_signals()
     with app.bind(settings) as listener:
         async with app.open_context(settings) as context:
@@ -63,7 +63,7 @@ async def _load_sample(context: Context) -> None:
         sample = ending_now([line for line in read_export(path) if isinstance(line, ExportedIssue)])
     newest = sample[-1]
     click.echo(f"Triaging the {len(sample)} issues of the sample tracker, {newest.repo}.", err=True)
-    repository = await asyncio.to_thread(rehearse, context, str(newest.repo), sample)
+    repository = await asyncio.to_thread(load_demo, context, str(newest.repo), sample)
     await app.create_worker(context).run_until_idle()
     case = await context.database.read(cases.open_case, context, repository, newest.number)
     click.secho(f'\nOn the newest, #{newest.number} "{newest.title}", the bot would comment:\n', bold=True)

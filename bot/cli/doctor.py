@@ -5,8 +5,8 @@ import asyncio
 import click
 
 from bot.app import open_http
-from bot.server_settings import Settings, load_settings
-from bot.services.doctor import Finding, Grade, check_up
+from bot.server_settings import ServerSettings, load_settings
+from bot.services.doctor import Diagnosis, Grade, check_up
 
 COLOURS = {Grade.OK: "green", Grade.NOTE: "yellow", Grade.FAULT: "red"}
 GRADE_WIDTH = 7
@@ -23,7 +23,7 @@ def doctor(verify_only: bool) -> None:
         raise SystemExit(1)
 
 
-async def _report(settings: Settings, verify_only: bool) -> int:
+async def _report(settings: ServerSettings, verify_only: bool) -> int:
     faults = 0
     async with open_http() as http:
         async for finding in check_up(settings, http, verify_only=verify_only):
@@ -32,7 +32,7 @@ async def _report(settings: Settings, verify_only: bool) -> int:
     return faults
 
 
-def _show(finding: Finding) -> None:
+def _show(finding: Diagnosis) -> None:
     grade = click.style(finding.grade.ljust(GRADE_WIDTH), fg=COLOURS[finding.grade])
     lines = [*finding.fact.splitlines(), *finding.remedy.splitlines()]
     next_line = "\n" + " " * (GRADE_WIDTH + SUBJECT_WIDTH)

@@ -15,7 +15,7 @@ from bot.core.comment.wording import counted
 from bot.github.errors import RateLimited
 from bot.jobs import handlers
 from bot.jobs.worker import Worker
-from bot.server_settings import Settings, load_settings
+from bot.server_settings import ServerSettings, load_settings
 from bot.services.context import Context
 from bot.services.history import backfill as backfilling
 from bot.services.history.exports import BadLine, ExportedIssue, read_export
@@ -49,7 +49,7 @@ def backfill(name: str) -> None:
     asyncio.run(_backfill(load_settings(), name))
 
 
-async def load_export(settings: Settings, file: Path, name: str | None, *, public: bool) -> bool:
+async def load_export(settings: ServerSettings, file: Path, name: str | None, *, public: bool) -> bool:
     """Returns whether every line was good."""
     complaints = []
 
@@ -77,7 +77,7 @@ async def load_export(settings: Settings, file: Path, name: str | None, *, publi
     return not complaints
 
 
-async def _backfill(settings: Settings, name: str) -> None:
+async def _backfill(settings: ServerSettings, name: str) -> None:
     async with app.open_context(settings, use_token=True) as context:
         repository = await read_history(context, await backfilling.connect(context, name))
         await _digest(context)

@@ -15,7 +15,7 @@ from bot.core.comment.output import as_json
 from bot.core.comment.wording import counted
 from bot.core.labels import Labeller
 from bot.services.history import replay as service
-from bot.services.history.accuracy import Accuracy, LabelTally
+from bot.services.history.accuracy import LabelTally, ReplayAccuracy
 from bot.services.history.exports import BadLine, ExportedIssue, read_export
 
 
@@ -37,7 +37,7 @@ def replay(file: Path, as_lines: bool, repo: str | None, config: Path | None) ->
         for result in results:
             click.echo(json.dumps({"number": result.issue.number, **as_json(result.verdict)}))
         return
-    accuracy = Accuracy(issues, Labeller(rules, service.list_labels(issues)).is_component_label)
+    accuracy = ReplayAccuracy(issues, Labeller(rules, service.list_labels(issues)).is_component_label)
     stderr = Console(stderr=True)
     for result in track(
         results, "Replaying", len(issues), console=stderr, transient=True, disable=not stderr.is_terminal
@@ -55,7 +55,7 @@ def _good_lines(file: Path) -> Iterator[ExportedIssue]:
             yield line
 
 
-def _label_table(accuracy: Accuracy) -> Table | str:
+def _label_table(accuracy: ReplayAccuracy) -> Table | str:
     if not accuracy.all_reports.issues:
         return "No issue has a component label, so labels cannot be checked."
     table = _table("Component label", "Issues", "Ranked first", "Applied", "Precision", "Coverage")
@@ -82,7 +82,7 @@ def _label_cells(tally: LabelTally) -> tuple[str, ...]:
     )
 
 
-def _duplicate_table(accuracy: Accuracy) -> Table:
+def _duplicate_table(accuracy: ReplayAccuracy) -> Table:
     tally, known = accuracy.duplicates, len(accuracy.duplicates.ranks)
     table = _table("Duplicates", "Issues", "Of", "Share")
     table.caption = "Maintainers link only some duplicates, so a likely match without a link is not always wrong."

@@ -18,7 +18,7 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Stage:
+class Invocation:
     """One program of a pipe."""
 
     tool: str  # Without its folder.
@@ -51,7 +51,7 @@ class Contrast:
 
 @dataclass(frozen=True, slots=True)
 class Reproducer:
-    stages: tuple[Stage, ...]
+    stages: tuple[Invocation, ...]
     files: Mapping[str, str] = field(default_factory=dict)  # Plain names, with no folder.
     missing_files: tuple[str, ...] = ()  # Named by the command, but not in the thread.
     assembled: bool = False  # Put together from prose, not copied from a command line.

@@ -58,7 +58,7 @@ AUDIENCE_NAMES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Command:
+class SlashCommand:
     verb: Verb
     labels: tuple[str, ...] = ()
     number: int | None = None
@@ -76,7 +76,7 @@ _HTML_CODE_TAG = re.compile(r"<(/?)(?:pre|code|blockquote)\b", re.IGNORECASE)
 _BACKTICKS = re.compile(r"`+")
 
 
-def parse_commands(comment: str) -> tuple[Command | Mistyped, ...]:
+def parse_commands(comment: str) -> tuple[SlashCommand | Mistyped, ...]:
     """Read the commands that start a line of the comment's own prose."""
     if not _COMMAND_LINE.search(comment):
         return ()
@@ -127,7 +127,7 @@ def _blank_code_spans(paragraph: str) -> str:
     return "".join([*parts, paragraph[done:]])
 
 
-def _parse(rest: str) -> Command | Mistyped:
+def _parse(rest: str) -> SlashCommand | Mistyped:
     word, _, argument = " ".join(rest.split()).rstrip(".!").partition(" ")
     word = word.lower().rstrip(":")
     if word not in USAGE:
@@ -136,8 +136,8 @@ def _parse(rest: str) -> Command | Mistyped:
     verb = Verb(word)
     if verb in (Verb.LABEL, Verb.UNLABEL):
         names = tuple(name for part in argument.split(",") if (name := part.strip(" \"'`")))
-        return Command(verb, labels=names) if names else Mistyped(verb)
+        return SlashCommand(verb, labels=names) if names else Mistyped(verb)
     if verb in (Verb.DUPLICATE, Verb.NOT_DUPLICATE):
         number = _ISSUE_NUMBER.fullmatch(argument if verb is Verb.DUPLICATE else _UPSTREAM.sub("", argument))
-        return Command(verb, number=int(number[1])) if number else Mistyped(verb)
-    return Mistyped(verb) if argument and verb is not Verb.HELP else Command(verb)
+        return SlashCommand(verb, number=int(number[1])) if number else Mistyped(verb)
+    return Mistyped(verb) if argument and verb is not Verb.HELP else SlashCommand(verb)

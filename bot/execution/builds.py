@@ -9,14 +9,14 @@ from pathlib import Path
 from bot.core.reduce.admission import listed_passes
 from bot.core.reduce.case import Case, Command
 from bot.core.reduce.tools import Language, family_of
-from bot.sandbox import Job, Runner, Toolchain
+from bot.sandbox import Process, Runner, Toolchain
 
 VERSION = re.compile(r"(?:LLVM|clang) version (\d++\.\d++\.\d++\w*+)")
 ASSERTIONS = ("with assertions", "+assertions")
 LAST_RELEASE_WITH_IMPLICIT_MODULE = 15
 
 
-class Mode(Enum):
+class RunMode(Enum):
     QUICK = auto()  # No symbolizer, which would take most of the time.
     EXACT = auto()  # As a maintainer would run it.
     PERTURBED = auto()  # Quick, with another layout of memory, and what is freed overwritten.
@@ -37,7 +37,7 @@ def release_of(version: str | None) -> int | None:
     return int(major) if major.isdecimal() and len(major) <= 3 else None
 
 
-class Build:
+class InstalledBuild:
     """An installed toolchain. What it says of itself is asked for once."""
 
     def __init__(self, toolchain: Toolchain, runner: Runner, symbolizer: Toolchain | None) -> None:
@@ -71,15 +71,15 @@ class Build:
     def path(self, program: str) -> str:
         return str(self.toolchain.folder / program)
 
-    def job(self, arguments: Sequence[str], mode: Mode = Mode.QUICK) -> Job:
+    def job(self, arguments: Sequence[str], mode: RunMode = RunMode.QUICK) -> Process:
         environment = {"LLVM_DISABLE_SYMBOLIZATION": "1"}
-        if mode is Mode.PERTURBED:
+        if mode is RunMode.PERTURBED:
             environment["MALLOC_PERTURB_"] = "165"
-        elif mode is Mode.EXACT and self._symbolizer:
+        elif mode is RunMode.EXACT and self._symbolizer:
             environment = {"LLVM_SYMBOLIZER_PATH": str(self._symbolizer.folder / "llvm-symbolizer")}
-        return Job(arguments, environment=environment, mounts=self.toolchain.mounts)
+        return Process(arguments, environment=environment, mounts=self.toolchain.mounts)
 
-    def command_lines(self, case: Case, mode: Mode = Mode.QUICK) -> list[list[str]]:
+    def command_lines(self, case: Case, mode: RunMode = RunMode.QUICK) -> list[list[str]]:
         commands = (self._adapted(command, mode) for command in case.commands)
         return [[self.path(stage.tool), *stage.arguments] for stage in case.running(*commands).stages]
 
@@ -88,10 +88,10 @@ class Build:
         private = folder.parent if folder.name == "bin" else folder
         return output.replace(f"{private}/", "/toolchain/") if private != Path("/") else output
 
-    def _adapted(self, command: Command, mode: Mode) -> Command:
-        if command.family.language is Language.CLANG and mode is not Mode.EXACT and not command.named("cc1"):
+    def _adapted(self, command: Command, mode: RunMode) -> Command:
+        if command.family.language is Language.CLANG and mode is not RunMode.EXACT and not command.named("cc1"):
             return command.adding("-fno-crash-diagnostics")  # Or it compiles again, to write a bug report.
-        if command.family.language is Language.MLIR and mode is Mode.PERTURBED:
+        if command.family.language is Language.MLIR and mode is RunMode.PERTURBED:
             command = command.adding("--mlir-disable-threading")
         release = self.identity.release if self.identity else None
         if command.family.language is Language.MLIR and release and release <= LAST_RELEASE_WITH_IMPLICIT_MODULE:

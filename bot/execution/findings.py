@@ -9,7 +9,7 @@ from bot.core.reduce.sameness import is_same_failure
 from bot.core.reduce.symptom import bounded
 from bot.core.reduce.tools import Language
 from bot.core.reproducer import Outcome
-from bot.execution.builds import Build, Mode
+from bot.execution.builds import InstalledBuild, RunMode
 from bot.execution.trials import Trial, Trials
 from bot.execution.validity import find_witness
 
@@ -32,7 +32,9 @@ class Finding:
     unknown_because: str | None = None
 
 
-def examine(trials: Trials, build: Build, case: Case, reported: Failure, mode: Mode = Mode.QUICK) -> Finding:
+def examine(
+    trials: Trials, build: InstalledBuild, case: Case, reported: Failure, mode: RunMode = RunMode.QUICK
+) -> Finding:
     trial = trials.run(build, case, mode=mode)
     if trial.execution.cut_short:
         return Finding(Outcome.UNKNOWN, trial, unknown_because="it ran into a limit on time or output")
@@ -50,6 +52,6 @@ def examine(trials: Trials, build: Build, case: Case, reported: Failure, mode: M
     return Finding(Outcome.UNKNOWN, trial, unknown_because="that build rejects the input")
 
 
-def _is_valid_mlir(trials: Trials, build: Build, case: Case) -> bool:
+def _is_valid_mlir(trials: Trials, build: InstalledBuild, case: Case) -> bool:
     """Then an error comes from a pass, not from the parser."""
     return case.first.family.language is Language.MLIR and find_witness(trials, case, [build]) is not None

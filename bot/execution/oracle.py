@@ -9,9 +9,9 @@ from bot.core.reduce import batch
 from bot.core.reduce.case import Case
 from bot.core.reduce.symptom import Site, Symptom, main_stack
 from bot.core.reduce.tools import Language
-from bot.execution.builds import Build, Mode
+from bot.execution.builds import InstalledBuild, RunMode
 from bot.execution.trials import Trial, Trials
-from bot.execution.validity import Witness, source_errors
+from bot.execution.validity import ValidityCheck, source_errors
 
 # A candidate that takes this much longer than the original has most likely hung.
 SLOWDOWN = 5
@@ -21,10 +21,10 @@ SHORTEST_PATIENCE_SECONDS = 2.0
 @dataclass
 class Oracle:
     trials: Trials
-    build: Build
+    build: InstalledBuild
     symptom: Symptom
     original: Trial
-    witness: Witness | None = None
+    witness: ValidityCheck | None = None
     _answers: dict[bytes, bool] = field(default_factory=dict)
     _stacks_past_parsing: set[tuple[Site, ...]] = field(default_factory=set)
 
@@ -86,9 +86,11 @@ class Oracle:
         return is_valid
 
 
-def consult(trials: Trials, build: Build, case: Case, failure: Failure) -> Oracle | None:
+def consult(trials: Trials, build: InstalledBuild, case: Case, failure: Failure) -> Oracle | None:
     """An oracle for the failure that `case` has shown, unless it does not show it again."""
-    quick, perturbed = trials.pool.map(lambda mode: trials.run(build, case, mode=mode), (Mode.QUICK, Mode.PERTURBED))
+    quick, perturbed = trials.pool.map(
+        lambda mode: trials.run(build, case, mode=mode), (RunMode.QUICK, RunMode.PERTURBED)
+    )
     symptom = Symptom.of(failure, quick.output).steadied(quick.output, perturbed.output)
     if quick.succeeded or quick.execution.cut_short or not symptom.shows_in(quick.output):
         return None

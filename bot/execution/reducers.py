@@ -12,7 +12,7 @@ from bot.core.reduce.text.tokens import tidy
 from bot.execution.search import Search
 from bot.execution.trials import WORKERS
 from bot.execution.validity import SOURCE_ERROR
-from bot.sandbox import Job, Limits
+from bot.sandbox import Process, ResourceLimits
 from bot.sandbox.process import SEARCH_PATH
 
 DRIVER, TEST = "reduce.sh", "interesting.sh"
@@ -49,7 +49,7 @@ def run_clang_format(search: Search) -> None:
     installed = sorted(path for folder in SEARCH_PATH.split(":") for path in Path(folder).glob("clang-format*"))
     if formatter := next((path for path in installed if split_release(path.name)[0] == "clang-format"), None):
         case = search.best
-        job = Job([str(formatter), "--style={SortIncludes: false}", case.name], {case.name: case.text})
+        job = Process([str(formatter), "--style={SortIncludes: false}", case.name], {case.name: case.text})
         execution = search.trials.run_job(search.oracle.build, job)
         if execution.code == 0:
             search.try_inputs(execution.stdout.decode(errors="replace"))
@@ -85,7 +85,7 @@ def _run(search: Search, reducer: Sequence[str]) -> tuple[list[str], bool]:
             "FORBIDDEN": SOURCE_ERROR.pattern if oracle.allowed_errors(case) == set() else "",
         },
         mounts=tuple(dict.fromkeys((*job.mounts, *(witness.build.toolchain.mounts if witness else ())))),
-        limits=Limits(seconds + WIND_DOWN_SECONDS),
+        limits=ResourceLimits(seconds + WIND_DOWN_SECONDS),
     )
     execution = search.trials.run_job(oracle.build, job)
     return execution.stdout.decode(errors="replace").split("\0")[:-1], execution.code == 0

@@ -19,7 +19,7 @@ BATCH_CHARACTERS = 60_000
 REMEMBERED_STEPS = 8
 LARGE_GAIN = 0.9  # Below this share of the size, bolder cuts are worth another try.
 
-Position = tuple[int, int]  # Which reduction, and which of its drafts.
+Cursor = tuple[int, int]  # Which reduction, and which of its drafts.
 
 
 def input_weight(case: Case) -> tuple[int, int]:
@@ -82,7 +82,7 @@ class Search:
         weight: Callable[[Case], tuple[int, ...]],
         batch_size: int,
     ) -> bool:
-        def candidates(start: Position) -> Iterator[tuple[Position, Case]]:
+        def candidates(start: Cursor) -> Iterator[tuple[Cursor, Case]]:
             limit, seen = weight(self.best), set()
             for position, draft in self._drafts(reductions, subject(self.best), start):
                 case = as_case(draft())
@@ -99,8 +99,8 @@ class Search:
         return self.best is not before
 
     def _drafts(
-        self, reductions: Sequence[Reduction[T]], subject: T, start: Position
-    ) -> Iterator[tuple[Position, Draft[T]]]:
+        self, reductions: Sequence[Reduction[T]], subject: T, start: Cursor
+    ) -> Iterator[tuple[Cursor, Draft[T]]]:
         """From `start` on, for as long as there is time."""
         for number in range(start[0], len(reductions)):
             for index, draft in enumerate(reductions[number](subject) if self.trials.seconds_left else ()):
@@ -109,9 +109,9 @@ class Search:
                 if (number, index) >= start:
                     yield (number, index), draft
 
-    def _first_accepted(self, batches: Iterator[tuple[Position, list[Case]]]) -> tuple[Position, Case] | None:
+    def _first_accepted(self, batches: Iterator[tuple[Cursor, list[Case]]]) -> tuple[Cursor, Case] | None:
         """Keeps every worker busy, but takes the answers in order, so that the result does not depend on timing."""
-        running: deque[tuple[Position, Future[Case | None]]] = deque()
+        running: deque[tuple[Cursor, Future[Case | None]]] = deque()
         while True:
             for position, cases in islice(batches, WORKERS - len(running)):
                 running.append((position, self.trials.pool.submit(self.oracle.first_accepted, cases)))
@@ -125,8 +125,8 @@ class Search:
 
 
 def _batches(
-    candidates: Iterator[tuple[Position, Case]], size: int, weight: Callable[[Case], tuple[int, ...]]
-) -> Iterator[tuple[Position, list[Case]]]:
+    candidates: Iterator[tuple[Cursor, Case]], size: int, weight: Callable[[Case], tuple[int, ...]]
+) -> Iterator[tuple[Cursor, list[Case]]]:
     """Each with the position of its first candidate, and with its smallest candidate first."""
     for position, first in candidates:
         cases, characters = [first], len(first.text)

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from bot.core.reduce.case import Case
-from bot.execution.builds import Build, Mode
-from bot.sandbox import Execution, Job, Limits
+from bot.execution.builds import InstalledBuild, RunMode
+from bot.sandbox import Process, ProcessResult, ResourceLimits
 from bot.sandbox.process import SIGNAL_BASE
 
 WORKERS = min(os.cpu_count() or 1, 4)
@@ -29,7 +29,7 @@ class Progress:
 class Trial:
     """How a pipe ended."""
 
-    execution: Execution
+    execution: ProcessResult
     stage: int
     seconds: float
 
@@ -79,25 +79,27 @@ class Trials:
             if self._progress:
                 self._progress(self._state)
 
-    def run_job(self, build: Build, job: Job) -> Execution:
+    def run_job(self, build: InstalledBuild, job: Process) -> ProcessResult:
         if not self.seconds_left:
-            return Execution(SIGNAL_BASE + signal.SIGKILL, b"", "", cut_short=True)
+            return ProcessResult(SIGNAL_BASE + signal.SIGKILL, b"", "", cut_short=True)
         self.report(calls=1)
         limits = replace(job.limits, seconds=min(job.limits.seconds, self.seconds_left))
         return build.runner.run(replace(job, limits=limits), self.stop)
 
-    def run(self, build: Build, case: Case, *, seconds: float = LONGEST_RUN_SECONDS, mode: Mode = Mode.QUICK) -> Trial:
+    def run(
+        self, build: InstalledBuild, case: Case, *, seconds: float = LONGEST_RUN_SECONDS, mode: RunMode = RunMode.QUICK
+    ) -> Trial:
         """Run each stage on the output of the one before, up to the first that fails."""
         start, stdin = time.monotonic(), b""
         for stage, arguments in enumerate(build.command_lines(case, mode)):
             job = replace(build.job(arguments, mode), files=case.files, stdin=stdin)
-            execution = self.run_job(build, replace(job, limits=Limits(seconds)))
+            execution = self.run_job(build, replace(job, limits=ResourceLimits(seconds)))
             trial, stdin = Trial(execution, stage, time.monotonic() - start), execution.stdout
             if not trial.succeeded:
                 break
         return trial
 
-    def output_of(self, build: Build, case: Case) -> str | None:
+    def output_of(self, build: InstalledBuild, case: Case) -> str | None:
         """What the case prints, if it succeeds and prints text."""
         trial = self.run(build, case)
         text = trial.execution.stdout.decode(errors="replace")

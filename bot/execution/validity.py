@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bot.core.reduce.case import Case, Command
 from bot.core.reduce.tools import Language, family_of
-from bot.execution.builds import Build
+from bot.execution.builds import InstalledBuild
 from bot.execution.trials import Trials
 
 SOURCE_ERROR = re.compile(r":\d++:\d++: (?:fatal )?error: ([^\n]*+)")
@@ -19,16 +19,16 @@ def source_errors(output: str) -> set[str]:
 
 
 @dataclass(frozen=True, slots=True)
-class Witness:
+class ValidityCheck:
     """A build that accepts the original input, and so must accept every candidate."""
 
-    build: Build
+    build: InstalledBuild
 
     def check(self, case: Case) -> Case:
         return case.running(reader(self.build, case.first))
 
 
-def reader(build: Build, command: Command) -> Command:
+def reader(build: InstalledBuild, command: Command) -> Command:
     """The command that only reads and verifies what `command` reads. For MLIR, it also prints it."""
     family, tool = command.family, command.tool
     if family.language is Language.MLIR and not tool.endswith("-opt"):
@@ -39,7 +39,7 @@ def reader(build: Build, command: Command) -> Command:
     return Command(tool, command.named(*family.parsing)).adding(*family.check)
 
 
-def find_witness(trials: Trials, case: Case, builds: Sequence[Build]) -> Witness | None:
+def find_witness(trials: Trials, case: Case, builds: Sequence[InstalledBuild]) -> ValidityCheck | None:
     """LLVM's tools need none: they verify their input before anything else."""
-    witnesses = map(Witness, () if case.first.family.language is Language.LLVM else builds)
+    witnesses = map(ValidityCheck, () if case.first.family.language is Language.LLVM else builds)
     return next((witness for witness in witnesses if trials.run(witness.build, witness.check(case)).succeeded), None)

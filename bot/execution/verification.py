@@ -11,7 +11,7 @@ from bot.core.reduce.sameness import COMPILED_OUT
 from bot.core.reduce.symptom import bounded
 from bot.core.reproducer import Outcome, Reproducer, Run, Status
 from bot.execution import command_reduction
-from bot.execution.builds import Build, Mode
+from bot.execution.builds import InstalledBuild, RunMode
 from bot.execution.findings import Finding, examine
 from bot.execution.inputs import minimise_input
 from bot.execution.oracle import consult
@@ -28,7 +28,7 @@ LARGEST_RESERVE = 0.4  # but no more than this share of what is left.
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    build: Build
+    build: InstalledBuild
     case: Case
     finding: Finding
 
@@ -42,7 +42,7 @@ class Attempt:
 @dataclass(frozen=True, slots=True)
 class Verification:
     trials: Trials
-    builds: Sequence[Build]  # That have the tool; the likeliest to fail comes first.
+    builds: Sequence[InstalledBuild]  # That have the tool; the likeliest to fail comes first.
     reported: Failure
     reproducer: Reproducer
 
@@ -55,7 +55,7 @@ class Verification:
                 return self._confirmed(attempts[-1])
         return self.reproducer if self.trials.stop.is_set() else self._not_reproduced(attempts)
 
-    def _attempt(self, build: Build, whole: Case) -> Attempt:
+    def _attempt(self, build: InstalledBuild, whole: Case) -> Attempt:
         """Run as much of the command as is allowed and installed."""
         admitted = []
         for command in whole.commands:
@@ -63,7 +63,7 @@ class Verification:
                 break
             admitted.append(admit(command, build.passes(command.tool)))
         case = whole.running(*(command for command, _ in admitted))
-        finding = examine(self.trials, build, case, self.reported, Mode.EXACT)
+        finding = examine(self.trials, build, case, self.reported, RunMode.EXACT)
         is_partial = len(admitted) < len(self.reproducer.stages) or any(lost for _, lost in admitted)
         if finding.outcome is Outcome.FAILS:
             case = case.running(*case.commands[: finding.trial.stage + 1])
@@ -99,17 +99,17 @@ class Verification:
         )
         return Reproducer(final.case.stages, final.case.files, run=run)
 
-    def _elsewhere(self, attempt: Attempt) -> Iterator[tuple[Build, Outcome]]:
+    def _elsewhere(self, attempt: Attempt) -> Iterator[tuple[InstalledBuild, Outcome]]:
         """Starts the runs at once, in the background."""
         return self.trials.pool.map(lambda build: self._outcome(build, attempt.case), self._others(attempt))
 
-    def _outcome(self, build: Build, case: Case) -> tuple[Build, Outcome]:
+    def _outcome(self, build: InstalledBuild, case: Case) -> tuple[InstalledBuild, Outcome]:
         finding = examine(self.trials, build, case, self.reported)
         if finding.outcome is Outcome.UNKNOWN and finding.failure and finding.failure.frames:
-            finding = examine(self.trials, build, case, self.reported, Mode.EXACT)  # The full trace may tell more.
+            finding = examine(self.trials, build, case, self.reported, RunMode.EXACT)  # The full trace may tell more.
         return build, finding.outcome
 
-    def _others(self, attempt: Attempt) -> list[Build]:
+    def _others(self, attempt: Attempt) -> list[InstalledBuild]:
         tools = {command.tool for command in attempt.case.commands}
         return [build for build in self.builds if build is not attempt.build and tools <= build.toolchain.tools]
 
@@ -131,14 +131,14 @@ class Verification:
     def _last_confirmed(self, first: Attempt, steps: Sequence[Case]) -> Attempt:
         """A memory error can come and go, so the exact command that will be shown is run once more."""
         for case in steps:
-            finding = examine(self.trials, first.build, case, self.reported, Mode.EXACT)
+            finding = examine(self.trials, first.build, case, self.reported, RunMode.EXACT)
             if finding.outcome is Outcome.FAILS:
                 return Attempt(first.build, case, finding)
             if finding.trial.execution.cut_short and not self.trials.seconds_left:
                 return replace(first, case=case)
         return first
 
-    def _versions(self, outcomes: Sequence[tuple[Build, Outcome]], failure: Failure) -> dict[str, Outcome]:
+    def _versions(self, outcomes: Sequence[tuple[InstalledBuild, Outcome]], failure: Failure) -> dict[str, Outcome]:
         """A release whose runs contradict each other is unknown, as is a pass where the check is compiled out."""
         by_release: dict[int, set[Outcome]] = {}
         for build, outcome in outcomes:
@@ -149,7 +149,7 @@ class Verification:
         return {str(release): seen.pop() if len(seen) == 1 else Outcome.UNKNOWN for release, seen in telling.items()}
 
 
-def _run(status: Status, build: Build) -> Run:
+def _run(status: Status, build: InstalledBuild) -> Run:
     assert build.identity
     return Run(status, build.identity.version, build.identity.has_assertions)
 

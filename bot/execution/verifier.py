@@ -8,7 +8,7 @@ from bot.core.errors import UserError
 from bot.core.failures.failure import Failure
 from bot.core.reduce.case import read_case, split_release
 from bot.core.reproducer import Reproducer
-from bot.execution.builds import Build, release_of
+from bot.execution.builds import InstalledBuild, release_of
 from bot.execution.trials import Progress, Trials
 from bot.execution.verification import Verification
 from bot.sandbox import Runner, Sandbox, Toolchain, Unconfined, find_toolchains
@@ -21,7 +21,7 @@ class Verifier:
 
     def __init__(self, runner: Runner, toolchains: Sequence[Toolchain]) -> None:
         symbolizers = [chain for chain in toolchains if "llvm-symbolizer" in chain.helpers and not chain.mounts]
-        self._builds = [Build(chain, runner, symbolizers[-1] if symbolizers else None) for chain in toolchains]
+        self._builds = [InstalledBuild(chain, runner, symbolizers[-1] if symbolizers else None) for chain in toolchains]
 
     def describe(self) -> list[str]:
         """One line for each toolchain."""

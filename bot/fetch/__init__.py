@@ -14,9 +14,9 @@ from bot.core.text.links import MAX_LINKS, short_link_id
 from bot.core.text.thread import Attachment
 from bot.fetch.archives import read_texts
 from bot.fetch.explorer import read_short_link
-from bot.fetch.limits import Limits, RefusedError
+from bot.fetch.limits import FetchLimits, LinkRefusedError
 
-__all__ = ["EXPLORER_ORIGINS", "FILE_ORIGINS", "Fetcher", "Limits"]
+__all__ = ["EXPLORER_ORIGINS", "FILE_ORIGINS", "FetchLimits", "Fetcher"]
 
 EXPLORER_ORIGINS = (
     "https://godbolt.org",
@@ -46,7 +46,7 @@ class Fetcher:
     session: aiohttp.ClientSession
     explorer_origins: tuple[str, ...] = EXPLORER_ORIGINS
     file_origins: tuple[str, ...] = FILE_ORIGINS
-    limits: Limits = field(default_factory=Limits)
+    limits: FetchLimits = field(default_factory=FetchLimits)
 
     async def fetch(self, urls: Iterable[str]) -> tuple[Attachment, ...]:
         """What could be read, in the order of the links. A link that fails is logged and left out."""
@@ -64,7 +64,7 @@ class Fetcher:
         try:
             async with asyncio.timeout(self.limits.seconds):
                 return await self._read(url)
-        except (RefusedError, aiohttp.ClientError, TimeoutError, ValueError) as error:
+        except (LinkRefusedError, aiohttp.ClientError, TimeoutError, ValueError) as error:
             logger.warning("Did not read %r: %s", url, str(error) or "it took too long")
             return []
 
@@ -80,23 +80,23 @@ class Fetcher:
     async def _download(self, address: URL, origins: tuple[str, ...]) -> bytes:
         for _ in range(self.limits.redirects + 1):
             if not _is_allowed(address, origins):
-                raise RefusedError(f"{address.host!r} is not on the list of hosts")
+                raise LinkRefusedError(f"{address.host!r} is not on the list of hosts")
             async with self.session.get(address, allow_redirects=False, raise_for_status=False) as response:
                 if response.status not in _REDIRECTS:
                     return await self._body(response)
                 address = address.join(URL(response.headers.get("Location", "")))
-        raise RefusedError("it redirects too often")
+        raise LinkRefusedError("it redirects too often")
 
     async def _body(self, response: aiohttp.ClientResponse) -> bytes:
         if response.status != 200:
-            raise RefusedError(f"the server answered {response.status}")
+            raise LinkRefusedError(f"the server answered {response.status}")
         if response.content_type == "text/html":
-            raise RefusedError("the server answered with a web page")
+            raise LinkRefusedError("the server answered with a web page")
         body = bytearray()
         async for chunk in response.content.iter_any():
             body += chunk
             if len(body) > self.limits.download_bytes:
-                raise RefusedError(f"it is larger than {self.limits.download_bytes:,} bytes")
+                raise LinkRefusedError(f"it is larger than {self.limits.download_bytes:,} bytes")
         return bytes(body)
 
 

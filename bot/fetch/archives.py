@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import PurePosixPath
 
-from bot.fetch.limits import Limits, RefusedError
+from bot.fetch.limits import FetchLimits, LinkRefusedError
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = b"PK\x03\x04"
@@ -30,7 +30,7 @@ _DAMAGE = (
 )
 
 
-def read_texts(name: str, data: bytes, limits: Limits) -> list[tuple[str, str]]:
+def read_texts(name: str, data: bytes, limits: FetchLimits) -> list[tuple[str, str]]:
     """Each text file's name and content. Binary and oversized members are left out."""
     try:
         texts = (
@@ -40,10 +40,10 @@ def read_texts(name: str, data: bytes, limits: Limits) -> list[tuple[str, str]]:
         )
         return list(islice(texts, limits.members))
     except _DAMAGE as error:
-        raise RefusedError(f"the archive is damaged: {error}") from error
+        raise LinkRefusedError(f"the archive is damaged: {error}") from error
 
 
-def _files(name: str, data: bytes, limits: Limits) -> Iterator[tuple[str, bytes]]:
+def _files(name: str, data: bytes, limits: FetchLimits) -> Iterator[tuple[str, bytes]]:
     if data.startswith(_GZIP_MAGIC):
         name, data = name.removesuffix(".gz"), gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.unpacked_bytes + 1)
         _check_size(len(data), limits)
@@ -55,7 +55,7 @@ def _files(name: str, data: bytes, limits: Limits) -> Iterator[tuple[str, bytes]
         yield name, data
 
 
-def _zip_members(data: bytes, limits: Limits) -> Iterator[tuple[str, bytes]]:
+def _zip_members(data: bytes, limits: FetchLimits) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         members = [
             member
@@ -75,6 +75,6 @@ def _tar_members(data: bytes) -> Iterator[tuple[str, bytes]]:
                 yield member.name, file.read()
 
 
-def _check_size(size: int, limits: Limits) -> None:
+def _check_size(size: int, limits: FetchLimits) -> None:
     if size > limits.unpacked_bytes:
-        raise RefusedError(f"it unpacks to more than {limits.unpacked_bytes:,} bytes")
+        raise LinkRefusedError(f"it unpacks to more than {limits.unpacked_bytes:,} bytes")

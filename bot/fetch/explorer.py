@@ -5,7 +5,7 @@ import re
 from pydantic import BaseModel, ValidationError
 
 from bot.core.text.thread import Attachment
-from bot.fetch.limits import RefusedError
+from bot.fetch.limits import LinkRefusedError
 
 _EXTENSIONS = {
     "c": "c",
@@ -64,7 +64,7 @@ def read_short_link(url: str, answer: bytes) -> list[Attachment]:
     try:
         sessions = _State.model_validate_json(answer).sessions
     except ValidationError as error:
-        raise RefusedError("the answer is not a Compiler Explorer session") from error
+        raise LinkRefusedError("the answer is not a Compiler Explorer session") from error
     return [
         Attachment(url, f"repro.{_EXTENSIONS.get(session.language or '', 'txt')}", session.source, _command(session))
         for session in sessions

@@ -6,7 +6,7 @@ MEGABYTE = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class FetchLimits:
     seconds: float = 15  # For each link, redirects included. Links are fetched at the same time.
     redirects: int = 4
     download_bytes: int = 25 * MEGABYTE  # GitHub's own limit for an attachment.
@@ -15,5 +15,5 @@ class Limits:
     members: int = 20  # Files kept from one archive.
 
 
-class RefusedError(Exception):
+class LinkRefusedError(Exception):
     """The link leads to something that may not or cannot be read."""

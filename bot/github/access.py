@@ -10,7 +10,7 @@ from bot.github.connection import Connection
 from bot.github.credentials import FixedToken
 from bot.github.endpoints import Endpoints
 from bot.github.etags import AnswerCache
-from bot.github.limits import Limits, Throttle
+from bot.github.limits import RateLimits, Throttle
 from bot.github.repository import RepositoryClient
 
 KEPT_CLIENTS = 4096
@@ -48,7 +48,9 @@ class TokenAccess:
         cache = AnswerCache()
 
         def connect(installation_id: int) -> Connection:
-            return Connection(session, endpoints, FixedToken(token), Limits(throttle, installation_id), cache.view())
+            return Connection(
+                session, endpoints, FixedToken(token), RateLimits(throttle, installation_id), cache.view()
+            )
 
         self._clients = Clients(connect)
         self._login = login

@@ -11,12 +11,12 @@ from bot.github.credentials import INSTALLATION_TOKEN_REUSE, RenewedToken, app_j
 from bot.github.endpoints import Endpoints
 from bot.github.errors import Gone, Uninstalled
 from bot.github.etags import AnswerCache
-from bot.github.limits import Limits, Throttle
-from bot.github.models import AppDetails, Delivery, Installation, Model, Repository
+from bot.github.limits import RateLimits, Throttle
+from bot.github.models import AppDetails, Delivery, GitHubModel, GitHubRepository, Installation
 from bot.github.repository import RepositoryClient, repository_url
 
 
-class _Grant(Model):
+class _Grant(GitHubModel):
     token: str
 
 
@@ -50,9 +50,9 @@ class GitHubApp:
     async def installation(self, id: int) -> Installation:
         return await self._as_app.read(Installation, f"/app/installations/{id}")
 
-    async def installation_repositories(self, id: int) -> list[Repository]:
+    async def installation_repositories(self, id: int) -> list[GitHubRepository]:
         connection = self._clients.connection(id)
-        return await connection.read_all(Repository, "/installation/repositories", within="repositories")
+        return await connection.read_all(GitHubRepository, "/installation/repositories", within="repositories")
 
     async def installation_for(self, full_name: str) -> int:
         try:
@@ -81,7 +81,7 @@ class GitHubApp:
 
     def _connect_installation(self, id: int) -> Connection:
         token = RenewedToken(partial(self._new_token, id), INSTALLATION_TOKEN_REUSE)
-        return self._connect(token, Limits(self._throttle, id), self._answers.view())
+        return self._connect(token, RateLimits(self._throttle, id), self._answers.view())
 
     async def _new_token(self, installation_id: int) -> str:
         try:

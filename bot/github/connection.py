@@ -16,7 +16,7 @@ from bot.github.credentials import Credentials
 from bot.github.endpoints import Endpoints
 from bot.github.errors import GitHubError, Gone, Moved, RateLimited, Unavailable
 from bot.github.etags import PAGE_SIZE, CacheView
-from bot.github.limits import Limits
+from bot.github.limits import RateLimits
 from bot.github.replies import Reply
 
 USER_AGENT = "crash-triage"
@@ -39,13 +39,13 @@ class Connection(GitHubAPI):
         session: aiohttp.ClientSession,
         endpoints: Endpoints,
         credentials: Credentials,
-        limits: Limits | None = None,
+        limits: RateLimits | None = None,
         cache: CacheView | None = None,
     ) -> None:
         super().__init__(session, USER_AGENT, base_url=endpoints.api_url, cache=cast("CACHE_TYPE | None", cache))
         self._endpoints = endpoints
         self._credentials = credentials
-        self._limits = limits or Limits()
+        self._limits = limits or RateLimits()
 
     async def read(self, model: type[ModelT], url: str) -> ModelT:
         data, _ = await self._call("GET", url)

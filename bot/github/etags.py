@@ -14,7 +14,7 @@ ENTRY_OVERHEAD = 512  # Roughly the key, the tag and Python's own bookkeeping.
 CacheEntry = tuple[str | None, str | None, Any, str | None]
 
 
-class _Answer(NamedTuple):
+class _CachedAnswer(NamedTuple):
     etag: str
     body: bytes
     next_page: str | None
@@ -27,7 +27,7 @@ class AnswerCache:
     """One budget of bytes for all credentials, none of which can see another's answers."""
 
     def __init__(self, max_bytes: int = CACHE_BYTES) -> None:
-        self._answers: LRUCache[tuple[Hashable, str], _Answer] = LRUCache(max_bytes, getsizeof=_Answer.size)
+        self._answers: LRUCache[tuple[Hashable, str], _CachedAnswer] = LRUCache(max_bytes, getsizeof=_CachedAnswer.size)
 
     def view(self) -> "CacheView":
         return CacheView(self._answers)
@@ -36,7 +36,7 @@ class AnswerCache:
 class CacheView:
     """One credential's part of the cache: as much of a mapping as gidgethub uses."""
 
-    def __init__(self, answers: LRUCache[tuple[Hashable, str], _Answer]) -> None:
+    def __init__(self, answers: LRUCache[tuple[Hashable, str], _CachedAnswer]) -> None:
         self._answers = answers
 
     def __getitem__(self, url: str) -> CacheEntry:
@@ -51,6 +51,6 @@ class CacheView:
         is_full_last_page = isinstance(data, list) and len(data) >= PAGE_SIZE and next_page is None
         if etag is None or is_full_last_page:
             return
-        answer = _Answer(etag, json.dumps(data).encode(), next_page)
+        answer = _CachedAnswer(etag, json.dumps(data).encode(), next_page)
         if answer.size() <= self._answers.maxsize:
             self._answers[self, url] = answer

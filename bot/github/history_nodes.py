@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from pydantic import AliasPath, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from bot.github.models import Comment, Issue, LabelEvent, Model, PastIssue, Text
+from bot.github.models import Comment, GitHubIssue, GitHubModel, LabelEvent, NullableText, PastIssue
 
 _ISSUE_FRAGMENT = """
 fragment Who on Actor { __typename login }
@@ -68,17 +68,17 @@ LINK_FIELDS = frozenset({"duplicateOf", "canonical", "duplicate"})
 NodeT = TypeVar("NodeT")
 
 
-class Node(Model):
+class Node(GitHubModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class Page(Node, Generic[NodeT]):
+class NodePage(Node, Generic[NodeT]):
     nodes: list[NodeT]
     total_count: int = 0
     has_more: bool = Field(False, validation_alias=AliasPath("pageInfo", "hasNextPage"))
     cursor: str | None = Field(None, validation_alias=AliasPath("pageInfo", "endCursor"))
 
-    def joined(self, rest: "Page[NodeT]") -> "Page[NodeT]":
+    def joined(self, rest: "NodePage[NodeT]") -> "NodePage[NodeT]":
         return rest.model_copy(update={"nodes": self.nodes + rest.nodes, "cursor": rest.cursor or self.cursor})
 
 
@@ -106,7 +106,7 @@ class LabelNode(Node):
 
 class CommentNode(Node):
     full_database_id: int
-    body: Text
+    body: NullableText
     author: Actor | None
     created_at: datetime
     updated_at: datetime
@@ -134,8 +134,8 @@ class EventNode(Node):
 class IssueNode(Link):
     number: int
     full_database_id: int
-    title: Text
-    body: Text
+    title: NullableText
+    body: NullableText
     state: str
     state_reason: str | None
     locked: bool
@@ -144,9 +144,9 @@ class IssueNode(Link):
     closed_at: datetime | None
     author: Actor | None
     duplicate_of: Link | None = None
-    labels: Page[LabelNode]  # An issue holds at most 100, so one page is all of them.
-    comments: Page[CommentNode]
-    timeline_items: Page[EventNode | None]
+    labels: NodePage[LabelNode]  # An issue holds at most 100, so one page is all of them.
+    comments: NodePage[CommentNode]
+    timeline_items: NodePage[EventNode | None]
 
     def to_past_issue(self) -> PastIssue:
         return PastIssue(
@@ -194,8 +194,8 @@ class IssueNode(Link):
             if event.label and event.created_at
         ]
 
-    def _to_issue(self) -> Issue:
-        return Issue(
+    def _to_issue(self) -> GitHubIssue:
+        return GitHubIssue(
             id=self.full_database_id,
             number=self.number,
             title=self.title,
@@ -213,7 +213,7 @@ class IssueNode(Link):
 
 
 class PageAnswer(Node):
-    issues: Page[IssueNode] = Field(validation_alias=AliasPath("data", "repository", "issues"))
+    issues: NodePage[IssueNode] = Field(validation_alias=AliasPath("data", "repository", "issues"))
     remaining: int | None = Field(None, validation_alias=AliasPath("data", "rateLimit", "remaining"))
     reset_at: datetime | None = Field(None, validation_alias=AliasPath("data", "rateLimit", "resetAt"))
 

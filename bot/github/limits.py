@@ -26,7 +26,7 @@ class Throttle(Protocol):
     ) -> None: ...
 
 
-class Limits:
+class RateLimits:
     """One credential's standing with GitHub. REST ("core") and GraphQL are limited separately."""
 
     def __init__(self, throttle: Throttle | None = None, installation_id: int = 0) -> None:

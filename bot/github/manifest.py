@@ -10,7 +10,7 @@ from bot.github.connection import Connection, parse
 from bot.github.credentials import FixedToken
 from bot.github.endpoints import Endpoints
 from bot.github.errors import GitHubError, Gone, Rejected, Unavailable
-from bot.github.models import Login, Model
+from bot.github.models import GitHubModel, Login
 
 PERMISSIONS = {
     "contents": "read",  # The settings file, and the push event that says it changed.
@@ -22,7 +22,7 @@ EVENTS = ("issue_comment", "issues", "label", "push", "repository")
 LEVELS = ("read", "write", "admin")
 
 
-class Registration(Model):
+class Registration(GitHubModel):
     """The new App's credentials, which GitHub shows only this once."""
 
     app_id: int = Field(validation_alias="id")

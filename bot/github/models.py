@@ -18,15 +18,15 @@ def _names(labels: Any) -> Any:
 
 
 Login = Annotated[str | None, BeforeValidator(_login)]  # None for a deleted user.
-Text = Annotated[str, BeforeValidator(lambda value: value or "")]
+NullableText = Annotated[str, BeforeValidator(lambda value: value or "")]
 Present = Annotated[bool, BeforeValidator(lambda value: value is not None and value is not False)]
 
 
-class Model(BaseModel):
+class GitHubModel(BaseModel):
     model_config = ConfigDict(frozen=True, validate_by_name=True)
 
 
-class Repository(Model):
+class GitHubRepository(GitHubModel):
     id: int
     full_name: str
     private: bool = True  # Hidden unless known to be public.
@@ -34,11 +34,11 @@ class Repository(Model):
     default_branch: str = "main"
 
 
-class Issue(Model):
+class GitHubIssue(GitHubModel):
     id: int
     number: int
-    title: Text = ""
-    body: Text = ""
+    title: NullableText = ""
+    body: NullableText = ""
     author: Login = Field(None, validation_alias="user")
     is_open: Annotated[bool, BeforeValidator(lambda state: state in (True, "open"))] = Field(
         True, validation_alias="state"
@@ -53,42 +53,42 @@ class Issue(Model):
     closed_at: datetime | None = None
 
 
-class Comment(Model):
+class Comment(GitHubModel):
     id: int
-    body: Text = ""
+    body: NullableText = ""
     author: Login = Field(None, validation_alias="user")
     created_at: datetime
     updated_at: datetime
 
 
-class LabelEvent(Model):
+class LabelEvent(GitHubModel):
     name: str
     added: bool
     actor: Login = None
     created_at: datetime
 
 
-class IssueEvents(Model):
+class IssueEvents(GitHubModel):
     labels: list[LabelEvent] = []  # Oldest first. Each label is named as it was at the time.
     transferred_at: datetime | None = None
 
 
-class RepositoryLabel(Model):
+class RepositoryLabel(GitHubModel):
     id: int
     name: str
-    description: Text = ""
+    description: NullableText = ""
     archived: Present = Field(False, validation_alias="archived_at")
 
 
-class PastIssue(Model):
-    issue: Issue
+class PastIssue(GitHubModel):
+    issue: GitHubIssue
     comments: list[Comment]
     label_events: list[LabelEvent]
     duplicate_of: int | None
     deleted_comment_authors: tuple[str, ...]
 
 
-class HistoryPage(Model):
+class HistoryPage(GitHubModel):
     issues: list[PastIssue]
     cursor: str | None
     has_more: bool
@@ -97,14 +97,14 @@ class HistoryPage(Model):
     reset_at: datetime | None
 
 
-class AppDetails(Model):
+class AppDetails(GitHubModel):
     slug: str
     owner: Login = None
     permissions: dict[str, str] = {}
     events: tuple[str, ...] = ()
 
 
-class Installation(Model):
+class Installation(GitHubModel):
     id: int
     # An enterprise has a slug where a user or organization has a login.
     account: str = Field("", validation_alias=AliasChoices(AliasPath("account", "login"), AliasPath("account", "slug")))
@@ -112,7 +112,7 @@ class Installation(Model):
     permissions: dict[str, str] = {}
 
 
-class Delivery(Model):
+class Delivery(GitHubModel):
     """One attempt to send a webhook. Attempts at the same event share its `guid`."""
 
     id: int
@@ -126,7 +126,7 @@ class Delivery(Model):
         return 200 <= self.status_code < 300
 
 
-class Permissions(Model):
+class Permissions(GitHubModel):
     """A person's rights in a repository. Older servers leave out `triage` and `maintain`."""
 
     admin: bool = False

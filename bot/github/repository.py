@@ -15,14 +15,14 @@ from bot.github.errors import GitHubError, Gone, Moved, Rejected
 from bot.github.history import History
 from bot.github.models import (
     Comment,
+    GitHubIssue,
+    GitHubModel,
+    GitHubRepository,
     HistoryPage,
-    Issue,
     IssueEvents,
     LabelEvent,
     Login,
-    Model,
     Permissions,
-    Repository,
     RepositoryLabel,
     timestamp,
 )
@@ -34,18 +34,18 @@ TRIAGE_ROLES = frozenset({"triage", "write", "maintain", "admin"})
 Reaction = Literal["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"]
 
 
-class _IssueEvent(Model):
+class _IssueEvent(GitHubModel):
     event: str
     label: str | None = Field(None, validation_alias=AliasPath("label", "name"))
     actor: Login = None
     created_at: datetime
 
 
-class _Reaction(Model):
+class _Reaction(GitHubModel):
     user: Login = None
 
 
-class _Role(Model):
+class _Role(GitHubModel):
     permission: str = ""  # Says "read" for a triager, so it cannot decide alone.
     role_name: str | None = None  # May be a custom role, whose base shows only in the other two.
     rights: Permissions | None = Field(None, validation_alias=AliasPath("user", "permissions"))
@@ -55,7 +55,7 @@ class _Role(Model):
         return bool({self.permission, self.role_name} & TRIAGE_ROLES or (self.rights and self.rights.can_triage))
 
 
-class _Content(Model):
+class _Content(GitHubModel):
     encoding: str | None = None
     content: str | None = None
 
@@ -72,15 +72,15 @@ class RepositoryClient:
         self._url = repository_url(full_name)
         self._history = History(connection, full_name)
 
-    async def details(self) -> Repository:
+    async def details(self) -> GitHubRepository:
         """The one call that follows a rename, so `full_name` in the result is the current name."""
         try:
-            return await self._connection.read(Repository, self._url)
+            return await self._connection.read(GitHubRepository, self._url)
         except Moved as moved:
-            return await self._connection.read(Repository, moved.location or self._url)
+            return await self._connection.read(GitHubRepository, moved.location or self._url)
 
-    async def issue(self, number: int) -> Issue:
-        return await self._connection.read(Issue, f"{self._url}/issues/{number}")
+    async def issue(self, number: int) -> GitHubIssue:
+        return await self._connection.read(GitHubIssue, f"{self._url}/issues/{number}")
 
     async def comments(self, number: int) -> list[Comment]:
         return await self._connection.read_all(Comment, f"{self._url}/issues/{number}/comments")
@@ -103,11 +103,11 @@ class RepositoryClient:
             return not (await self._connection.read(RepositoryLabel, f"{self._url}/labels/{_segment(name)}")).archived
         return False
 
-    async def updated_issues(self, since: datetime) -> list[Issue]:
+    async def updated_issues(self, since: datetime) -> list[GitHubIssue]:
         """Issues and pull requests in any state, oldest first."""
         # In order of creation, a change between two pages can repeat an issue but never push one out of sight.
         url = f"{self._url}/issues?state=all&sort=created&direction=asc&since={timestamp(since)}"
-        issues = await self._connection.read_all(Issue, url)
+        issues = await self._connection.read_all(GitHubIssue, url)
         return list({issue.id: issue for issue in issues}.values())
 
     async def add_labels(self, number: int, names: Iterable[str]) -> None:

@@ -14,13 +14,13 @@ from bot.github.connection import USER_AGENT, Connection, exchange
 from bot.github.credentials import FixedToken
 from bot.github.endpoints import Endpoints
 from bot.github.errors import Forbidden, Gone, Unauthorized
-from bot.github.models import Installation, Model, Permissions, Repository
+from bot.github.models import GitHubModel, GitHubRepository, Installation, Permissions
 
 SECRET_BYTES = 32
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt:
+class SignInAttempt:
     """Send the browser to `url`, and keep the other two in its session until it comes back."""
 
     url: str
@@ -28,12 +28,12 @@ class Attempt:
     verifier: str = field(repr=False)
 
 
-class UserToken(Model):
+class UserToken(GitHubModel):
     token: str = Field(validation_alias="access_token", repr=False)
     expires_in: int | None = None  # Seconds; None where the App's user tokens do not expire.
 
 
-class VisibleRepository(Repository):
+class VisibleRepository(GitHubRepository):
     permissions: Permissions = Permissions()
 
     @property
@@ -41,16 +41,16 @@ class VisibleRepository(Repository):
         return self.permissions.can_triage
 
 
-class _Refusal(Model):
+class _Refusal(GitHubModel):
     error: str
     error_description: str = ""
 
 
-class _Answer(RootModel[UserToken | _Refusal]):
+class _TokenAnswer(RootModel[UserToken | _Refusal]):
     pass
 
 
-class _User(Model):
+class _User(GitHubModel):
     login: str
 
 
@@ -63,7 +63,7 @@ class SignIn:
         self._client_id = client_id
         self._client_secret = client_secret
 
-    def begin(self, redirect_uri: str) -> Attempt:
+    def begin(self, redirect_uri: str) -> SignInAttempt:
         state, verifier = secrets.token_urlsafe(SECRET_BYTES), secrets.token_urlsafe(SECRET_BYTES)
         challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).rstrip(b"=").decode()
         url = self._endpoints.web("login/oauth/authorize").with_query(
@@ -73,7 +73,7 @@ class SignIn:
             code_challenge=challenge,
             code_challenge_method="S256",
         )
-        return Attempt(str(url), state, verifier)
+        return SignInAttempt(str(url), state, verifier)
 
     async def exchange(self, code: str, verifier: str, redirect_uri: str) -> UserToken:
         """Trade the code for a token, once the caller has compared the state. A code works only once."""
@@ -92,7 +92,7 @@ class SignIn:
         }
         reply = await exchange(self._session, "POST", str(url), headers, urlencode(form).encode())
         try:
-            answer = _Answer.model_validate_json(reply.body).root
+            answer = _TokenAnswer.model_validate_json(reply.body).root
         except ValidationError:
             raise reply.error(f"POST {url.path}") from None
         if isinstance(answer, _Refusal):  # Its status is 200.

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from bot.core.comment.markers import TRIAGE_MARKER
 from bot.core.errors import UserError
 from bot.core.slash_commands import PREFIX
-from bot.github.models import Login, Present, Repository, Text
+from bot.github.models import GitHubRepository, Login, NullableText, Present
 from bot.repository_settings import CONFIG_PATH
 
 MAX_BODY_BYTES = 25 * 2**20
@@ -43,7 +43,7 @@ class Notice(BaseModel):
     event: str
     action: str = ""
     installation_id: int | None = None
-    repository: Repository | None = None
+    repository: GitHubRepository | None = None
     sender: str | None = None
     number: int | None = None
     is_pull_request: bool = False
@@ -64,7 +64,7 @@ class _Issue(BaseModel):
 
 class _Comment(BaseModel):
     id: int | None = None
-    body: Text = ""
+    body: NullableText = ""
     user: Login = None
 
 
@@ -81,7 +81,7 @@ class _Commit(BaseModel):
 class _Payload(BaseModel):
     action: str = ""
     installation: _Identified | None = None
-    repository: Repository | None = None
+    repository: GitHubRepository | None = None
     sender: Login = None
     issue: _Issue | None = None
     comment: _Comment | None = None

@@ -10,7 +10,7 @@ from pathlib import Path
 from bot.core.duplicates import Entry, Rarity, choose_search_terms
 from bot.index.errors import IndexBusy, IndexDamaged
 from bot.index.segments import Hit, Segments, place
-from bot.index.tail import Shelf
+from bot.index.tail import UncommittedEntries
 
 TAIL_ENTRIES = 256  # Changes held in memory before a commit.
 CANDIDATES = 100
@@ -30,8 +30,8 @@ class Index:
         self._lock = threading.Lock()
         self._claim = _claim(path) if path else ExitStack()
         self._segments: Segments | None = None  # Opened on first use, so that a damaged index can be cleared.
-        self._recent = Shelf()
-        self._replaced = Shelf()  # Committed entries that were since changed or removed.
+        self._recent = UncommittedEntries()
+        self._replaced = UncommittedEntries()  # Committed entries that were since changed or removed.
         self._revision: int | None = None  # Set while there is something to commit.
 
     @property
@@ -123,7 +123,7 @@ class Index:
         self._drop_tail()
 
     def _drop_tail(self) -> None:
-        self._recent, self._replaced, self._revision = Shelf(), Shelf(), None
+        self._recent, self._replaced, self._revision = UncommittedEntries(), UncommittedEntries(), None
 
     def _close_segments(self) -> None:
         segments, self._segments = self._segments, None

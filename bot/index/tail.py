@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from bot.core.duplicates import Entry
 
 
-class Shelf:
+class UncommittedEntries:
     """A few entries in memory, with their postings."""
 
     def __init__(self) -> None:

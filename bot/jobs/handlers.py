@@ -11,7 +11,7 @@ from bot.services.classify import training, upkeep
 from bot.services.context import Context
 from bot.services.history import backfill, catching_up
 from bot.services.repositories import trackers
-from bot.services.tasks import Kind, LaterError, Subject
+from bot.services.tasks import JobKind, LaterError, Subject
 from bot.services.triage.deliveries import handle_delivery
 from bot.services.triage.visit import Hints
 from bot.services.triage.visiting import revisit, triage_issue
@@ -26,10 +26,10 @@ Service = Callable[[Repository, Subject], Awaitable[timedelta | None]]
 def local_handlers(context: Context) -> dict[str, Handler]:
     """Jobs that need only the database."""
     return {
-        Kind.REREAD: lambda _: upkeep.reread(context),
-        Kind.TRAIN: _for_repository(context, lambda repository, _: training.train_if_due(context, repository)),
-        Kind.SURVEY: _for_repository(context, lambda repository, _: upkeep.survey(context, repository)),
-        Kind.ERASE: _for_repository(context, lambda repository, _: upkeep.erase(context, repository)),
+        JobKind.REREAD: lambda _: upkeep.reread(context),
+        JobKind.TRAIN: _for_repository(context, lambda repository, _: training.train_if_due(context, repository)),
+        JobKind.RECLASSIFY: _for_repository(context, lambda repository, _: upkeep.reclassify(context, repository)),
+        JobKind.ERASE: _for_repository(context, lambda repository, _: upkeep.erase(context, repository)),
     }
 
 
@@ -47,15 +47,15 @@ def github_handlers(context: Context) -> dict[str, Handler]:
         return _for_repository(context, run)
 
     return {
-        Kind.DELIVERY: deliver,
-        Kind.CATCH_UP: lambda _: catching_up.catch_up(context),
-        Kind.TRIAGE: served(lambda repository, subject: triage_issue(context, repository, subject.number, Hints())),
-        Kind.REVISIT: served(lambda repository, subject: revisit(context, repository, subject.number)),
-        Kind.CREATE_LABEL: served(
+        JobKind.DELIVERY: deliver,
+        JobKind.CATCH_UP: lambda _: catching_up.catch_up(context),
+        JobKind.TRIAGE: served(lambda repository, subject: triage_issue(context, repository, subject.number, Hints())),
+        JobKind.REVISIT: served(lambda repository, subject: revisit(context, repository, subject.number)),
+        JobKind.CREATE_LABEL: served(
             lambda repository, subject: trackers.create_label(context, repository, subject.label)
         ),
-        Kind.CATCH_UP_REPOSITORY: served(lambda repository, _: catching_up.catch_up_repository(context, repository)),
-        Kind.BACKFILL: served(lambda repository, _: backfill.backfill_page(context, repository)),
+        JobKind.CATCH_UP_REPOSITORY: served(lambda repository, _: catching_up.catch_up_repository(context, repository)),
+        JobKind.BACKFILL: served(lambda repository, _: backfill.backfill_page(context, repository)),
     }
 
 
@@ -63,7 +63,7 @@ def verification_handlers(context: Context, verifier: Verifier) -> dict[str, Han
     def verify(repository: Repository, subject: Subject) -> Awaitable[None]:
         return runs.verify_issue(context, verifier, repository, subject.number)
 
-    return {Kind.VERIFY: _for_repository(context, verify)}
+    return {JobKind.VERIFY: _for_repository(context, verify)}
 
 
 def _for_repository(context: Context, service: Service) -> Handler:

@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from bot.core.errors import UserError
 from bot.github.errors import RateLimited, Unavailable
 from bot.jobs.handlers import Handler
-from bot.services.tasks import Kind, LaterError
+from bot.services.tasks import JobKind, LaterError
 from bot.store import inbox, jobs
 from bot.store.database import Database, StoreUnavailableError
 from bot.store.jobs import Job, Priority
@@ -23,7 +23,7 @@ POLL_SECONDS = 0.25
 DRAIN_SECONDS = 20  # Platforms kill a process about 30 s after SIGTERM.
 LONGEST_BACKOFF_SECONDS = 300
 PATIENT_ATTEMPTS = 300  # About a day of outage, after which each try counts against the job.
-LIVE_KINDS = frozenset({Kind.DELIVERY, Kind.TRIAGE, Kind.REVISIT})
+LIVE_KINDS = frozenset({JobKind.DELIVERY, JobKind.TRIAGE, JobKind.REVISIT})
 
 Chore = tuple[float, Callable[[], Awaitable[object]]]  # Seconds between runs, and the work.
 
@@ -42,8 +42,8 @@ class Pool:
 def _pools(kinds: frozenset[str]) -> list[Pool]:
     pools = [
         Pool(kinds & LIVE_KINDS, Priority.LIVE, size=8),
-        Pool(kinds - LIVE_KINDS - {Kind.VERIFY}, Priority.BACKGROUND, size=2),
-        Pool(kinds & {Kind.VERIFY}, Priority.BACKGROUND, size=1),
+        Pool(kinds - LIVE_KINDS - {JobKind.VERIFY}, Priority.BACKGROUND, size=2),
+        Pool(kinds & {JobKind.VERIFY}, Priority.BACKGROUND, size=1),
     ]
     return [pool for pool in pools if pool.kinds]
 
@@ -114,7 +114,7 @@ class Worker:
                 task.add_done_callback(lambda _: self.wake())
 
     async def _attempt(self, job: Job) -> None:
-        structlog.contextvars.bind_contextvars(**{"delivery" if job.kind == Kind.DELIVERY else "job": job.key})
+        structlog.contextvars.bind_contextvars(**{"delivery" if job.kind == JobKind.DELIVERY else "job": job.key})
         started = time.monotonic()
         try:
             async with asyncio.timeout(self._lease.total_seconds()) as lease:

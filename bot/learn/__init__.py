@@ -5,24 +5,24 @@ from typing import TYPE_CHECKING
 
 from threadpoolctl import threadpool_limits
 
-from bot.core.labels import Example, Labeller
-from bot.learn.examples import choose_lessons
+from bot.core.labels import Labeller, TrainingExample
+from bot.learn.examples import choose_examples
 
 if TYPE_CHECKING:
     from bot.core.labels.model import LabelModel
 
-__all__ = ["Example", "train"]
+__all__ = ["TrainingExample", "train"]
 
 
-def train(examples: Sequence[Example], labeller: Labeller) -> "LabelModel | None":
+def train(examples: Sequence[TrainingExample], labeller: Labeller) -> "LabelModel | None":
     """Learn where `labeller`'s knowledge goes wrong on these examples, which are in time order.
 
     Returns None if people have judged no component. Time and memory are bounded, however many examples there are.
     """
-    if not (lessons := choose_lessons(examples, labeller)):
+    if not (chosen := choose_examples(examples, labeller)):
         return None
     from bot.learn.fit import fit
 
     # More threads would mostly spin at these sizes, and take cores from the server.
     with threadpool_limits(1):
-        return fit(lessons, labeller)
+        return fit(chosen, labeller)

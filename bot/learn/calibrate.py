@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from bot.core.labels import Example
+from bot.core.labels import TrainingExample
 from bot.core.labels.calibration import Calibration, Flags, Floats, Opinions
 from bot.core.labels.model import LEAST_SHIFT
 from bot.learn.tables import Tables
@@ -15,19 +15,19 @@ _LEAST_ISSUES = 10
 _INVERSE_PENALTY = 10.0
 
 
-def calibrate(lessons: Sequence[Example], tables: Tables, shifts: Floats) -> Calibration:
+def calibrate(examples: Sequence[TrainingExample], tables: Tables, shifts: Floats) -> Calibration:
     """`shifts` must be out of sample: each row predicted from the rows above it alone."""
     # Corrections are left out. People correct only the bot's misses, so counting them without its hits would
     # soon convince it that it is always wrong.
-    fair = tables.judged & np.array([[not lesson.corrected] for lesson in lessons])
+    fair = tables.judged & np.array([[not example.corrected] for example in examples])
     opinions = Opinions(tables.prior, tables.score, shifts)
     offered = (tables.prior > 0) | (shifts >= LEAST_SHIFT)
     curve = _fit_curve(opinions.features(), tables.given, offered & fair)
 
     confidences = curve.confidences(opinions) * offered
-    best = np.arange(len(lessons)), confidences.argmax(axis=1)
+    best = np.arange(len(examples)), confidences.argmax(axis=1)
     sureness, hits = confidences[best], tables.given[best]
-    tried = np.flatnonzero(fair[best] & [lesson.evidence.has_failure for lesson in lessons])
+    tried = np.flatnonzero(fair[best] & [example.evidence.has_failure for example in examples])
     order = tried[np.argsort(-sureness[tried], kind="stable")]
     return replace(curve, trials=sureness[order], hits=hits[order])
 

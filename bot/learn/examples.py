@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from bot.core.labels import Example, Labeller
+from bot.core.labels import Labeller, TrainingExample
 
 # Fitting takes memory in the square of this, and time in its cube.
-MAX_LESSONS = 5_000
+MAX_EXAMPLES = 5_000
 # Room is kept for the latest few of each label and the latest corrections, however old they are.
 _KEPT_OF_EACH_LABEL = 10
-_MAX_KEPT = MAX_LESSONS // 2
+_MAX_KEPT = MAX_EXAMPLES // 2
 
 
-def choose_lessons(examples: Sequence[Example], labeller: Labeller) -> list[Example]:
+def choose_examples(examples: Sequence[TrainingExample], labeller: Labeller) -> list[TrainingExample]:
     """The examples in which people judged a component, in order, with their component labels only."""
 
     @cache
@@ -30,5 +30,5 @@ def choose_lessons(examples: Sequence[Example], labeller: Labeller) -> list[Exam
             kept.add(position)
             seen.update(labels)
     others = [position for position in range(len(judged)) if position not in kept]
-    chosen = (judged[position] for position in sorted(kept.union(others[len(kept) - MAX_LESSONS :])))
+    chosen = (judged[position] for position in sorted(kept.union(others[len(kept) - MAX_EXAMPLES :])))
     return [replace(e, labels=components(e.labels), rejected=components(e.rejected)) for e in chosen]

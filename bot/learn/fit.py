@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
-from bot.core.labels import Example, Labeller
+from bot.core.labels import Labeller, TrainingExample
 from bot.core.labels.calibration import PRIOR_SHARE, Floats
 from bot.core.labels.model import LabelModel, field_weights
 from bot.learn.calibrate import calibrate
@@ -23,30 +23,30 @@ _LABELS_PER_TERM = 6
 _ROWS_AT_ONCE = 500
 
 
-def fit(lessons: Sequence[Example], labeller: Labeller) -> LabelModel:
-    tables = tabulate(lessons, labeller)
-    terms, rarity, vectors = _vectorize(lessons)
-    noise = np.array([_NOISE_OF_CORRECTION if lesson.corrected else _NOISE for lesson in lessons], np.float32)
+def fit(examples: Sequence[TrainingExample], labeller: Labeller) -> LabelModel:
+    tables = tabulate(examples, labeller)
+    terms, rarity, vectors = _vectorize(examples)
+    noise = np.array([_NOISE_OF_CORRECTION if example.corrected else _NOISE for example in examples], np.float32)
     dual, shifts_from_past = solve(vectors, (tables.given - PRIOR_SHARE * tables.prior) * tables.judged, noise)
     kept = _most_telling(vectors, noise)
     shifted, shifts = _strongest_shifts(vectors.T.tocsr()[kept], dual)
-    calibration = calibrate(lessons, tables, shifts_from_past)
+    calibration = calibrate(examples, tables, shifts_from_past)
     return LabelModel(tables.labels, tuple(terms[kept]), rarity[np.append(kept, -1)], shifted, shifts, calibration)
 
 
-def _vectorize(lessons: Sequence[Example]) -> tuple[NDArray[np.object_], Floats, csr_matrix]:
-    """The terms, their rarity (and last, that of a new term), and a unit vector for each lesson."""
+def _vectorize(examples: Sequence[TrainingExample]) -> tuple[NDArray[np.object_], Floats, csr_matrix]:
+    """The terms, their rarity (and last, that of a new term), and a unit vector for each example."""
     vectorizer = CountVectorizer(analyzer=str.split, dtype=np.float32)
-    vectors = vectorizer.fit_transform(lesson.evidence.terms for lesson in lessons)
+    vectors = vectorizer.fit_transform(example.evidence.terms for example in examples)
     terms = vectorizer.get_feature_names_out()
     counts = np.append(np.bincount(vectors.indices), 1)
-    rarity = (1 + np.log(len(lessons) / counts)).astype(np.float32)
+    rarity = (1 + np.log(len(examples) / counts)).astype(np.float32)
     vectors.data = (rarity[:-1] * field_weights(terms.tolist()))[vectors.indices]
     return terms, rarity, normalize(vectors, copy=False)
 
 
 def solve(vectors: csr_matrix, errors: Floats, noise: Floats) -> tuple[Floats, Floats]:
-    """Each lesson's weight in the fit, and what the lessons before it alone would have predicted for it.
+    """Each example's weight in the fit, and what the examples before it alone would have predicted for it.
 
     Row i of a Cholesky factor depends only on the rows up to i, so one factorisation holds every earlier fit as well.
     """

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bot.core.labels import Example, Labeller
+from bot.core.labels import Labeller, TrainingExample
 from bot.core.labels.calibration import Flags, Floats
 
 _MAX_LABELS = 400
 
 
 class Tables(NamedTuple):
-    """Each table has a row for each lesson and a column for each label."""
+    """Each table has a row for each example and a column for each label."""
 
     labels: tuple[str, ...]
     prior: Floats  # Knowledge's confidence.
@@ -22,21 +22,21 @@ class Tables(NamedTuple):
     judged: Flags  # Whether `given` is known. Where people only removed a label, nothing is known of the others.
 
 
-def tabulate(lessons: Sequence[Example], labeller: Labeller) -> Tables:
-    guesses = [labeller.guess_from_knowledge(lesson.evidence) for lesson in lessons]
-    counts = Counter(label for lesson in lessons for label in sorted(lesson.labels | lesson.rejected))
+def tabulate(examples: Sequence[TrainingExample], labeller: Labeller) -> Tables:
+    guesses = [labeller.guess_from_knowledge(example.evidence) for example in examples]
+    counts = Counter(label for example in examples for label in sorted(example.labels | example.rejected))
     counts.update(dict.fromkeys((guess.label for row in guesses for guess in row), 0))
     columns = {label: column for column, (label, _) in enumerate(counts.most_common(_MAX_LABELS))}
 
     def columns_of(labels: frozenset[str]) -> list[int]:
         return [columns[label] for label in labels if label in columns]
 
-    prior, score = np.zeros((2, len(lessons), len(columns)), np.float32)
+    prior, score = np.zeros((2, len(examples), len(columns)), np.float32)
     given, judged = np.zeros_like(prior, np.bool_), np.zeros_like(prior, np.bool_)
-    for row, lesson in enumerate(lessons):
+    for row, example in enumerate(examples):
         for guess in guesses[row]:
             if (column := columns.get(guess.label)) is not None:
                 prior[row, column], score[row, column] = guess.confidence, guess.score
-        given[row, columns_of(lesson.labels)] = True
-        judged[row, slice(None) if lesson.labels else columns_of(lesson.rejected)] = True
+        given[row, columns_of(example.labels)] = True
+        judged[row, slice(None) if example.labels else columns_of(example.rejected)] = True
     return Tables(tuple(columns), prior, score, given, judged)

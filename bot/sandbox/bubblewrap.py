@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from bot.core.errors import UserError
-from bot.sandbox.process import MIB, SEARCH_PATH, Execution, Job, Limits, spool, supervise
+from bot.sandbox.process import MIB, SEARCH_PATH, Process, ProcessResult, ResourceLimits, spool, supervise
 
 NOBODY = 65534
 WORKING_FOLDER = "/tmp"
@@ -41,7 +41,7 @@ class SandboxError(UserError):
 
 
 class Sandbox:
-    def run(self, job: Job, stop: threading.Event | None = None) -> Execution:
+    def run(self, job: Process, stop: threading.Event | None = None) -> ProcessResult:
         with ExitStack() as stack:
             copies: list[str] = []
             descriptors = []
@@ -61,19 +61,19 @@ class Sandbox:
 
     def self_test(self) -> None:
         """Raise a SandboxError, with the cause and its cure, unless the sandbox starts and isolates."""
-        started = self.run(Job(["readlink", "/proc/self/ns/net"]))
+        started = self.run(Process(["readlink", "/proc/self/ns/net"]))
         if started.code != 0:
             said = started.stderr.strip() or f"exit code {started.code}"
             remedy = next((cure for sign, cure in REMEDIES.items() if sign in said), NAMESPACE_REMEDY)
             raise SandboxError(f"The sandbox does not start ({said}). {remedy}")
         with tempfile.NamedTemporaryFile() as outside:
-            seen = self.run(Job(["test", "-e", outside.name])).code == 0
+            seen = self.run(Process(["test", "-e", outside.name])).code == 0
         if seen or started.stdout.decode().strip() == str(Path("/proc/self/ns/net").readlink()):
             raise SandboxError(f"{_locate('bwrap')} does not hide this machine's files and network. Reinstall it.")
 
     def check_mounts(self, mounts: Sequence[Path]) -> None:
         """Raise a SandboxError unless the sandbox can show these."""
-        execution = self.run(Job(["true"], mounts=mounts))
+        execution = self.run(Process(["true"], mounts=mounts))
         if execution.code != 0:
             raise SandboxError(
                 f"The sandbox cannot see a toolchain ({execution.stderr.strip()}). "
@@ -94,13 +94,13 @@ def _without_root() -> list[str]:
     return [_locate("setpriv"), f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
 
 
-def _variables(job: Job) -> Iterator[str]:
+def _variables(job: Process) -> Iterator[str]:
     # Each of malloc's arenas reserves address space, and a large machine would get hundreds.
     for name, value in {"PATH": SEARCH_PATH, "MALLOC_ARENA_MAX": "8", **job.environment}.items():
         yield from ("--setenv", name, value)
 
 
-def _file_system(job: Job) -> Iterator[str]:
+def _file_system(job: Process) -> Iterator[str]:
     for path in map(Path, SYSTEM_PATHS):
         if path.is_symlink():
             yield from ("--symlink", str(path.readlink()), str(path))
@@ -113,7 +113,7 @@ def _file_system(job: Job) -> Iterator[str]:
         yield from ("--ro-bind", str(path), str(path))
 
 
-def _resource_limits(limits: Limits) -> list[str]:
+def _resource_limits(limits: ResourceLimits) -> list[str]:
     cores = os.cpu_count() or 1  # MLIR starts a thread for each.
     return [
         f"--as={limits.memory}",

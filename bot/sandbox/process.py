@@ -19,7 +19,7 @@ SEARCH_PATH = "/usr/bin:/bin"
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class ResourceLimits:
     seconds: float = 10.0
     memory: int = 4096 * MIB  # Address space, for each process.
     processes: int = 64  # Threads count too.
@@ -28,14 +28,14 @@ class Limits:
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class Process:
     arguments: Sequence[str]
     files: Mapping[str, str] = field(default_factory=dict)  # Put in the working folder.
     scripts: Mapping[str, str] = field(default_factory=dict)  # Likewise, but executable.
     stdin: bytes = b""
     environment: Mapping[str, str] = field(default_factory=dict)
     mounts: Sequence[Path] = ()  # Visible, read-only, beside the system's programs and libraries.
-    limits: Limits = Limits()
+    limits: ResourceLimits = ResourceLimits()
 
     def __post_init__(self) -> None:
         for name in (*self.files, *self.scripts):
@@ -44,7 +44,7 @@ class Job:
 
 
 @dataclass(frozen=True, slots=True)
-class Execution:
+class ProcessResult:
     code: int
     stdout: bytes
     stderr: str
@@ -52,7 +52,7 @@ class Execution:
 
 
 class Runner(Protocol):
-    def run(self, job: Job, stop: threading.Event | None = None) -> Execution: ...
+    def run(self, job: Process, stop: threading.Event | None = None) -> ProcessResult: ...
 
 
 def spool(content: bytes = b"") -> IO[bytes]:
@@ -65,13 +65,13 @@ def spool(content: bytes = b"") -> IO[bytes]:
 
 def supervise(
     command: Sequence[str],
-    job: Job,
+    job: Process,
     stop: threading.Event | None,
     *,
     environment: Mapping[str, str],
     folder: str,
     descriptors: Sequence[int] = (),
-) -> Execution:
+) -> ProcessResult:
     """Run `command` until it ends, its time is up or `stop` is set."""
     # Files, not pipes: the kernel's limit on file size then bounds the output.
     with spool(job.stdin) as stdin, spool() as stdout, spool() as stderr:
@@ -89,10 +89,10 @@ def supervise(
         output, errors = (os.pread(file.fileno(), _size(file, job.limits), 0) for file in (stdout, stderr))
     code = process.returncode if process.returncode >= 0 else SIGNAL_BASE - process.returncode
     overflowed = max(len(output), len(errors)) >= job.limits.output
-    return Execution(code, output, errors.decode(errors="replace"), cut_short=killed or overflowed)
+    return ProcessResult(code, output, errors.decode(errors="replace"), cut_short=killed or overflowed)
 
 
-def _size(file: IO[bytes], limits: Limits) -> int:
+def _size(file: IO[bytes], limits: ResourceLimits) -> int:
     return min(os.fstat(file.fileno()).st_size, limits.output)
 
 

@@ -4,7 +4,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from bot.sandbox.process import SEARCH_PATH, Execution, Job, supervise
+from bot.sandbox.process import SEARCH_PATH, Process, ProcessResult, supervise
 
 CANNOT_EXECUTE = 126
 
@@ -12,7 +12,7 @@ CANNOT_EXECUTE = 126
 class Unconfined:
     """Gives a job a folder of its own, an empty environment and its time limit, but no other protection."""
 
-    def run(self, job: Job, stop: threading.Event | None = None) -> Execution:
+    def run(self, job: Process, stop: threading.Event | None = None) -> ProcessResult:
         with tempfile.TemporaryDirectory(prefix="crash-triage-") as folder:
             for name, text in {**job.files, **job.scripts}.items():
                 Path(folder, name).write_bytes(text.encode(errors="replace"))
@@ -22,4 +22,4 @@ class Unconfined:
             try:
                 return supervise(job.arguments, job, stop, environment=environment, folder=folder)
             except OSError as error:
-                return Execution(CANNOT_EXECUTE, b"", str(error), cut_short=False)
+                return ProcessResult(CANNOT_EXECUTE, b"", str(error), cut_short=False)

@@ -7,7 +7,7 @@ import aiohttp
 from bot.core.errors import UserError
 from bot.fetch import Fetcher
 from bot.github import Access, Endpoints, GitHubApp, RepositoryClient
-from bot.server_settings import Settings
+from bot.server_settings import ServerSettings
 from bot.services.classify.labellers import Labellers
 from bot.services.classify.search import SearchCache
 from bot.store.database import Database
@@ -18,7 +18,7 @@ NO_INSTALLATION = 0  # Stands in for an installation's id where a plain token is
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    settings: Settings
+    settings: ServerSettings
     database: Database
     search: SearchCache
     labellers: Labellers
@@ -40,5 +40,5 @@ class Context:
         return self.github.repository(repository.installation_id or NO_INSTALLATION, repository.name)
 
 
-def endpoints_of(settings: Settings) -> Endpoints:
+def endpoints_of(settings: ServerSettings) -> Endpoints:
     return Endpoints(settings.github_api_url, settings.github_graphql_url, settings.github_web_url)

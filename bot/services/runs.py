@@ -13,7 +13,7 @@ from bot.services.classify.reading import subject_of
 from bot.services.context import Context
 from bot.services.triage.decisions import RefusedError
 from bot.store import actions, contents, counters, issues, jobs
-from bot.store.actions import Deed
+from bot.store.actions import ActionKind
 from bot.store.contents import Verification
 from bot.store.counters import Counter
 from bot.store.database import now
@@ -68,7 +68,7 @@ def _over_budget(connection: Connection, issue: Issue, person: str | None) -> st
         "repository": {},
     }
     for scope, equal in scopes.items():
-        runs = actions.count(connection, [Deed.VERIFYING], DAY, repository_id=issue.repository_id, **equal)
+        runs = actions.count(connection, [ActionKind.VERIFYING], DAY, repository_id=issue.repository_id, **equal)
         if runs >= RUNS_A_DAY[scope]:
             return f"this {scope} has had its {RUNS_A_DAY[scope]} runs for today"
     return None
@@ -76,8 +76,8 @@ def _over_budget(connection: Connection, issue: Issue, person: str | None) -> st
 
 def _queue(connection: Connection, repository: Repository, issue: Issue, person: str | None, reading: Reading) -> None:
     contents.set_verification(connection, issue.id, Verification(subject=subject_of(reading)))
-    actions.add(connection, issue, Deed.VERIFYING, actor=person)
-    jobs.add(connection, tasks.background(tasks.Kind.VERIFY, repository, number=issue.number))
+    actions.add(connection, issue, ActionKind.VERIFYING, actor=person)
+    jobs.add(connection, tasks.background(tasks.JobKind.VERIFY, repository, number=issue.number))
 
 
 async def verify_issue(context: Context, verifier: Verifier, repository: Repository, number: int) -> None:

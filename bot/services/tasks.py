@@ -12,7 +12,7 @@ from bot.store.repositories import Repository
 AT_ONCE = timedelta()  # A job returns this to be run again, behind its peers.
 
 
-class Kind(StrEnum):
+class JobKind(StrEnum):
     DELIVERY = "delivery"
     TRIAGE = "triage"
     REVISIT = "revisit"
@@ -21,7 +21,7 @@ class Kind(StrEnum):
     CATCH_UP_REPOSITORY = "catch-up-repository"
     BACKFILL = "backfill"
     TRAIN = "train"
-    SURVEY = "survey"
+    RECLASSIFY = "survey"
     REREAD = "reread"
     ERASE = "erase"
     VERIFY = "verify"
@@ -47,16 +47,16 @@ def for_delivery(delivery_id: str, notice: Notice) -> Task:
         lane = _issue_lane(group, notice.number)
     else:
         lane = f"repository {group}" if group else f"installation {notice.installation_id}"
-    return Task(delivery_id, Kind.DELIVERY, lane, group, notice.model_dump_json(exclude_defaults=True))
+    return Task(delivery_id, JobKind.DELIVERY, lane, group, notice.model_dump_json(exclude_defaults=True))
 
 
-def triage(repository: Repository, number: int, kind: Kind = Kind.TRIAGE) -> Task:
+def triage(repository: Repository, number: int, kind: JobKind = JobKind.TRIAGE) -> Task:
     lane = _issue_lane(group_of(repository), number)
     subject = Subject(repository_id=repository.id, number=number)
     return Task(f"{kind} {lane}", kind, lane, group_of(repository), subject.model_dump_json())
 
 
-def background(kind: Kind, repository: Repository | None = None, *, number: int = 0, label: str = "") -> Task:
+def background(kind: JobKind, repository: Repository | None = None, *, number: int = 0, label: str = "") -> Task:
     subject = Subject(repository_id=repository.id if repository else 0, number=number, label=label)
     key = " ".join(str(part) for part in (kind, subject.repository_id, number, label) if part)
     group = group_of(repository) if repository else ""

@@ -13,7 +13,7 @@ from bot.store.issues import Issue
 from bot.store.schema import actions
 
 
-class Deed(StrEnum):
+class ActionKind(StrEnum):
     LABELLED = "labelled"
     UNLABELLED = "unlabelled"
     COMMENTED = "commented"
@@ -43,7 +43,7 @@ class Action:
 def add(
     connection: Connection,
     issue: Issue,
-    kind: Deed,
+    kind: ActionKind,
     detail: str = "",
     *,
     actor: str | None = None,
@@ -77,7 +77,7 @@ def spend_undo(connection: Connection, action_id: int) -> None:
     connection.execute(update(actions).where(actions.c.id == action_id).values(undo=None))
 
 
-def count(connection: Connection, /, kinds: Collection[Deed], within: timedelta, **equal: object) -> int:
+def count(connection: Connection, /, kinds: Collection[ActionKind], within: timedelta, **equal: object) -> int:
     conditions = [actions.c[name] == value for name, value in equal.items()]
     recent = select(func.count()).where(actions.c.kind.in_(kinds), actions.c.at > now() - within, *conditions)
     return connection.scalar(recent) or 0

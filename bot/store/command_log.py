@@ -10,7 +10,7 @@ from bot.store.database import now, put
 from bot.store.schema import commands
 
 
-class Outcome(StrEnum):
+class CommandState(StrEnum):
     RECALLED = "recalled"  # From before the bot was watching: remembered, but not answered.
     DROPPED = "dropped"  # Over its author's rate.
     ADMITTED = "admitted"
@@ -18,26 +18,28 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class StoredCommand:
     comment_id: int
     digest: str  # Of its commands, so that mending a typo makes a new order.
     author: str
     is_triager: bool
-    outcome: Outcome
+    outcome: CommandState
 
 
-def of_issue(connection: Connection, issue_id: int) -> dict[tuple[int, str], Order]:
+def of_issue(connection: Connection, issue_id: int) -> dict[tuple[int, str], StoredCommand]:
     rows = connection.execute(select(commands).where(commands.c.issue_id == issue_id))
-    orders = (Order(row.comment_id, row.digest, row.author, row.is_triager, Outcome(row.outcome)) for row in rows)
+    orders = (
+        StoredCommand(row.comment_id, row.digest, row.author, row.is_triager, CommandState(row.outcome)) for row in rows
+    )
     return {(order.comment_id, order.digest): order for order in orders}
 
 
-def save(connection: Connection, issue_id: int, order: Order) -> None:
+def save(connection: Connection, issue_id: int, order: StoredCommand) -> None:
     put(connection, commands, [{"issue_id": issue_id, "at": now(), **asdict(order)}])
 
 
 def admitted(connection: Connection, author: str, within: timedelta) -> int:
-    counted = commands.c.outcome.in_([Outcome.ADMITTED, Outcome.ANSWERED])
+    counted = commands.c.outcome.in_([CommandState.ADMITTED, CommandState.ANSWERED])
     return (
         connection.scalar(
             select(func.count()).where(counted, commands.c.author == author, commands.c.at > now() - within)

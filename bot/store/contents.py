@@ -17,7 +17,7 @@ from bot.store.database import put
 from bot.store.schema import issue_contents, issues
 
 
-class Judgement(BaseModel):
+class Classification(BaseModel):
     gist: str  # A digest of the evidence that the labels were chosen on.
     labels: tuple[Label, ...]
     matches: tuple[Match, ...]
@@ -33,14 +33,14 @@ class Verification(BaseModel):
 class Contents:
     thread: Thread
     reading: Reading | None  # None until it is read again under this release's rules.
-    judgement: Judgement | None
+    judgement: Classification | None
     verification: Verification | None
 
     @property
     def verdict(self) -> Verdict | None:
         if self.reading is None:
             return None
-        judgement = self.judgement or Judgement(gist="", labels=(), matches=())
+        judgement = self.judgement or Classification(gist="", labels=(), matches=())
         return Verdict(self.reading, judgement.labels, judgement.matches)
 
 
@@ -74,7 +74,7 @@ def get(connection: Connection, issue_id: int) -> Contents | None:
     return Contents(
         thread=_THREAD.validate_json(row.thread),
         reading=reading,
-        judgement=Judgement.model_validate_json(row.judgement) if row.judgement else None,
+        judgement=Classification.model_validate_json(row.judgement) if row.judgement else None,
         verification=Verification.model_validate_json(row.verification) if row.verification else None,
     )
 
@@ -92,7 +92,7 @@ def save(connection: Connection, read: Sequence[tuple[int, Thread, Reading, Veri
     put(connection, issue_contents, rows)
 
 
-def set_judgement(connection: Connection, issue_id: int, judgement: Judgement) -> None:
+def set_judgement(connection: Connection, issue_id: int, judgement: Classification) -> None:
     _set(connection, issue_id, judgement=judgement.model_dump_json())
 
 

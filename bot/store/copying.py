@@ -12,14 +12,14 @@ from bot.core.errors import UserError
 from bot.store import counters, schema
 from bot.store.counters import Counter
 from bot.store.database import Database, sqlite_file
-from bot.store.migrations import Format, format_of, upgrade
+from bot.store.migrations import SchemaAge, format_of, upgrade
 
 BATCH = 100  # Rows in memory at once. One may hold a whole thread.
 VERSION_TABLE = "alembic_version"
 UNCOPIABLE = {
-    Format.BLANK: "holds no crash-triage data",
-    Format.OLDER: "is in an earlier release's format. Run `crash-triage db migrate` on it first",
-    Format.NEWER: "was written by a newer crash-triage. Copy it with that release",
+    SchemaAge.BLANK: "holds no crash-triage data",
+    SchemaAge.OLDER: "is in an earlier release's format. Run `crash-triage db migrate` on it first",
+    SchemaAge.NEWER: "was written by a newer crash-triage. Copy it with that release",
 }
 
 

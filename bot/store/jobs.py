@@ -18,7 +18,7 @@ KEEP_DELIVERIES = timedelta(days=8)  # Longer than GitHub can redeliver.
 KEEP_FAILURES = timedelta(days=30)
 
 
-class State(StrEnum):
+class JobState(StrEnum):
     WAITING = "waiting"
     RUNNING = "running"  # `run_at` is then the end of the lease.
     DONE = "done"  # Deliveries only, kept to recognise a repeat. `run_at` is when it ended.
@@ -68,7 +68,7 @@ class Depth:
     oldest_seconds: float  # Of live jobs that are due.
 
 
-_IN_QUEUE = (jobs.c.state == State.WAITING, jobs.c.priority == bindparam("priority"))
+_IN_QUEUE = (jobs.c.state == JobState.WAITING, jobs.c.priority == bindparam("priority"))
 # IS TRUE keeps SQLite off the index by time, with which it would sort the whole backlog to find the first job.
 _IS_DUE = (jobs.c.run_at <= bindparam("now")).is_(True)
 _FRONT = select(jobs.c.turn).where(*_IN_QUEUE, _IS_DUE).order_by(jobs.c.turn).limit(1)
@@ -87,12 +87,12 @@ def add(connection: Connection, *tasks: Task) -> None:
     if not tasks:
         return
     statement = upsert(connection, jobs)
-    is_running = jobs.c.state == State.RUNNING
+    is_running = jobs.c.state == JobState.RUNNING
     changes = {
         "asked_again": is_running,
-        "state": case((is_running, jobs.c.state), else_=State.WAITING),
+        "state": case((is_running, jobs.c.state), else_=JobState.WAITING),
         "run_at": case((is_running, jobs.c.run_at), else_=statement.excluded.run_at),
-        "strikes": case((jobs.c.state == State.FAILED, 0), else_=jobs.c.strikes),
+        "strikes": case((jobs.c.state == JobState.FAILED, 0), else_=jobs.c.strikes),
     }
     rows = _rows(connection, list({task.key: task for task in tasks}.values()), now(), is_delivery=False)
     connection.execute(statement.on_conflict_do_update(index_elements=[jobs.c.key], set_=changes), rows)
@@ -107,7 +107,7 @@ def _rows(
         place = {"repository": repository, "priority": priority, "now": now()}
         front, back = connection.execute(_FRONT_AND_BACK, place).one()
         turns[repository, priority] = count(max(front or 0, back or 0) + 1)
-    common = {"is_delivery": is_delivery, "state": State.WAITING, "created_at": moment, "run_at": moment}
+    common = {"is_delivery": is_delivery, "state": JobState.WAITING, "created_at": moment, "run_at": moment}
     return [
         {
             "key": task.key,
@@ -143,7 +143,7 @@ def claim(connection: Connection, kinds: Collection[str], priority: Priority, le
     row = connection.execute(
         update(jobs)
         .where(jobs.c.id == candidate.id, ~exists().where(running.c.lane == candidate.lane, _is_running(running)))
-        .values(state=State.RUNNING, run_at=moment + lease, lease=secrets.token_hex(8), attempts=jobs.c.attempts + 1)
+        .values(state=JobState.RUNNING, run_at=moment + lease, lease=secrets.token_hex(8), attempts=jobs.c.attempts + 1)
         .returning(*(jobs.c[name] for name in Job.__slots__))
     ).first()
     return Job(*row) if row else None
@@ -151,7 +151,7 @@ def claim(connection: Connection, kinds: Collection[str], priority: Priority, le
 
 def _is_running(table: Any) -> Any:
     # A literal, since a planner uses the partial index only for a condition that it can see.
-    return table.c.state == bindparam(None, State.RUNNING.value, literal_execute=True)
+    return table.c.state == bindparam(None, JobState.RUNNING.value, literal_execute=True)
 
 
 def _held(job: Job) -> ColumnElement[bool]:
@@ -164,7 +164,7 @@ def renew(connection: Connection, job: Job, lease: timedelta) -> bool:
 
 
 def finish(connection: Connection, job: Job) -> None:
-    done = {"state": State.DONE, "run_at": now(), "lease": None, "error": None}
+    done = {"state": JobState.DONE, "run_at": now(), "lease": None, "error": None}
     connection.execute(update(jobs).where(_held(job), jobs.c.is_delivery).values(done))
     connection.execute(delete(jobs).where(_held(job), ~jobs.c.asked_again))
     repeat(connection, job, timedelta())
@@ -173,12 +173,14 @@ def finish(connection: Connection, job: Job) -> None:
 def repeat(connection: Connection, job: Job, delay: timedelta) -> None:
     """Put back a job that went well and has more to do, behind the other jobs of its priority."""
     others = jobs.alias()
-    back = select(func.max(others.c.turn)).where(others.c.state == State.WAITING, others.c.priority == jobs.c.priority)
+    back = select(func.max(others.c.turn)).where(
+        others.c.state == JobState.WAITING, others.c.priority == jobs.c.priority
+    )
     moment = now()
     connection.execute(
         update(jobs)
         .where(_held(job))
-        .values(state=State.WAITING, lease=None, asked_again=False, attempts=0, strikes=0, error=None)
+        .values(state=JobState.WAITING, lease=None, asked_again=False, attempts=0, strikes=0, error=None)
         .values(run_at=case((jobs.c.asked_again, bindparam(None, moment, jobs.c.run_at.type)), else_=moment + delay))
         .values(turn=case((jobs.c.priority == Priority.LIVE, jobs.c.turn), else_=_after(back.scalar_subquery())))
     )
@@ -194,12 +196,12 @@ def postpone(connection: Connection, job: Job, delay: timedelta, error: str, *, 
 
 
 def expire_leases(connection: Connection) -> None:
-    lapsed = (jobs.c.state == State.RUNNING) & (jobs.c.run_at < now())
+    lapsed = (jobs.c.state == JobState.RUNNING) & (jobs.c.run_at < now())
     _release(connection, lapsed, timedelta(), "The worker stopped while running this job.", strikes=1)
 
 
 def _release(connection: Connection, which: ColumnElement[bool], delay: timedelta, error: str, strikes: int) -> None:
-    state = case((jobs.c.strikes + strikes >= MAX_STRIKES, State.FAILED), else_=State.WAITING)
+    state = case((jobs.c.strikes + strikes >= MAX_STRIKES, JobState.FAILED), else_=JobState.WAITING)
     connection.execute(
         update(jobs)
         .where(which)
@@ -208,7 +210,7 @@ def _release(connection: Connection, which: ColumnElement[bool], delay: timedelt
 
 
 def prune(connection: Connection) -> None:
-    for state, keep in ((State.DONE, KEEP_DELIVERIES), (State.FAILED, KEEP_FAILURES)):
+    for state, keep in ((JobState.DONE, KEEP_DELIVERIES), (JobState.FAILED, KEEP_FAILURES)):
         connection.execute(delete(jobs).where(jobs.c.state == state, jobs.c.run_at < now() - keep))
 
 
@@ -221,7 +223,7 @@ def failures(connection: Connection, repository: str, limit: int = 50) -> list[F
     return [FailedJob(*row) for row in connection.execute(query.order_by(jobs.c.run_at.desc()).limit(limit))]
 
 
-def setbacks(connection: Connection, *states: State) -> list[FailedJob]:
+def setbacks(connection: Connection, *states: JobState) -> list[FailedJob]:
     """Every repository's jobs in these states whose last try went wrong."""
     query = select(*(jobs.c[name] for name in FailedJob.__slots__)).where(jobs.c.state.in_(states))
     return [FailedJob(*row) for row in connection.execute(query.where(jobs.c.error.is_not(None)).order_by(jobs.c.id))]
@@ -229,26 +231,26 @@ def setbacks(connection: Connection, *states: State) -> list[FailedJob]:
 
 def retry(connection: Connection, repository: str | None = None, job_id: int | None = None) -> int:
     """Queue failed jobs again: all, a repository's, or one of a repository's."""
-    statement = update(jobs).where(jobs.c.state == State.FAILED if repository is None else _failed_in(repository))
+    statement = update(jobs).where(jobs.c.state == JobState.FAILED if repository is None else _failed_in(repository))
     if job_id is not None:
         statement = statement.where(jobs.c.id == job_id)
-    return connection.execute(statement.values(state=State.WAITING, strikes=0, attempts=0, run_at=now())).rowcount
+    return connection.execute(statement.values(state=JobState.WAITING, strikes=0, attempts=0, run_at=now())).rowcount
 
 
 def _failed_in(repository: str) -> ColumnElement[bool]:
-    return (jobs.c.state == State.FAILED) & (jobs.c.repository == repository)
+    return (jobs.c.state == JobState.FAILED) & (jobs.c.repository == repository)
 
 
-def _count_in(state: State, *conditions: ColumnElement[bool]) -> ScalarSelect[int]:
+def _count_in(state: JobState, *conditions: ColumnElement[bool]) -> ScalarSelect[int]:
     return select(func.count()).where(jobs.c.state == state, *conditions).scalar_subquery()
 
 
 # One statement, so that a job which changes state meanwhile is counted once.
 _COUNTS = select(
-    _count_in(State.WAITING),
-    _count_in(State.RUNNING),
-    _count_in(State.WAITING, jobs.c.error.is_not(None)),
-    _count_in(State.FAILED),
+    _count_in(JobState.WAITING),
+    _count_in(JobState.RUNNING),
+    _count_in(JobState.WAITING, jobs.c.error.is_not(None)),
+    _count_in(JobState.FAILED),
 )
 
 
@@ -268,5 +270,5 @@ def depth(connection: Connection) -> Depth:
 
 def recent_latencies(connection: Connection, limit: int = 200) -> list[float]:
     """Seconds from arrival to the end of the job, for the last deliveries."""
-    query = select(jobs.c.run_at, jobs.c.created_at).where(jobs.c.state == State.DONE).order_by(jobs.c.run_at.desc())
+    query = select(jobs.c.run_at, jobs.c.created_at).where(jobs.c.state == JobState.DONE).order_by(jobs.c.run_at.desc())
     return [(ended - arrived).total_seconds() for ended, arrived in connection.execute(query.limit(limit))]

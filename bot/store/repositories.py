@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 
 from bot.core.rules import Rules
-from bot.repository_settings import Config, Mode
+from bot.repository_settings import Mode, RepositorySettings
 from bot.store.schema import repositories
 
 NO_BACKFILL: dict[str, Any] = {
@@ -31,7 +31,7 @@ class Repository:
     paused: bool  # Archived, or its installation is suspended.
     watch_from: datetime | None  # Issues and commands from before this are history.
     caught_up_at: datetime | None
-    config: Config | None  # The last good settings file.
+    config: RepositorySettings | None  # The last good settings file.
     config_error: str | None
     config_read_at: datetime | None
     labels_read_at: datetime | None
@@ -46,8 +46,8 @@ class Repository:
     corrections: int  # Counts those that overruled the bot.
 
     @property
-    def settings(self) -> Config:
-        return self.config or Config(mode=Mode.SHADOW if self.config_error else Mode.ACTIVE)
+    def settings(self) -> RepositorySettings:
+        return self.config or RepositorySettings(mode=Mode.SHADOW if self.config_error else Mode.ACTIVE)
 
     @property
     def rules(self) -> Rules:
@@ -66,7 +66,7 @@ class Repository:
 def _select(connection: Connection, *conditions: ColumnElement[bool]) -> list[Repository]:
     query = select(*(repositories.c[name] for name in Repository.__slots__)).where(*conditions)
     return [
-        Repository(**{**row, "config": row["config"] and Config.model_validate_json(row["config"])})
+        Repository(**{**row, "config": row["config"] and RepositorySettings.model_validate_json(row["config"])})
         for row in connection.execute(query.order_by(repositories.c.folded_name)).mappings()
     ]
 

@@ -18,7 +18,7 @@ QUANTILES = ("0.5", "0.99")
 
 
 @dataclass(frozen=True, slots=True)
-class Status:
+class ServerStatus:
     """From the database, so that it covers the workers on every machine."""
 
     queue: Depth
@@ -26,10 +26,10 @@ class Status:
     quota_remaining: dict[str, int]  # The lowest of any installation, by resource.
 
 
-def _status(connection: Connection) -> Status:
+def _status(connection: Connection) -> ServerStatus:
     latencies = sorted(jobs.recent_latencies(connection))
     quotas = sorted(pacing.current_quotas(connection), key=lambda quota: -quota.remaining)
-    return Status(
+    return ServerStatus(
         queue=jobs.depth(connection),
         latency_seconds={q: latencies[int(float(q) * len(latencies))] for q in QUANTILES if latencies},
         quota_remaining={quota.resource: quota.remaining for quota in quotas},

@@ -14,7 +14,7 @@ from aiohttp import web
 from bot.github import manifest
 from bot.github.errors import GitHubError
 from bot.github.manifest import Registration
-from bot.server_settings import CREDENTIALS_FILE, Settings
+from bot.server_settings import CREDENTIALS_FILE, ServerSettings
 from bot.services.context import Context, endpoints_of
 from bot.services.repositories import registering
 from bot.web.dashboard.headers import protect
@@ -31,7 +31,7 @@ log = structlog.get_logger()
 class Setup:
     """The operator is whoever can read this process's output, where the link with the token is printed."""
 
-    def __init__(self, context: Context, address: str, become: Callable[[Settings], None]) -> None:
+    def __init__(self, context: Context, address: str, become: Callable[[ServerSettings], None]) -> None:
         self._context = context
         self._endpoints = endpoints_of(context.settings)
         self._address = address

@@ -1,20 +1,20 @@
 import pytest
 
-from bot.core.slash_commands import MAX_COMMANDS_IN_A_COMMENT, Command, Mistyped, Verb, parse_commands, render_help
+from bot.core.slash_commands import MAX_COMMANDS_IN_A_COMMENT, Mistyped, SlashCommand, Verb, parse_commands, render_help
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("/triage", Command(Verb.TRIAGE)),
-        ("Thanks.\r\n/Triage  OFF \r\nBye", Command(Verb.OFF)),
-        ('/triage label good first issue, "c++",', Command(Verb.LABEL, labels=("good first issue", "c++"))),
-        ("/triage unlabel `bug 🐞`", Command(Verb.UNLABEL, labels=("bug 🐞",))),
-        ("/triage duplicate of #12.", Command(Verb.DUPLICATE, number=12)),
-        ("/triage not-duplicate 7", Command(Verb.NOT_DUPLICATE, number=7)),
-        ("> quoted\n\n/triage explain", Command(Verb.EXPLAIN)),
-        ("<pre>log</pre>\n\n/triage on", Command(Verb.ON)),
-        ("A lone ` mark\n/triage on", Command(Verb.ON)),
+        ("/triage", SlashCommand(Verb.TRIAGE)),
+        ("Thanks.\r\n/Triage  OFF \r\nBye", SlashCommand(Verb.OFF)),
+        ('/triage label good first issue, "c++",', SlashCommand(Verb.LABEL, labels=("good first issue", "c++"))),
+        ("/triage unlabel `bug 🐞`", SlashCommand(Verb.UNLABEL, labels=("bug 🐞",))),
+        ("/triage duplicate of #12.", SlashCommand(Verb.DUPLICATE, number=12)),
+        ("/triage not-duplicate 7", SlashCommand(Verb.NOT_DUPLICATE, number=7)),
+        ("> quoted\n\n/triage explain", SlashCommand(Verb.EXPLAIN)),
+        ("<pre>log</pre>\n\n/triage on", SlashCommand(Verb.ON)),
+        ("A lone ` mark\n/triage on", SlashCommand(Verb.ON)),
         ("/triage notduplicate #7", Mistyped(Verb.NOT_DUPLICATE)),
         ("/triage duplicate other/repo#7", Mistyped(Verb.DUPLICATE)),
         ("/triage duplicate #99999999999999999999", Mistyped(Verb.DUPLICATE)),

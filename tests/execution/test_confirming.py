@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from bot.core.failures import read_output
-from bot.core.reproducer import Outcome, Reproducer, Stage, Status
+from bot.core.reproducer import Invocation, Outcome, Reproducer, Status
 from bot.execution import Verifier
 from bot.execution.validity import source_errors
 from bot.sandbox import Unconfined, find_toolchains
@@ -56,7 +56,10 @@ def test_another_failure_is_called_different(verifier):
         (ZERO_UNROLL.reproducer("--pass-pipeline=builtin.module(pass-of-tomorrow)"), "does not know"),
         (ZERO_UNROLL.reproducer("--pass-of-tomorrow"), "part of the command"),
         (ZERO_UNROLL.reproducer("--load-pass-plugin=libmine.so", "--cse"), "part of the command"),
-        (Reproducer((Stage("mlir-opt", ("a.mlir",)), Stage("mlir-runner")), {"a.mlir": ""}), "part of the command"),
+        (
+            Reproducer((Invocation("mlir-opt", ("a.mlir",)), Invocation("mlir-runner")), {"a.mlir": ""}),
+            "part of the command",
+        ),
     ],
 )
 def test_an_inconclusive_run_is_unknown(verifier, reproducer, cause):
@@ -68,9 +71,9 @@ def test_an_inconclusive_run_is_unknown(verifier, reproducer, cause):
 @pytest.mark.parametrize(
     "reproducer",
     [
-        Reproducer((Stage("lli", ("a.ll",)),), {"a.ll": ""}),
-        Reproducer((Stage("tf-opt", ("a.mlir",)),), {"a.mlir": ""}),
-        Reproducer((Stage("llc", ("a.ll",)),), missing_files=("a.ll",)),
+        Reproducer((Invocation("lli", ("a.ll",)),), {"a.ll": ""}),
+        Reproducer((Invocation("tf-opt", ("a.mlir",)),), {"a.mlir": ""}),
+        Reproducer((Invocation("llc", ("a.ll",)),), missing_files=("a.ll",)),
     ],
 )
 def test_what_cannot_run_is_left_alone(verifier, reproducer):
@@ -122,7 +125,7 @@ class Recording:
 def test_an_input_cannot_read_a_file(public_folder, tool):
     (public_folder / "key").write_text("swordfish swordfish\n")
     name, text, flag = SOURCES_THAT_READ_FILES[tool]
-    reproducer = Reproducer((Stage(tool, (name, flag)),), {name: text.format(path=public_folder / "key")})
+    reproducer = Reproducer((Invocation(tool, (name, flag)),), {name: text.format(path=public_folder / "key")})
     for runner, leaks in ((Recording(Unconfined()), True), (Recording(working_sandbox()), False)):
         Verifier(runner, [toolchain_19()]).verify(ZERO_UNROLL.failure, reproducer)
         assert ("swordfish" in runner.printed) is leaks
@@ -136,7 +139,9 @@ def test_errors_are_compared_without_their_names():
 
 def test_it_carries_on_after_an_input_that_never_ends(verifier):
     endless = "constexpr int spin(int n) { return n ? spin(n - 1) + spin(n - 1) : 0; }\nconstexpr int x = spin(99);\n"
-    reproducer = Reproducer((Stage("clang++", ("-c", "-fconstexpr-steps=2147483647", "a.cpp")),), {"a.cpp": endless})
+    reproducer = Reproducer(
+        (Invocation("clang++", ("-c", "-fconstexpr-steps=2147483647", "a.cpp")),), {"a.cpp": endless}
+    )
     run = verifier.verify(ZERO_UNROLL.failure, reproducer, budget=1).run
     assert "limit on time" in run.unknown_because
     assert confirm(verifier, ZERO_UNROLL.failure, ZERO_UNROLL.reproducer()).run.status is Status.CONFIRMED

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from bot.core.reproduce import command_line
-from bot.core.reproducer import Reproducer, Stage, Status
+from bot.core.reproducer import Invocation, Reproducer, Status
 from bot.execution import Verifier, inputs, reducers, verification
 from tests.support.crashes import (
     FOREIGN_BUILTIN,
@@ -109,10 +109,10 @@ def test_stopping_returns_the_best_so_far(verifier, shell):
 
 def test_a_pipe_leaves_its_failing_stage(verifier, shell):
     stages = (
-        Stage("clang", ("-O1", "-S", "-emit-llvm", "lock.c")),
-        Stage("opt", ("-passes=sroa",)),
-        Stage("llc", ("-O2", "-mtriple=x86_64", "-relocation-model=pic")),
-        Stage("FileCheck", ("lock.c",)),
+        Invocation("clang", ("-O1", "-S", "-emit-llvm", "lock.c")),
+        Invocation("opt", ("-passes=sroa",)),
+        Invocation("llc", ("-O2", "-mtriple=x86_64", "-relocation-model=pic")),
+        Invocation("FileCheck", ("lock.c",)),
     )
     result, text = minimise(verifier, FOREIGN_INTRINSIC, Reproducer(stages, {"lock.c": FOREIGN_BUILTIN.text}))
     assert result.stages == FOREIGN_INTRINSIC.reproducer().stages

@@ -15,10 +15,10 @@ from bot.core.reproduce import script
 from bot.core.rules import Rules
 from bot.core.text.links import find_links
 from bot.core.text.thread import Thread
-from bot.fetch import Fetcher, Limits
+from bot.fetch import Fetcher, FetchLimits
 
 FILES = "/user-attachments/files/1"
-SMALL = Limits(seconds=5, download_bytes=50_000, unpacked_bytes=100_000, text_bytes=10_000, members=3)
+SMALL = FetchLimits(seconds=5, download_bytes=50_000, unpacked_bytes=100_000, text_bytes=10_000, members=3)
 SESSION = {
     "sessions": [
         {
@@ -177,7 +177,7 @@ async def test_a_server_that_stalls_is_given_up_on(site, fetch):
         await released.wait()
         return web.Response(body=b"late")
 
-    assert await fetch(site.serve(f"{FILES}/slow.txt", stall), limits=Limits(seconds=0.05)) == ()
+    assert await fetch(site.serve(f"{FILES}/slow.txt", stall), limits=FetchLimits(seconds=0.05)) == ()
     released.set()
 
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from bot.github.errors import Forbidden, GitHubError, Gone, Moved, Rejected, Uninstalled
-from bot.github.models import Issue, Repository
+from bot.github.models import GitHubIssue, GitHubRepository
 from tests.github.conftest import LONG_AGO
 from tests.support.github import faults
 
@@ -13,7 +13,9 @@ SETTINGS = ".github/crash-triage.yml"
 async def test_details(client, repo):
     repo.make_private()
     repo.archive()
-    expected = Repository(id=repo.id, full_name="acme/compiler", private=True, archived=True, default_branch="main")
+    expected = GitHubRepository(
+        id=repo.id, full_name="acme/compiler", private=True, archived=True, default_branch="main"
+    )
     assert await client.details() == expected
 
 
@@ -25,7 +27,7 @@ async def test_issue(github, client, repo):
         issue.comment("Seen too")
         issue.close("not_planned")
         issue.lock()
-    assert await client.issue(issue.number) == Issue(
+    assert await client.issue(issue.number) == GitHubIssue(
         id=issue.id,
         number=1,
         title="Título",

@@ -6,14 +6,14 @@ from sqlalchemy import select, update
 
 from bot.github.errors import RateLimited, Unavailable
 from bot.jobs.worker import Worker
-from bot.services.tasks import Kind
+from bot.services.tasks import JobKind
 from bot.store import jobs, schema
 from bot.store.database import now
 from bot.store.jobs import Priority, Task
 from tests.support.running import eventually
 
 
-async def queue(database, *keys, kind=Kind.DELIVERY, priority=Priority.LIVE):
+async def queue(database, *keys, kind=JobKind.DELIVERY, priority=Priority.LIVE):
     await database.write(jobs.add_deliveries, [Task(key, kind, key, payload=key, priority=priority) for key in keys])
 
 
@@ -37,7 +37,7 @@ async def test_only_a_jobs_own_faults_set_it_aside_and_others_carry_on(database,
     await queue(database, "bad", "good")
     for _ in range(jobs.MAX_STRIKES + 1):
         await change_all(database, run_at=now())
-        await Worker(database, {Kind.DELIVERY: handle}, 30).run_until_idle()
+        await Worker(database, {JobKind.DELIVERY: handle}, 30).run_until_idle()
     found = await rows(database)
     assert (found["bad"].state, found["good"].state) == (state, "done")
     assert str(error) in found["bad"].error
@@ -50,7 +50,7 @@ async def test_a_long_job_keeps_its_lease(database):
         await release.wait()
 
     await queue(database, "long")
-    worker = asyncio.create_task(Worker(database, {Kind.DELIVERY: handle}, 2).run_until_idle())
+    worker = asyncio.create_task(Worker(database, {JobKind.DELIVERY: handle}, 2).run_until_idle())
 
     async def is_renewed():
         return (await rows(database))["long"].run_at > started + timedelta(seconds=2.4)
@@ -68,7 +68,7 @@ async def test_a_job_stops_once_its_lease_is_another_workers(database):
         await asyncio.Event().wait()
 
     await queue(database, "taken")
-    await Worker(database, {Kind.DELIVERY: handle}, 1).run_until_idle()
+    await Worker(database, {JobKind.DELIVERY: handle}, 1).run_until_idle()
     assert (await rows(database))["taken"].lease == "another"
 
 
@@ -81,7 +81,7 @@ async def test_stopping_finishes_running_jobs_and_starts_no_more(database):
         await queue(database, "later")
 
     await queue(database, "running")
-    await Worker(database, {Kind.DELIVERY: handle}, 30).run(stop)
+    await Worker(database, {JobKind.DELIVERY: handle}, 30).run(stop)
     assert {key: row.state for key, row in (await rows(database)).items()} == {"running": "done", "later": "waiting"}
 
 
@@ -96,7 +96,7 @@ async def test_background_work_leaves_room_for_a_new_issue(database):
     async def triage(_):
         triaged.set()
 
-    await queue(database, *(f"page {n}" for n in range(20)), kind=Kind.BACKFILL, priority=Priority.BACKGROUND)
-    worker = Worker(database, {Kind.BACKFILL: backfill, Kind.DELIVERY: triage}, 30)
+    await queue(database, *(f"page {n}" for n in range(20)), kind=JobKind.BACKFILL, priority=Priority.BACKGROUND)
+    worker = Worker(database, {JobKind.BACKFILL: backfill, JobKind.DELIVERY: triage}, 30)
     await worker.run_until_idle()
     assert {row.state for row in (await rows(database)).values()} == {"done"}

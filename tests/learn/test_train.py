@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
 
-from bot.core.labels import Example, LabelEvidence, Labeller
+from bot.core.labels import LabelEvidence, Labeller, TrainingExample
 from bot.core.labels.model import LabelModel
 from bot.core.rules import Rules
 from bot.core.text.thread import Thread
@@ -22,7 +22,7 @@ LIKE_VECTOR = replace(VECTOR, title="A fold crashes again")
 
 
 def example(thread, *labels, rejected=(), rules=LLVM):
-    return Example(evidence(thread, rules), frozenset(labels), frozenset(rejected), corrected=bool(rejected))
+    return TrainingExample(evidence(thread, rules), frozenset(labels), frozenset(rejected), corrected=bool(rejected))
 
 
 def trained(examples, rules=LLVM, labels=LABELS):
@@ -116,12 +116,12 @@ def test_calibration_sees_what_a_fit_on_earlier_issues_alone_would_predict():
 
 def test_a_long_history_is_cut_to_its_latest_issues_rare_labels_and_corrections():
     def numbered(number, label, **options):
-        return Example(LabelEvidence("llvm", terms=f"title:{number}"), frozenset({label}), **options)
+        return TrainingExample(LabelEvidence("llvm", terms=f"title:{number}"), frozenset({label}), **options)
 
     old = [numbered(0, "mlir:scf"), numbered(1, "mlir:vector", corrected=True), numbered(2, "mlir:vector")]
-    recent = [numbered(number, "mlir:vector") for number in range(3, 2 * examples.MAX_LESSONS)]
-    chosen = examples.choose_lessons(old + recent, Labeller(LLVM, LABELS))
-    assert chosen == old[:2] + recent[2 - examples.MAX_LESSONS :]
+    recent = [numbered(number, "mlir:vector") for number in range(3, 2 * examples.MAX_EXAMPLES)]
+    chosen = examples.choose_examples(old + recent, Labeller(LLVM, LABELS))
+    assert chosen == old[:2] + recent[2 - examples.MAX_EXAMPLES :]
 
 
 def test_ranking_from_knowledge_loads_no_numerical_library():

@@ -7,12 +7,12 @@ import uuid
 import psutil
 import pytest
 
-from bot.sandbox import Job, Limits, Sandbox, SandboxError, Unconfined, bubblewrap
+from bot.sandbox import Process, ResourceLimits, Sandbox, SandboxError, Unconfined, bubblewrap
 from bot.sandbox.process import MIB
 
 
 def shell(script, **settings):
-    return Job(["bash", "-c", script], **settings)
+    return Process(["bash", "-c", script], **settings)
 
 
 def is_running(marker):
@@ -22,7 +22,7 @@ def is_running(marker):
 @pytest.mark.parametrize("confined", [True, False])
 def test_a_job_gets_its_files_scripts_and_input(sandbox, confined):
     scripts = {"show": "#!/bin/sh\ncat note -; echo $WORD >&2; kill -SEGV $$"}
-    job = Job(["./show"], {"note": "é "}, scripts, stdin=b"piped", environment={"WORD": "given"})
+    job = Process(["./show"], {"note": "é "}, scripts, stdin=b"piped", environment={"WORD": "given"})
     execution = (sandbox if confined else Unconfined()).run(job)
     assert (execution.stdout.decode(), execution.stderr, execution.code) == ("é piped", "given\n", 139)
     assert not execution.cut_short
@@ -31,15 +31,15 @@ def test_a_job_gets_its_files_scripts_and_input(sandbox, confined):
 @pytest.mark.parametrize("name", ["../up", "/etc/name", "..", ""])
 def test_a_file_stays_in_the_working_folder(name):
     with pytest.raises(ValueError, match="plain file name"):
-        Job(["true"], {name: ""})
+        Process(["true"], {name: ""})
 
 
 def test_files_outside_are_hidden(sandbox, public_folder):
     (public_folder / "key.pem").write_text("private")
-    job = Job(["cat", str(public_folder / "key.pem")])
+    job = Process(["cat", str(public_folder / "key.pem")])
     assert Unconfined().run(job).stdout == b"private"
     assert sandbox.run(job).stdout == b""
-    assert sandbox.run(Job(["test", "-e", __file__])).code == 1
+    assert sandbox.run(Process(["test", "-e", __file__])).code == 1
 
 
 def test_a_mount_is_read_only(sandbox, public_folder):
@@ -77,7 +77,7 @@ def test_it_has_no_privileges(sandbox):
 def test_no_process_outlives_the_job(sandbox, ending, cut_short):
     marker = f"marker-{uuid.uuid4()}"
     script = f"setsid bash -c 'echo started; exec -a {marker} sleep 600' & trap '' TERM; {ending}"
-    execution = sandbox.run(shell(script, limits=Limits(seconds=2 if cut_short else 30)))
+    execution = sandbox.run(shell(script, limits=ResourceLimits(seconds=2 if cut_short else 30)))
     assert execution.cut_short is cut_short
     assert not all(is_running(marker) for _ in range(100))
 
@@ -85,11 +85,11 @@ def test_no_process_outlives_the_job(sandbox, ending, cut_short):
 def test_a_job_can_be_stopped(sandbox):
     stop = threading.Event()
     threading.Timer(0.1, stop.set).start()
-    assert sandbox.run(Job(["sleep", "600"], limits=Limits(seconds=600)), stop).cut_short
+    assert sandbox.run(Process(["sleep", "600"], limits=ResourceLimits(seconds=600)), stop).cut_short
 
 
 def test_output_is_bounded(sandbox):
-    execution = sandbox.run(Job(["yes"], limits=Limits(output=MIB)))
+    execution = sandbox.run(Process(["yes"], limits=ResourceLimits(output=MIB)))
     assert execution.cut_short
     assert len(execution.stdout) == MIB
 
@@ -97,15 +97,15 @@ def test_output_is_bounded(sandbox):
 @pytest.mark.parametrize(
     ("script", "tight"),
     [
-        ("dd if=/dev/zero of=/dev/null bs=100M count=1", Limits(memory=64 * MIB)),
-        ("for name in a b c; do head -c 1M /dev/zero > $name || exit; done", Limits(disk=2 * MIB)),
-        (f"for _ in $(seq {psutil.cpu_count() + 20}); do sleep 60 & done", Limits(processes=8)),
+        ("dd if=/dev/zero of=/dev/null bs=100M count=1", ResourceLimits(memory=64 * MIB)),
+        ("for name in a b c; do head -c 1M /dev/zero > $name || exit; done", ResourceLimits(disk=2 * MIB)),
+        (f"for _ in $(seq {psutil.cpu_count() + 20}); do sleep 60 & done", ResourceLimits(processes=8)),
     ],
     ids=["memory", "disk", "processes"],
 )
 def test_resources_are_limited(sandbox, script, tight):
-    assert sandbox.run(Job(["sh", "-c", script])).code == 0
-    refused = sandbox.run(Job(["sh", "-c", script], limits=tight))
+    assert sandbox.run(Process(["sh", "-c", script])).code == 0
+    refused = sandbox.run(Process(["sh", "-c", script], limits=tight))
     assert refused.code != 0
     assert not refused.cut_short
 

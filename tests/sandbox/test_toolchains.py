@@ -1,7 +1,7 @@
 import pytest
 
 from bot.core.errors import UserError
-from bot.sandbox import Job, find_toolchains
+from bot.sandbox import Process, find_toolchains
 
 
 def make_build(root, folder="bin"):
@@ -16,7 +16,7 @@ def test_an_own_build_shows_only_its_tools_and_libraries(sandbox, public_folder,
     make_build(public_folder)
     toolchain = find_toolchains([public_folder / given])[0]
     assert toolchain.tools == {"onnx-mlir"}
-    seen = sandbox.run(Job(["find", str(public_folder), "-type", "f", "-printf", "%P\n"], mounts=toolchain.mounts))
+    seen = sandbox.run(Process(["find", str(public_folder), "-type", "f", "-printf", "%P\n"], mounts=toolchain.mounts))
     assert sorted(seen.stdout.split()) == [b"bin/onnx-mlir", b"lib/libonnx.so"]
 
 

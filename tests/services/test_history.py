@@ -10,7 +10,7 @@ from bot.core.labels.ownership import LabelState
 from bot.services import tasks
 from bot.services.history import backfill
 from bot.services.repositories import installations
-from bot.services.tasks import Kind
+from bot.services.tasks import JobKind
 from bot.store import contents, issues, jobs, labels, repositories, schema
 from bot.store.database import now
 from tests.support.github import faults
@@ -115,7 +115,7 @@ async def test_issues_read_by_an_older_release_are_read_again(bot, repo):
     with bot.database.writing() as connection:
         connection.execute(update(schema.issues).values(reading_version=0, signature="old"))
         connection.execute(update(schema.issue_contents).values(reading='{"another": "shape"}'))
-        jobs.add(connection, tasks.background(Kind.REREAD))
+        jobs.add(connection, tasks.background(JobKind.REREAD))
     await bot.settle()
     assert bot.stored(repo, issue).signature == signature
     assert bot.read(contents.get, bot.stored(repo, issue).id).reading.failure.signature == signature

@@ -6,7 +6,7 @@ import sys
 from click.testing import CliRunner
 
 from bot.cli import main
-from bot.server_settings import Settings
+from bot.server_settings import ServerSettings
 
 
 def as_process(arguments, variables):
@@ -15,6 +15,6 @@ def as_process(arguments, variables):
 
 def in_process(arguments, variables):
     """The same, without a second of imports."""
-    unset = dict.fromkeys(name.upper() for name in Settings.model_fields)
+    unset = dict.fromkeys(name.upper() for name in ServerSettings.model_fields)
     result = CliRunner().invoke(main, arguments, env=unset | variables, catch_exceptions=False)
     return subprocess.CompletedProcess(arguments, result.exit_code, result.stdout, result.stderr)

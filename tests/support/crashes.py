@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from bot.core.failures import read_output
-from bot.core.reproducer import Reproducer, Stage
+from bot.core.reproducer import Invocation, Reproducer
 from bot.execution import Verifier
 from bot.sandbox import Sandbox, SandboxError, find_toolchains
 from tests.support.needs import require
@@ -29,7 +29,9 @@ class Crash:
         return read_output(self.output)[0]
 
     def reproducer(self, *flags, text=None):
-        return Reproducer((Stage(self.tool, (self.name, *(flags or [self.flag]))),), {self.name: text or self.text})
+        return Reproducer(
+            (Invocation(self.tool, (self.name, *(flags or [self.flag]))),), {self.name: text or self.text}
+        )
 
 
 ZERO_UNROLL = Crash(

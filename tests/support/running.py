@@ -15,9 +15,9 @@ from sqlalchemy import select, update
 from bot.app import open_context
 from bot.jobs import handlers
 from bot.jobs.worker import Worker
-from bot.server_settings import Settings
+from bot.server_settings import ServerSettings
 from bot.services import tasks
-from bot.services.tasks import Kind
+from bot.services.tasks import JobKind
 from bot.store import issues, repositories
 from bot.store.database import now
 from bot.store.jobs import add as add_jobs
@@ -43,7 +43,7 @@ class Bot:
 
     async def work(self, *, train=False):
         """Run every job that is due. Training takes a second or two, so it is left out unless asked for."""
-        able = {kind: handler for kind, handler in self.handlers.items() if train or kind != Kind.TRAIN}
+        able = {kind: handler for kind, handler in self.handlers.items() if train or kind != JobKind.TRAIN}
         await Worker(self.database, able, lease_seconds=30).run_until_idle()
 
     async def settle(self, *, train=False, errors_allowed=False):
@@ -55,7 +55,7 @@ class Bot:
         assert errors_allowed or not self.job_errors()
 
     async def catch_up(self):
-        await self.database.write(add_jobs, tasks.background(Kind.CATCH_UP))
+        await self.database.write(add_jobs, tasks.background(JobKind.CATCH_UP))
         await self.settle()
 
     async def retry(self):
@@ -81,7 +81,7 @@ class Bot:
 
 def settings_for(github, folder, **overrides):
     values = {name.lower(): value for name, value in (github.environment() | QUIET).items()}
-    return Settings(**values | {"data_dir": folder, "database_url": ""} | overrides)
+    return ServerSettings(**values | {"data_dir": folder, "database_url": ""} | overrides)
 
 
 @asynccontextmanager

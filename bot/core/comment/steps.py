@@ -8,7 +8,7 @@ from bot.core.reproduce import command_line, script
 from bot.core.reproduce.gaps import Gaps
 from bot.core.reproduce.languages import lacks_headers, needs_other_file
 from bot.core.reproduce.tools import base_name
-from bot.core.reproducer import Contrast, Outcome, Reproducer, Run, Stage, Status
+from bot.core.reproducer import Contrast, Invocation, Outcome, Reproducer, Run, Status
 
 _SHORT_INPUT_LINES = 25
 _SHORT_INPUT_SIZE = 1500
@@ -65,10 +65,10 @@ def _is_pointless(reproducer: Reproducer, gaps: Gaps) -> bool:
     return not gaps.input and (not options or is_build_step)
 
 
-def _defused(stage: Stage) -> Stage:
+def _defused(stage: Invocation) -> Invocation:
     """Before quoting, so that no replacement can move a quote."""
     environment = tuple((name, defuse(value)) for name, value in stage.environment)
-    return Stage(defuse(stage.tool), tuple(map(defuse, stage.arguments)), environment)
+    return Invocation(defuse(stage.tool), tuple(map(defuse, stage.arguments)), environment)
 
 
 def _is_minimised(reproducer: Reproducer) -> bool:

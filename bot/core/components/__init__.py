@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from bot.core.components.clues import Clue, Source
+from bot.core.components.clues import Clue, ClueOrigin
 from bot.core.components.command import flag_clues, input_clues, target_clues, tool_clues
 from bot.core.components.mentions import pattern_clues, phrase_clues, prose_clues, title_clues
 from bot.core.components.trace import failure_clues
@@ -17,24 +17,24 @@ from bot.core.verdict import Component
 
 # What one clue from each source is worth. A top frame is the unit.
 _STRENGTH = {
-    Source.PATTERN: 1.3,
-    Source.FRAME: 1.0,
-    Source.OP: 0.9,
-    Source.ACTIVITY: 0.8,
-    Source.TAG: 0.7,
-    Source.FLAG: 0.45,
-    Source.TITLE: 0.4,
-    Source.TYPE: 0.3,
-    Source.TOOL: 0.3,
-    Source.INPUT: 0.3,
-    Source.PHRASE: 0.3,
-    Source.PROSE: 0.2,
-    Source.TARGET: 0.2,
+    ClueOrigin.PATTERN: 1.3,
+    ClueOrigin.FRAME: 1.0,
+    ClueOrigin.OP: 0.9,
+    ClueOrigin.ACTIVITY: 0.8,
+    ClueOrigin.TAG: 0.7,
+    ClueOrigin.FLAG: 0.45,
+    ClueOrigin.TITLE: 0.4,
+    ClueOrigin.TYPE: 0.3,
+    ClueOrigin.TOOL: 0.3,
+    ClueOrigin.INPUT: 0.3,
+    ClueOrigin.PHRASE: 0.3,
+    ClueOrigin.PROSE: 0.2,
+    ClueOrigin.TARGET: 0.2,
 }
 # Sources repeat each other, so each further one counts for this much of the one before.
 _OVERLAP = 0.8
 # An upstream pass or target needs one of these: on another project's tracker, `arm` is only a word.
-_FIRM = frozenset({Source.FRAME, Source.OP, Source.ACTIVITY, Source.TAG, Source.FLAG})
+_FIRM = frozenset({ClueOrigin.FRAME, ClueOrigin.OP, ClueOrigin.ACTIVITY, ClueOrigin.TAG, ClueOrigin.FLAG})
 _LEAST_BEST_SCORE = 0.25  # More than a target, or a word in the prose, is worth alone.
 _LEAST_SHARE_OF_BEST = 0.15
 _MAX_COMPONENTS = 6
@@ -73,7 +73,7 @@ def _find_clues(
 
 def _weigh(clues: Iterable[Clue], profile: Profile) -> Iterator[Component]:
     """Only the best clue from each source counts, so that a deep trace or a long command cannot outvote the rest."""
-    best: dict[str, dict[Source, tuple[float, str]]] = defaultdict(dict)
+    best: dict[str, dict[ClueOrigin, tuple[float, str]]] = defaultdict(dict)
     spellings: dict[str, str] = {}
     for area, source, reason, share in clues:
         by_source = best[spellings.setdefault(fold(area.component), area.component)]

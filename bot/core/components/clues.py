@@ -13,7 +13,7 @@ _OTHER_END_SHARE = 0.3
 _OTHER_END_REMARK = ", which converts to it"
 
 
-class Source(Enum):
+class ClueOrigin(Enum):
     """Where a clue was found."""
 
     PATTERN = auto()  # One that was written to name this component.
@@ -33,12 +33,12 @@ class Source(Enum):
 
 class Clue(NamedTuple):
     area: Area
-    source: Source
+    source: ClueOrigin
     reason: str  # Completes "because ...".
     share: float = 1.0  # Of its source's full strength.
 
 
-def place_clues(place: Place, source: Source, reason: str, share: float = 1.0) -> Iterator[Clue]:
+def place_clues(place: Place, source: ClueOrigin, reason: str, share: float = 1.0) -> Iterator[Clue]:
     if place.area:
         yield Clue(place.area, source, reason, share)
     if place.converts_to and place.area:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.core.components.clues import Clue, Source, place_clues, quote
+from bot.core.components.clues import Clue, ClueOrigin, place_clues, quote
 from bot.core.components.dialects import SCAFFOLDING
 from bot.core.components.places import CATCH_ALL_WEIGHT, place_pass
 from bot.core.profiles import Profile
@@ -20,7 +20,7 @@ _OP = re.compile(r"""(?m)(?:^|= ) {0,40}"?(([a-z_]{2,24})\.[a-zA-Z_.]{2,60})""")
 
 def tool_clues(tool: str | None, profile: Profile) -> Iterator[Clue]:
     if tool and (area := profile.tools.get(tool)):
-        yield Clue(area, Source.TOOL, f"the tool is {quote(tool)}")
+        yield Clue(area, ClueOrigin.TOOL, f"the tool is {quote(tool)}")
 
 
 def flag_clues(command: str, profile: Profile) -> Iterator[Clue]:
@@ -28,13 +28,13 @@ def flag_clues(command: str, profile: Profile) -> Iterator[Clue]:
     places = {name: place for name in _pass_names(command) if any(place := place_pass(name, profile))}
     specific = {place.area for place in places.values() if place.area and place.area.weight >= CATCH_ALL_WEIGHT}
     for name, place in places.items():
-        yield from place_clues(place, Source.FLAG, f"the command runs {quote(name)}", 1 / max(len(specific), 1))
+        yield from place_clues(place, ClueOrigin.FLAG, f"the command runs {quote(name)}", 1 / max(len(specific), 1))
 
 
 def target_clues(text: str, profile: Profile) -> Iterator[Clue]:
     for match in _TRIPLE.finditer(text):
         if area := profile.targets.get(match[1]):
-            yield Clue(area, Source.TARGET, f"the target is {quote(match[1])}")
+            yield Clue(area, ClueOrigin.TARGET, f"the target is {quote(match[1])}")
             return
 
 
@@ -43,7 +43,9 @@ def input_clues(code: str, profile: Profile) -> Iterator[Clue]:
     if profile.dialects:
         found = ((profile.dialects.get(fold(prefix)), op) for op, prefix in _OP.findall(code) if op not in SCAFFOLDING)
         ops = {area: op for area, op in found if area}
-        yield from (Clue(area, Source.INPUT, f"the input has {quote(op)}", 1 / len(ops)) for area, op in ops.items())
+        yield from (
+            Clue(area, ClueOrigin.INPUT, f"the input has {quote(op)}", 1 / len(ops)) for area, op in ops.items()
+        )
 
 
 def _pass_names(command: str) -> list[str]:

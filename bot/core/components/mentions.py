@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import re2
 
-from bot.core.components.clues import Clue, Source, place_clues, quote
+from bot.core.components.clues import Clue, ClueOrigin, place_clues, quote
 from bot.core.components.dialects import SCAFFOLDING
 from bot.core.components.places import Place, place_code, place_pass
 from bot.core.profiles.profile import Profile, fold
@@ -27,28 +27,28 @@ def title_clues(title: str, profile: Profile) -> Iterator[Clue]:
         tag = match[1] or match[2]
         area = profile.words.get(fold(tag)) or profile.dialects.get(fold(tag))
         place = Place(area) if area else place_pass(tag, profile)
-        yield from place_clues(place, Source.TAG, f"the title is tagged {quote(tag)}")
-    yield from _token_clues(_TAG.sub(" ", title), Source.TITLE, "title", profile)
+        yield from place_clues(place, ClueOrigin.TAG, f"the title is tagged {quote(tag)}")
+    yield from _token_clues(_TAG.sub(" ", title), ClueOrigin.TITLE, "title", profile)
 
 
 def prose_clues(prose: str, profile: Profile) -> Iterator[Clue]:
-    return _token_clues(prose, Source.PROSE, "report", profile)
+    return _token_clues(prose, ClueOrigin.PROSE, "report", profile)
 
 
 def phrase_clues(title: str, text: str, profile: Profile) -> Iterator[Clue]:
     for phrase, area in profile.phrases.find(title):
-        yield Clue(area, Source.TITLE, f"the title names {quote(phrase)}")
+        yield Clue(area, ClueOrigin.TITLE, f"the title names {quote(phrase)}")
     for phrase, area in profile.phrases.find(text):
-        yield Clue(area, Source.PHRASE, f"the report has {quote(phrase)}")
+        yield Clue(area, ClueOrigin.PHRASE, f"the report has {quote(phrase)}")
 
 
 def pattern_clues(title: str, message: str | None, profile: Profile) -> Iterator[Clue]:
     for pattern, area in profile.patterns:
         if re2.search(pattern, title) or re2.search(pattern, message or ""):
-            yield Clue(area, Source.PATTERN, f"the report matches {quote(pattern)}")
+            yield Clue(area, ClueOrigin.PATTERN, f"the report matches {quote(pattern)}")
 
 
-def _token_clues(text: str, source: Source, where: str, profile: Profile) -> Iterator[Clue]:
+def _token_clues(text: str, source: ClueOrigin, where: str, profile: Profile) -> Iterator[Clue]:
     for token in dict.fromkeys(_join_names(_TOKEN.findall(text), profile)):
         if found := _place_token(token[-_MAX_TOKEN_LENGTH:], profile):
             yield from place_clues(found[0], source, f"the {where} names {quote(token)}", found[1])

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
-from bot.core.components.clues import MAX_QUOTED_LENGTH, Clue, Source, place_clues, quote
+from bot.core.components.clues import MAX_QUOTED_LENGTH, Clue, ClueOrigin, place_clues, quote
 from bot.core.components.dialects import dialect_of_function, dialect_of_op
 from bot.core.components.places import Place, place_code, place_pass
 from bot.core.failures.failure import Failure, Frame
@@ -22,14 +22,16 @@ _TEMPLATE_ARGUMENTS = re.compile(r"<.{0,400}>")
 
 
 def failure_clues(failure: Failure, profile: Profile) -> Iterator[Clue]:
-    yield from _in_turn(_frame_places(failure, profile), Source.FRAME)
-    yield from _in_turn(_activity_places(failure, profile), Source.ACTIVITY)
+    yield from _in_turn(_frame_places(failure, profile), ClueOrigin.FRAME)
+    yield from _in_turn(_activity_places(failure, profile), ClueOrigin.ACTIVITY)
     if failure.op and profile.dialects and (area := dialect_of_op(failure.op, profile)):
-        yield Clue(area, Source.OP, f"the failing op is {quote(failure.op)}")
+        yield Clue(area, ClueOrigin.OP, f"the failing op is {quote(failure.op)}")
     if node := _TARGET_NODE.search(failure.message or ""):
-        yield from place_clues(place_code(node[1], None, profile), Source.OP, f"the failing node is {quote(node[0])}")
+        yield from place_clues(
+            place_code(node[1], None, profile), ClueOrigin.OP, f"the failing node is {quote(node[0])}"
+        )
     if failure.template_arguments and (area := dialect_of_function(failure.template_arguments, profile)):
-        yield Clue(area, Source.TYPE, f"the assertion is about {quote(failure.template_arguments)}")
+        yield Clue(area, ClueOrigin.TYPE, f"the assertion is about {quote(failure.template_arguments)}")
 
 
 def _frame_places(failure: Failure, profile: Profile) -> Iterable[tuple[Place, str]]:
@@ -69,7 +71,7 @@ def _without_target(name: str) -> str:
     return _PRINTER_PASS if name.endswith(_PRINTER_PASS) else name
 
 
-def _in_turn(places: Iterable[tuple[Place, str]], source: Source) -> Iterator[Clue]:
+def _in_turn(places: Iterable[tuple[Place, str]], source: ClueOrigin) -> Iterator[Clue]:
     """Innermost first. Shared code takes little from the callers below it, and nothing from its own component."""
     earlier: dict[str, tuple[str, float]] = {}
     for place, reason in places:

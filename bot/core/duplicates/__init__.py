@@ -2,14 +2,14 @@
 
 from bot.core.duplicates.fingerprint import Entry, Fingerprint, take_fingerprint
 from bot.core.duplicates.links import find_duplicate_link
-from bot.core.duplicates.ranking import Tracker, best_matches, rank_candidates
+from bot.core.duplicates.ranking import SearchScope, best_matches, rank_candidates
 from bot.core.duplicates.rarity import Rarity, choose_search_terms
 
 __all__ = [
     "Entry",
     "Fingerprint",
     "Rarity",
-    "Tracker",
+    "SearchScope",
     "best_matches",
     "choose_search_terms",
     "find_duplicate_link",

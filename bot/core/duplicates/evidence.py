@@ -6,7 +6,7 @@ from math import fsum, sqrt
 
 from bot.core.duplicates.fingerprint import Crash, Fingerprint
 from bot.core.duplicates.rarity import USUAL_WEIGHT, Rarity
-from bot.core.duplicates.stacks import Stack, StackLikeness
+from bot.core.duplicates.stacks import StackLikeness, WeightedStack
 from bot.core.failures.failure import Kind
 
 # Added to both sides of a similarity, so that two texts of one common word each are not a perfect match.
@@ -60,7 +60,7 @@ class Comparer:
         self._has_flags = bool(query.flags)
         self._message = _Terms(self._crash.message, weights)
         self._detail = _Terms(self._crash.detail, weights)
-        self._stack = Stack(query.frames, weights)
+        self._stack = WeightedStack(query.frames, weights)
 
     def compare(self, other: Fingerprint) -> Evidence:
         ours, theirs = self._crash, other.crash or _NO_CRASH

@@ -37,7 +37,7 @@ _STRENGTH = {Relation.WEAK: 0, Relation.RELATED: 1, Relation.RECURRENCE: 2, Rela
 
 
 @dataclass(frozen=True, slots=True)
-class Tracker:
+class SearchScope:
     """The tracker that is searched, and the part of it that the query may be pointed to."""
 
     rarity: Rarity
@@ -58,7 +58,7 @@ class _Pair:
     points: float
 
 
-def rank_candidates(query: Entry, candidates: Iterable[Entry], tracker: Tracker) -> tuple[Match, ...]:
+def rank_candidates(query: Entry, candidates: Iterable[Entry], tracker: SearchScope) -> tuple[Match, ...]:
     """One match for each cluster: its canonical issue, on the evidence of the member most like the query."""
     pairs = sorted(_compare(query, candidates, tracker), key=lambda pair: (-pair.points, pair.canonical.number))
     alike = {pair.canonical.number: pair.canonical for pair in pairs if pair.evidence.same_signature}.values()
@@ -94,7 +94,7 @@ def _without_routine_failures(judged: Collection[tuple[_Pair, Relation]]) -> Ite
         yield pair, Relation.WEAK if is_arbitrary and relation is Relation.RECURRENCE else relation
 
 
-def _compare(query: Entry, candidates: Iterable[Entry], tracker: Tracker) -> Iterator[_Pair]:
+def _compare(query: Entry, candidates: Iterable[Entry], tracker: SearchScope) -> Iterator[_Pair]:
     comparer = Comparer(query.fingerprint, tracker.rarity)
     mentioned = _find_mentioned(query, tracker)
     for candidate in ({entry.number: entry for entry in candidates} | mentioned).values():
@@ -105,12 +105,12 @@ def _compare(query: Entry, candidates: Iterable[Entry], tracker: Tracker) -> Ite
             yield _Pair(candidate, canonical, evidence, is_mentioned, points)
 
 
-def _find_mentioned(query: Entry, tracker: Tracker) -> dict[int, Entry]:
+def _find_mentioned(query: Entry, tracker: SearchScope) -> dict[int, Entry]:
     numbers = () if tracker.name else query.fingerprint.mentions
     return {number: entry for number in numbers if number < tracker.below and (entry := tracker.find(number))}
 
 
-def _find_canonical(candidate: Entry, tracker: Tracker) -> Entry | None:
+def _find_canonical(candidate: Entry, tracker: SearchScope) -> Entry | None:
     """The last earlier issue along the candidate's duplicate links. None if people rejected one of them."""
     chain = {candidate.number: candidate}
     last = candidate
@@ -164,7 +164,7 @@ def _timeliness(query: Entry, earlier: Entry) -> float:
     return points
 
 
-def _as_match(query: Entry, pair: _Pair, relation: Relation, tracker: Tracker) -> Match:
+def _as_match(query: Entry, pair: _Pair, relation: Relation, tracker: SearchScope) -> Match:
     reasons = give_reasons(query.fingerprint.crash, pair.evidence)
     if pair.is_mentioned:
         reasons += ("mentioned in this report",)

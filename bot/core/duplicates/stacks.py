@@ -25,7 +25,7 @@ class StackLikeness:
     other_caller: bool = False  # Both failed in the same accessors, called from different functions.
 
 
-class Stack:
+class WeightedStack:
     """The query's frames, as a `Fingerprint` holds them."""
 
     def __init__(self, frames: str, weights: Mapping[str, float]) -> None:

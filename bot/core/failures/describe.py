@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from bot.core.failures.failure import Failure, Frame, Kind
-from bot.core.failures.frames.culprit import MAX_FRAMES, Stack, select_frames
+from bot.core.failures.frames.culprit import MAX_FRAMES, CulpritStack, select_frames
 from bot.core.failures.frames.names import plain_name
 from bot.core.failures.frames.paths import source_path, without_home
 from bot.core.failures.frames.roles import Role, role_of
@@ -58,7 +58,7 @@ def describe(view: View, document: Document, noise_frames: tuple[str, ...]) -> F
     return replace(failure, signature=sign(failure, sighting.identity, stack.cycle))
 
 
-def _tool(sighting: Sighting, pretty: PrettyStack, stack: Stack) -> str | None:
+def _tool(sighting: Sighting, pretty: PrettyStack, stack: CulpritStack) -> str | None:
     """An assertion names the program that failed, where a driver's last words may name only the one that started it."""
     modules = (frame.module for frame in stack.frames if frame.module and not _LIBRARY.search(frame.module))
     asserting = sighting.tool if sighting.kind is Kind.ASSERTION else None
@@ -66,18 +66,18 @@ def _tool(sighting: Sighting, pretty: PrettyStack, stack: Stack) -> str | None:
     return _presentable(tool and _TOOL_SUFFIX.sub("", tool[:_LONGEST_MESSAGE]).strip("."))
 
 
-def _read_stack(view: View, noise_frames: tuple[str, ...]) -> Stack:
+def _read_stack(view: View, noise_frames: tuple[str, ...]) -> CulpritStack:
     if not view.trace:
-        return Stack()
+        return CulpritStack()
     stack = select_frames(view.trace.frames(reverse=view.sighting.rank is Rank.EXCEPTION), noise_frames)
     if view.sighting.kind in (Kind.SIGNAL, Kind.SANITIZER):
         return stack
     # The code that raises a failure is often split off into a nameless function, even in a build with symbols.
     top = stack.frames[: _MOST_NAMELESS_REPORTERS + 1]
-    return Stack(stack.frames[next((depth for depth, frame in enumerate(top) if frame.function), 0) :])
+    return CulpritStack(stack.frames[next((depth for depth, frame in enumerate(top) if frame.function), 0) :])
 
 
-def _with_ending(sighting: Sighting, stack: Stack) -> Sighting:
+def _with_ending(sighting: Sighting, stack: CulpritStack) -> Sighting:
     """Where only a trace was pasted, it still shows how the run ended."""
     if sighting.kind is not Kind.SIGNAL:
         return sighting

@@ -1,7 +1,7 @@
 """Which of a tracker's labels a report should get, from knowledge and from the tracker's own history."""
 
 from bot.core.labels.evidence import LabelEvidence, gather_evidence
-from bot.core.labels.example import Example, is_due
+from bot.core.labels.example import TrainingExample, is_due
 from bot.core.labels.labeller import Labeller
 
-__all__ = ["Example", "LabelEvidence", "Labeller", "gather_evidence", "is_due"]
+__all__ = ["LabelEvidence", "Labeller", "TrainingExample", "gather_evidence", "is_due"]

@@ -9,7 +9,7 @@ _LONGEST_WAIT = 2_000
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class TrainingExample:
     evidence: LabelEvidence
     labels: frozenset[str]  # Those that people gave. With no component label among them, the component is unknown.
     rejected: frozenset[str] = frozenset()  # The bot's labels that people removed.

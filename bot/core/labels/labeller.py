@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from bot.core.labels.evidence import LabelEvidence
 from bot.core.labels.guess import Guess, weigh_knowledge
-from bot.core.labels.tracker import Tracker
+from bot.core.labels.tracker import LabelScheme
 from bot.core.rules import Rules
 from bot.core.verdict import Label
 
@@ -35,7 +35,7 @@ class Labeller:
         created_labels: frozenset[str] = frozenset(),
         renamed: Mapping[str, str] | None = None,
     ) -> None:
-        self._tracker = Tracker(rules, tracker_labels, deleted_labels, created_labels, renamed or {})
+        self._tracker = LabelScheme(rules, tracker_labels, deleted_labels, created_labels, renamed or {})
         self._model = model and model.relabelled(self.component_label)
         self._threshold = model.calibration.threshold(rules.target_precision) if model else rules.target_precision
 

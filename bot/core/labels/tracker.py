@@ -23,7 +23,7 @@ _GROUP_PREFIX = re.compile(r"^(?:.*[:/]|[A-Za-z]-)")  # `area: `, `dialect/`, `A
 _GROUP = re.compile(r"(.+)[:/]")
 
 
-class Tracker:
+class LabelScheme:
     """`labels` is None where the tracker is unknown: it is then taken to have its profile's labels."""
 
     def __init__(

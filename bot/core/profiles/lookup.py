@@ -5,18 +5,18 @@ from typing import Generic, TypeVar
 
 import re2
 
-Value = TypeVar("Value")
+V = TypeVar("V")
 
 _BUCKET_LENGTH = 2
 
 
-class Names(Generic[Value]):
+class Names(Generic[V]):
     """Finds a value by exact name, else by the longest `prefix*`. Of two with one name, the earlier wins."""
 
-    def __init__(self, entries: Iterable[tuple[str, Value]], normalise: Callable[[str], str] = str) -> None:
+    def __init__(self, entries: Iterable[tuple[str, V]], normalise: Callable[[str], str] = str) -> None:
         self._normalise = normalise
-        self._exact: dict[str, Value] = {}
-        self._prefixes: dict[str, list[tuple[str, Value]]] = {}
+        self._exact: dict[str, V] = {}
+        self._prefixes: dict[str, list[tuple[str, V]]] = {}
         for name, value in entries:
             key = normalise(name.removesuffix("*"))
             if name.endswith("*"):
@@ -26,7 +26,7 @@ class Names(Generic[Value]):
         for bucket in self._prefixes.values():
             bucket.sort(key=lambda entry: -len(entry[0]))
 
-    def get(self, name: str) -> Value | None:
+    def get(self, name: str) -> V | None:
         key = self._normalise(name)
         if key in self._exact:
             return self._exact[key]
@@ -36,10 +36,10 @@ class Names(Generic[Value]):
         return None
 
 
-class Phrases(Generic[Value]):
+class Phrases(Generic[V]):
     """Finds, in one pass and in any case, which of some phrases a text holds."""
 
-    def __init__(self, entries: Iterable[tuple[str, Value]]) -> None:
+    def __init__(self, entries: Iterable[tuple[str, V]]) -> None:
         self._entries = list(entries)
         options = re2.Options()
         options.literal, options.case_sensitive = True, False
@@ -48,5 +48,5 @@ class Phrases(Generic[Value]):
             self._matcher.Add(phrase)
         self._matcher.Compile()
 
-    def find(self, text: str) -> list[tuple[str, Value]]:
+    def find(self, text: str) -> list[tuple[str, V]]:
         return [self._entries[index] for index in sorted(self._matcher.Match(text) or ())]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from bot.core.reduce.tools import Family, Language, family_of, known_tools, matches
-from bot.core.reproducer import Reproducer, Stage
+from bot.core.reproducer import Invocation, Reproducer
 
 MAX_INPUT_CHARACTERS = 8_000_000
 MAX_FILES = 32
@@ -76,8 +76,8 @@ class Case:
         return {self.name: self.text, **self.others}
 
     @property
-    def stages(self) -> tuple[Stage, ...]:
-        return tuple(Stage(command.tool, self._arguments(index)) for index, command in enumerate(self.commands))
+    def stages(self) -> tuple[Invocation, ...]:
+        return tuple(Invocation(command.tool, self._arguments(index)) for index, command in enumerate(self.commands))
 
     def running(self, *commands: Command) -> "Case":
         return replace(self, commands=commands)

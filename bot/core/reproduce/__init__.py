@@ -8,13 +8,13 @@ from bot.core.reproduce.choice import choose, failing_tool, with_producer
 from bot.core.reproduce.environment import find_environment
 from bot.core.reproduce.inputs import pair_inputs, safe_name
 from bot.core.reproduce.prose import assemble, pipeline_stage, stated_contrast
-from bot.core.reproduce.scanner import Command, Origin, find_commands
+from bot.core.reproduce.scanner import Origin, QuotedCommand, find_commands
 from bot.core.reproduce.shell import command_line, script
 from bot.core.reproduce.sources import Source, find_sources
 from bot.core.reproduce.tidy import is_driver_made, shorten, through_driver, tidy, with_debug_info
 from bot.core.reproduce.tools import PYTHON_TOOL, find_tool
 from bot.core.reproduce.words import is_input
-from bot.core.reproducer import Reproducer, Stage
+from bot.core.reproducer import Invocation, Reproducer
 from bot.core.text.document import Document
 
 __all__ = ["command_line", "find_reproducer", "script"]
@@ -48,7 +48,7 @@ def _is_in_debugger(failure: Failure) -> bool:
 
 
 def _from_command(
-    command: Command, others: list[Command], sources: list[Source], failure: Failure | None
+    command: QuotedCommand, others: list[QuotedCommand], sources: list[Source], failure: Failure | None
 ) -> Reproducer:
     reproducer = _complete(command.stages, sources, failure, command.start)
     if reproducer.missing_files and (pipe := with_producer(command, others)):
@@ -68,7 +68,9 @@ def _from_prose(document: Document, tool: str | None, sources: list[Source], fai
     return replace(reproducer, assembled=not is_script, contrast=stated_contrast(document, stage))
 
 
-def _complete(stages: tuple[Stage, ...], sources: list[Source], failure: Failure | None, position: int) -> Reproducer:
+def _complete(
+    stages: tuple[Invocation, ...], sources: list[Source], failure: Failure | None, position: int
+) -> Reproducer:
     first, *later = (tidy(stage, failure) for stage in stages)
     pairing = pair_inputs(first, sources, failure, position)
     text = "".join(pairing.files.values())
@@ -84,7 +86,7 @@ def _complete(stages: tuple[Stage, ...], sources: list[Source], failure: Failure
     )
 
 
-def _with_local_inputs(stage: Stage, own_input: str) -> Stage:
+def _with_local_inputs(stage: Invocation, own_input: str) -> Invocation:
     """A later stage can name files too: FileCheck reads its patterns from the first stage's input."""
 
     def local(word: str) -> str:

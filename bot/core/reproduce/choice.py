@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from bot.core.failures.failure import Failure, Kind
 from bot.core.reproduce import flags
 from bot.core.reproduce.remarks import verdicts_on
-from bot.core.reproduce.scanner import Command, Origin, printed_stage
+from bot.core.reproduce.scanner import Origin, QuotedCommand, printed_stage
 from bot.core.reproduce.tidy import is_driver_made
 from bot.core.reproduce.tools import FILECHECK, PYTHON_TOOL, base_name, find_tool, program_name, same_program, tool_for
 from bot.core.reproduce.words import is_input
-from bot.core.reproducer import Contrast, Stage
+from bot.core.reproducer import Contrast, Invocation
 from bot.core.text.document import Document
 
 # What speaks for a command. One that a person wrote beats the tool's own line, which is often from another run.
@@ -36,13 +36,13 @@ _NEUTRAL_FLAGS = frozenset({"S", "c", "disable-output"})
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    command: Command
+    command: QuotedCommand
     contrast: Contrast | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class _Candidate:
-    command: Command
+    command: QuotedCommand
     works: bool | None  # What the reporter says of it, if anything.
     output: str  # The text up to the next command.
 
@@ -54,7 +54,9 @@ def failing_tool(failure: Failure | None) -> str | None:
     return printed.tool if printed else failure.tool and program_name(failure.tool)
 
 
-def choose(document: Document, commands: list[Command], failure: Failure | None, tool: str | None) -> Choice | None:
+def choose(
+    document: Document, commands: list[QuotedCommand], failure: Failure | None, tool: str | None
+) -> Choice | None:
     candidates = _candidates(document, commands, failure.position if failure else 0)
     failing = [each for each in candidates if not each.works or (failure and _shows(each.output, failure))]
     if tool:
@@ -70,7 +72,7 @@ def choose(document: Document, commands: list[Command], failure: Failure | None,
     return Choice(command, next(filter(None, (_contrast(command, other) for other in working)), None))
 
 
-def with_producer(command: Command, commands: list[Command]) -> tuple[Stage, ...] | None:
+def with_producer(command: QuotedCommand, commands: list[QuotedCommand]) -> tuple[Invocation, ...] | None:
     """The command as the end of a pipe, if an earlier one writes the file that it reads."""
     reader, *later = command.stages
     inputs = [word for word in reader.arguments if is_input(word)]
@@ -86,7 +88,7 @@ def with_producer(command: Command, commands: list[Command]) -> tuple[Stage, ...
     return None
 
 
-def _candidates(document: Document, commands: list[Command], position: int) -> list[_Candidate]:
+def _candidates(document: Document, commands: list[QuotedCommand], position: int) -> list[_Candidate]:
     commands = sorted(commands, key=lambda command: abs(command.start - position))[:_MOST_COMMANDS]
     commands.sort(key=lambda command: command.start)
     spans = [(command.start, command.end) for command in commands if command.origin is not Origin.PRINTED]
@@ -99,7 +101,7 @@ def _candidates(document: Document, commands: list[Command], position: int) -> l
     return candidates
 
 
-def _index_of(tool: str, command: Command) -> int | None:
+def _index_of(tool: str, command: QuotedCommand) -> int | None:
     indices = [index for index, stage in enumerate(command.stages) if same_program(stage.tool, tool)]
     return indices[-1] if indices else None
 
@@ -124,7 +126,7 @@ def _place_of_error(document: Document, failure: Failure | None) -> str:
     return document.text[max(failure.position - _NEAR_FAILURE, 0) : failure.position + _NEAR_FAILURE]
 
 
-def _score(candidate: _Candidate, failure: Failure | None, printed: Stage | None, place: str) -> tuple[float, int]:
+def _score(candidate: _Candidate, failure: Failure | None, printed: Invocation | None, place: str) -> tuple[float, int]:
     command = candidate.command
     points = _ORIGIN_POINTS[command.origin]
     inputs = _input_names(command.stages[0])
@@ -144,7 +146,7 @@ def _score(candidate: _Candidate, failure: Failure | None, printed: Stage | None
     return points, -abs(command.start - failure.position)
 
 
-def _agreement(command: Command, printed: Stage) -> float:
+def _agreement(command: QuotedCommand, printed: Invocation) -> float:
     index = _index_of(printed.tool, command)
     if index is None:
         return 0
@@ -157,11 +159,11 @@ def _agreement(command: Command, printed: Stage) -> float:
     return _AGREES_WITH_PRINTED * len(own & theirs) / len(own | theirs) if own | theirs else _AGREES_WITH_PRINTED
 
 
-def _input_names(stage: Stage) -> set[str]:
+def _input_names(stage: Invocation) -> set[str]:
     return {base_name(word) for word, *_ in flags.group_options(stage.arguments) if is_input(word)}
 
 
-def _meaningful_flags(stage: Stage) -> list[flags.Option]:
+def _meaningful_flags(stage: Invocation) -> list[flags.Option]:
     ignored = flags.any_of(flags.OUTPUT, flags.LOCAL, flags.EXPLORER, flags.EXPLORER_DEBUG_INFO)
     return [
         option
@@ -170,12 +172,12 @@ def _meaningful_flags(stage: Stage) -> list[flags.Option]:
     ]
 
 
-def _settings(stage: Stage) -> set[str]:
+def _settings(stage: Invocation) -> set[str]:
     """A stage's flags, spelled in one way."""
     return {"=".join(option).lstrip("-") for option in _meaningful_flags(stage)} - _NEUTRAL_FLAGS
 
 
-def _up_to_failing_stage(command: Command, failure: Failure | None, tool: str | None) -> tuple[Stage, ...]:
+def _up_to_failing_stage(command: QuotedCommand, failure: Failure | None, tool: str | None) -> tuple[Invocation, ...]:
     if failure and failure.kind is Kind.TEST_FAILURE:
         return command.stages
     stages = tuple(stage for stage in command.stages if find_tool(stage.tool) is not FILECHECK)
@@ -183,7 +185,7 @@ def _up_to_failing_stage(command: Command, failure: Failure | None, tool: str | 
     return stages if index is None else stages[: index + 1]
 
 
-def _contrast(failing: Command, working: Command) -> Contrast | None:
+def _contrast(failing: QuotedCommand, working: QuotedCommand) -> Contrast | None:
     """How two commands differ, if it is only by a flag or two."""
     one, other = failing.stages[-1], working.stages[-1]
     inputs = [_input_names(one), _input_names(other)]

@@ -18,7 +18,7 @@ from bot.core.reproduce.source_choice import included_sources, likeliest_source,
 from bot.core.reproduce.sources import Source
 from bot.core.reproduce.tools import base_name, tool_for
 from bot.core.reproduce.words import PLACEHOLDERS, is_input
-from bot.core.reproducer import Stage
+from bot.core.reproducer import Invocation
 
 _DEFAULT_STEM = "repro"
 _UNSAFE_IN_NAME = re.compile(r"^[.+-]++|[^\w.+-]++", re.ASCII)
@@ -42,13 +42,13 @@ _EXTENSIONS_BY_X_FLAG = {
 
 @dataclass(slots=True)
 class Pairing:
-    stage: Stage
+    stage: Invocation
     files: dict[str, str] = field(default_factory=dict)
     missing: list[str] = field(default_factory=list)
     test: str | None = None
 
 
-def pair_inputs(stage: Stage, sources: list[Source], failure: Failure | None, position: int) -> Pairing:
+def pair_inputs(stage: Invocation, sources: list[Source], failure: Failure | None, position: int) -> Pairing:
     """Give the first stage's inputs plain names, and their text where the thread has it."""
     words = _input_words(stage)
     pairing = Pairing(stage)
@@ -83,7 +83,7 @@ def safe_name(path: str) -> str:
     return _UNSAFE_IN_NAME.sub("_", base_name(path)[-_LONGEST_NAME:]) or _DEFAULT_STEM
 
 
-def _input_words(stage: Stage) -> list[str]:
+def _input_words(stage: Invocation) -> list[str]:
     options = group_options(stage.arguments)
     words = [option[0] for option in options if is_input(option[0])]
     # `tool - < file` names one input twice.
@@ -101,7 +101,7 @@ def _unrecognised_inputs(options: list[Option]) -> list[str]:
     ]
 
 
-def _with_names(stage: Stage, names: dict[str, str]) -> tuple[str, ...]:
+def _with_names(stage: Invocation, names: dict[str, str]) -> tuple[str, ...]:
     arguments: list[str] = []
     for option in group_options(stage.arguments):
         if option[0] in names:
@@ -111,7 +111,7 @@ def _with_names(stage: Stage, names: dict[str, str]) -> tuple[str, ...]:
     return (*arguments, names[""]) if "" in names else tuple(arguments)
 
 
-def _name_for(word: str, stage: Stage, source: Source | None) -> str:
+def _name_for(word: str, stage: Invocation, source: Source | None) -> str:
     """The reporter's own name where it suits the text, so that their diagnostics still match."""
     if word and word not in PLACEHOLDERS:
         path, mark, test = word.partition("::")  # pytest names one test of a file in this way.
@@ -125,13 +125,13 @@ def _name_for(word: str, stage: Stage, source: Source | None) -> str:
     return f"{_DEFAULT_STEM}.{extension}"
 
 
-def _usual_language(stage: Stage) -> Language:
+def _usual_language(stage: Invocation) -> Language:
     if "mir" in stage.arguments or any(word.lstrip("-").startswith("run-pass") for word in stage.arguments):
         return MIR
     return next(iter(tool_for(stage.tool).reads), C_FAMILY)
 
 
-def _c_extension(stage: Stage, source: Source | None) -> str:
+def _c_extension(stage: Invocation, source: Source | None) -> str:
     line = " ".join(stage.arguments)
     if (chosen := re.search(r"(?<!\S)-x ?(\S+)", line)) and chosen[1] in _EXTENSIONS_BY_X_FLAG:
         return _EXTENSIONS_BY_X_FLAG[chosen[1]]

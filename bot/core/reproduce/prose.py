@@ -9,7 +9,7 @@ from bot.core.reproduce.remarks import says_works
 from bot.core.reproduce.sources import Source
 from bot.core.reproduce.tools import PROJECT_TOOLS, PYTHON_TOOL, find_tool, may_be_compiler, program_name, tool_for
 from bot.core.reproduce.words import is_input, read_typed
-from bot.core.reproducer import Contrast, Stage
+from bot.core.reproducer import Contrast, Invocation
 from bot.core.text.document import Document
 
 _FLAG = re.compile(r"""-(?<![^\s`("'\[]-)-?(?:O[0-3szg]\b|[A-Za-z][\w+-]{2}|[gSc](?![\w-])|[ZCx] ?\w)""")
@@ -44,23 +44,23 @@ _MOST_BLOCKS = 40
 _MOST_FLAGS = 12
 
 
-def pipeline_stage(document: Document, failing_tool: str | None) -> Stage | None:
+def pipeline_stage(document: Document, failing_tool: str | None) -> Invocation | None:
     """The pipeline that MLIR's crash reproducer recorded, for the project's own `opt` tool."""
     pipeline = _PIPELINE.search(document.text)
     if not pipeline:
         return None
     named = (name for name in (failing_tool or "", *_names(document)) if name.endswith("-opt") and find_tool(name))
     tool = next(named, "triton-opt" if "triton" in document.text else "mlir-opt")
-    return Stage(tool, (f"--pass-pipeline={pipeline[1]}",))
+    return Invocation(tool, (f"--pass-pipeline={pipeline[1]}",))
 
 
-def assemble(document: Document, failing_tool: str | None, sources: list[Source]) -> Stage | None:
+def assemble(document: Document, failing_tool: str | None, sources: list[Source]) -> Invocation | None:
     """The tool that the thread names, with the flags that it blames. None unless there are flags or an input."""
     sources = [source for source in sources if source.stands_alone]
     languages = {source.language for source in sources}
     tool = _named_tool(document, failing_tool, sources)
     if PYTHON in languages and (tool is None or languages.isdisjoint(tool_for(tool).reads) or tool == "python"):
-        return Stage("python")
+        return Invocation("python")
     if tool is None or find_tool(tool) is PYTHON_TOOL:
         return None
     flags = _blamed_flags(document)
@@ -75,7 +75,9 @@ def assemble(document: Document, failing_tool: str | None, sources: list[Source]
     if not has_input and not (is_own and tool == failing_tool):
         return None
     stops_before_linking = ("-c",) if tool_for(tool).family in ("clang", "flang") else ()
-    return Stage(tool, flags if {"-c", "-S", "-fsyntax-only"}.intersection(flags) else (*stops_before_linking, *flags))
+    return Invocation(
+        tool, flags if {"-c", "-S", "-fsyntax-only"}.intersection(flags) else (*stops_before_linking, *flags)
+    )
 
 
 def _lacks_flag(flags: tuple[str, ...], sources: list[Source]) -> bool:
@@ -84,7 +86,7 @@ def _lacks_flag(flags: tuple[str, ...], sources: list[Source]) -> bool:
     return any(use in code and flag not in line for use, flag in _ENABLING_FLAGS.items())
 
 
-def stated_contrast(document: Document, stage: Stage) -> Contrast | None:
+def stated_contrast(document: Document, stage: Invocation) -> Contrast | None:
     """An optimisation level at which the reporter says that the command works."""
     level = next(filter(_OPTIMISATION.fullmatch, stage.arguments), None)
     if not level:

@@ -16,7 +16,7 @@ from bot.core.reproduce.languages import EXTENSION
 from bot.core.reproduce.programs import PROMPT_END, Programs
 from bot.core.reproduce.tools import CLANG, FILECHECK, PYTHON_TOOL, find_tool, may_be_compiler, program_name
 from bot.core.reproduce.words import is_input, read_list, read_printed, read_typed
-from bot.core.reproducer import Stage
+from bot.core.reproducer import Invocation
 from bot.core.text.document import Block, Document
 
 
@@ -28,8 +28,8 @@ class Origin(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Command:
-    stages: tuple[Stage, ...]
+class QuotedCommand:
+    stages: tuple[Invocation, ...]
     origin: Origin
     start: int  # In the document's text.
     end: int
@@ -60,14 +60,14 @@ _MOST_WORDS_IN_PATH = 8
 _REACH = 70_000  # More than GitHub lets one post hold.
 
 
-def find_commands(document: Document, failing_tool: str | None, position: int) -> list[Command]:
+def find_commands(document: Document, failing_tool: str | None, position: int) -> list[QuotedCommand]:
     """In the order of the text. `position` is the failure's."""
     scanners = (_Scanner(document, block, failing_tool) for block in _worth_scanning(document, position))
     return [command for scanner in scanners for command in scanner.scan()] + list(_linked_commands(document))
 
 
 @lru_cache(maxsize=4)  # One report's line is asked for three times.
-def printed_stage(line: str) -> Stage | None:
+def printed_stage(line: str) -> Invocation | None:
     """The command in a `Program arguments` line."""
     words = read_printed(line) if len(line) < _REACH else []
     # A Windows folder can have unquoted spaces.
@@ -82,7 +82,7 @@ def printed_stage(line: str) -> Stage | None:
     is_cut_short = "-disable-free" in arguments and not any(map(is_input, arguments)) and "-x" not in arguments
     if is_cut_short or (find_tool(name) is PYTHON_TOOL and not _compiles(name, arguments)):
         return None
-    return Stage(name, arguments) if find_tool(name) or any(map(is_input, arguments)) else None
+    return Invocation(name, arguments) if find_tool(name) or any(map(is_input, arguments)) else None
 
 
 def _worth_scanning(document: Document, position: int) -> Iterator[Block]:
@@ -99,14 +99,14 @@ def _worth_scanning(document: Document, position: int) -> Iterator[Block]:
                 yield replace(block, text=document.text[start:end], start=start)
 
 
-def _linked_commands(document: Document) -> Iterator[Command]:
+def _linked_commands(document: Document) -> Iterator[QuotedCommand]:
     blocks = {block.post: block for block in document.blocks}
     for post, attachment in enumerate(document.thread.attachments, len(document.thread.comments) + 1):
         name, _, options = (attachment.command or "")[:_REACH].partition(" ")
         if find_tool(name) and post in blocks:
             stages, _ = read_typed(options, 0, in_sentence=False)
-            stage = Stage(name, (*stages[0], attachment.name))
-            yield Command((stage,), Origin.LINKED, blocks[post].start, blocks[post].start)
+            stage = Invocation(name, (*stages[0], attachment.name))
+            yield QuotedCommand((stage,), Origin.LINKED, blocks[post].start, blocks[post].start)
 
 
 class _Scanner:
@@ -119,19 +119,19 @@ class _Scanner:
         self._programs = Programs(self._text, failing_tool)
         self._last_tools: set[str] = set()
 
-    def scan(self) -> Iterator[Command]:
+    def scan(self) -> Iterator[QuotedCommand]:
         position, offset = 0, self._block.start
         while landmark := _LANDMARK.search(self._text, position):
             position = landmark.end()
             command = None
             if landmark["printed"] and (stage := printed_stage(landmark["printed"])):
-                command = Command((stage,), Origin.PRINTED, landmark.start(), position)
+                command = QuotedCommand((stage,), Origin.PRINTED, landmark.start(), position)
             elif landmark["arguments"] is not None:
                 command, position = self._read(landmark.start())
             if command:
                 yield replace(command, start=offset + command.start, end=offset + command.end)
 
-    def _read(self, gap: int) -> tuple[Command | None, int]:
+    def _read(self, gap: int) -> tuple[QuotedCommand | None, int]:
         """The command whose first argument follows this space, if there is one, and where to go on."""
         line = self._text[max(gap - _LONGEST_LEAD, 0) : gap].rpartition("\n")[2].rstrip()
         word = line.rpartition(" ")[2].rpartition("\t")[2].rpartition("`")[2]
@@ -150,20 +150,20 @@ class _Scanner:
         if _NOT_A_RUN.search(lead[-_NEAR:]) or not _compiles(program[0], arguments):
             return None, end
         environment = find_environment(self._document.text, self._block.start + start, lead)
-        stages = (Stage(program[0], arguments, environment), *self._later_stages(later))
+        stages = (Invocation(program[0], arguments, environment), *self._later_stages(later))
         if self._is_echo(stages, lead):
             return None, end
         is_partial = in_sentence and not any(map(is_input, arguments))
-        return Command(stages, Origin.SENTENCE if is_partial else Origin.TYPED, start, end), end
+        return QuotedCommand(stages, Origin.SENTENCE if is_partial else Origin.TYPED, start, end), end
 
-    def _later_stages(self, pipe: list[list[str]]) -> Iterator[Stage]:
+    def _later_stages(self, pipe: list[list[str]]) -> Iterator[Invocation]:
         for words in pipe:
             name = program_name(words[0]) if words else ""
             if not self._programs.is_compiler(name) or find_tool(name) is PYTHON_TOOL:
                 return
-            yield Stage(name, tuple(words[1:]))
+            yield Invocation(name, tuple(words[1:]))
 
-    def _is_echo(self, stages: tuple[Stage, ...], lead: str) -> bool:
+    def _is_echo(self, stages: tuple[Invocation, ...], lead: str) -> bool:
         """lit prints a test's whole line, and then each stage of it again."""
         if _LIT_ECHO.search(lead):
             return stages[0].tool in self._last_tools

@@ -4,7 +4,7 @@ import re
 import shlex
 
 from bot.core.reproduce.inputs import safe_name
-from bot.core.reproducer import Reproducer, Stage
+from bot.core.reproducer import Invocation, Reproducer
 
 # A terminal acts on these while they are pasted, before any shell sees the quotes round them.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -24,7 +24,7 @@ def script(reproducer: Reproducer) -> str:
     return "".join(_here_document(name, text) for name, text in reproducer.files.items()) + command_line(reproducer)
 
 
-def _stage_line(stage: Stage) -> str:
+def _stage_line(stage: Invocation) -> str:
     variables = (f"{name}={_quote(value)}" for name, value in stage.environment if _VARIABLE_NAME.fullmatch(name))
     return " ".join((*variables, safe_name(stage.tool), *map(_quote, stage.arguments)))
 

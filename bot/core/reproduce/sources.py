@@ -13,7 +13,7 @@ from bot.core.reproduce.languages import (
     language_of_file,
     language_of_text,
 )
-from bot.core.reproduce.scanner import Command
+from bot.core.reproduce.scanner import QuotedCommand
 from bot.core.reproduce.tools import base_name
 from bot.core.text.document import Block, Document
 from bot.core.text.thread import Attachment
@@ -67,7 +67,7 @@ _LONGEST_CAPTION = 200
 _MOST_SOURCES = 40
 
 
-def find_sources(document: Document, commands: list[Command]) -> list[Source]:
+def find_sources(document: Document, commands: list[QuotedCommand]) -> list[Source]:
     first_attachment = len(document.thread.comments) + 1
     sources: list[Source] = []
     for block in document.blocks:
@@ -92,7 +92,7 @@ def _attached(block: Block, attachment: Attachment) -> Iterator[Source]:
         yield Source(text, language, block.start)
 
 
-def _fenced(document: Document, block: Block, commands: list[Command]) -> Iterator[Source]:
+def _fenced(document: Document, block: Block, commands: list[QuotedCommand]) -> Iterator[Source]:
     """A block is a source up to its first line of a terminal session, in which `cat` and `echo` can show more."""
     text = f"\n{block.text}\n"
     if text.startswith("\n>>> "):

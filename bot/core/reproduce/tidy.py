@@ -8,7 +8,7 @@ from bot.core.reproduce import flags
 from bot.core.reproduce.flags import Option, flag_name, group_options, is_flag
 from bot.core.reproduce.tools import base_name, tool_for
 from bot.core.reproduce.words import EXPLORER_INPUT, is_input
-from bot.core.reproducer import Stage
+from bot.core.reproducer import Invocation
 from bot.core.text.redaction import redact
 
 _EXPLORER_FOLDER = re.compile(r"/opt/compiler-explorer/|/app/(?:example|output)\.")
@@ -27,7 +27,7 @@ _LONGEST_READABLE_LINE = 16  # Options.
 _MOST_FEATURES = 12
 
 
-def tidy(stage: Stage, failure: Failure | None) -> Stage:
+def tidy(stage: Invocation, failure: Failure | None) -> Invocation:
     """Drop the flags that do not bear on the failure. Inputs keep their paths, for the caller to name."""
     options = group_options(stage.arguments)
     unwanted = [flags.LOCAL]
@@ -41,10 +41,10 @@ def tidy(stage: Stage, failure: Failure | None) -> Stage:
     options = _without(options, unwanted)
     arguments = (word for option in _without_repeats(options) if _is_wanted(option) for word in _localize(option))
     environment = tuple((name, _without_folders(value)) for name, value in stage.environment)
-    return Stage(stage.tool, tuple(arguments), environment)
+    return Invocation(stage.tool, tuple(arguments), environment)
 
 
-def shorten(stage: Stage, failure: Failure | None, source: str) -> Stage:
+def shorten(stage: Invocation, failure: Failure | None, source: str) -> Invocation:
     """Take a build system's warnings, and the macros that the source does not use, off a line too long to read."""
     options = group_options(stage.arguments)
     if len(options) <= _LONGEST_READABLE_LINE:
@@ -56,7 +56,7 @@ def shorten(stage: Stage, failure: Failure | None, source: str) -> Stage:
     return replace(stage, arguments=tuple(word for option in kept for word in option))
 
 
-def with_debug_info(stage: Stage, failure: Failure) -> Stage:
+def with_debug_info(stage: Invocation, failure: Failure) -> Invocation:
     """Add the `-g` that a failure in debug information needs, and that reporters take for granted."""
     is_needed = _is_in(failure, _IN_DEBUG_INFO) or (failure.message or "").startswith("debuginfo")
     is_missing = not any(word.startswith("-g") or "debug" in word for word in stage.arguments)
@@ -64,12 +64,12 @@ def with_debug_info(stage: Stage, failure: Failure) -> Stage:
     return replace(stage, arguments=(*stage.arguments, "-g")) if is_needed and is_missing and takes_it else stage
 
 
-def is_driver_made(stage: Stage) -> bool:
+def is_driver_made(stage: Invocation) -> bool:
     """Whether this is the long frontend line that a driver expands a command to."""
     return not _FRONTEND_FLAGS.isdisjoint(stage.arguments[:1]) and not _WRITTEN_BY_DRIVER.isdisjoint(stage.arguments)
 
 
-def through_driver(stage: Stage) -> Stage:
+def through_driver(stage: Invocation) -> Invocation:
     """Spell a `-cc1` line for the driver, which can find the system's headers."""
     arguments: list[str] = []
     for option in group_options(stage.arguments):
@@ -84,7 +84,7 @@ def through_driver(stage: Stage) -> Stage:
     return replace(stage, arguments=tuple(arguments) if stops_early else ("-c", *arguments))
 
 
-def _ran_on_explorer(stage: Stage) -> bool:
+def _ran_on_explorer(stage: Invocation) -> bool:
     return EXPLORER_INPUT in stage.arguments or _EXPLORER_FOLDER.search(" ".join(stage.arguments)) is not None
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol, cast
 import re2
 
 
-class Match(Protocol):
+class PatternMatch(Protocol):
     def __getitem__(self, group: int | str) -> Any: ...
     def __bool__(self) -> Literal[True]: ...
     def start(self) -> int: ...
@@ -23,11 +23,11 @@ class Pattern:
     def _compiled(self) -> Any:
         return re2.compile(self.source)
 
-    def search(self, text: str) -> Match | None:
-        return cast("Match | None", self._compiled.search(text))
+    def search(self, text: str) -> PatternMatch | None:
+        return cast("PatternMatch | None", self._compiled.search(text))
 
-    def match(self, text: str) -> Match | None:
-        return cast("Match | None", self._compiled.match(text))
+    def match(self, text: str) -> PatternMatch | None:
+        return cast("PatternMatch | None", self._compiled.match(text))
 
     def occurs_in(self, text: str) -> bool:
         """Like `search`, and quicker, since offsets in bytes need no converting."""

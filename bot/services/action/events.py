@@ -11,9 +11,9 @@ from bot.github.errors import Gone, Moved
 from bot.github.webhook import Notice, read_notice
 from bot.jobs import handlers
 from bot.jobs.handlers import Handler
-from bot.services.action.restoring import recollect
+from bot.services.action.restoring import restore_state
 from bot.services.context import Context
-from bot.services.tasks import Kind
+from bot.services.tasks import JobKind
 from bot.store.repositories import Repository
 
 
@@ -43,9 +43,9 @@ def event_handlers(
 
     async def deliver(_payload: str) -> timedelta | None:
         with suppress(Gone, Moved):  # The pipeline knows what to do about a deleted or transferred issue.
-            await recollect(context, repository, event.notice, event.edited_from)
-        # Without its id the comment is not taken for news: `recollect` has judged that, and this run may be a repeat.
-        return await usual[Kind.DELIVERY](event.notice.model_copy(update={"comment_id": None}).model_dump_json())
+            await restore_state(context, repository, event.notice, event.edited_from)
+        # Without its id the comment is not taken for new: `restore_state` decided that, and this may be a repeat.
+        return await usual[JobKind.DELIVERY](event.notice.model_copy(update={"comment_id": None}).model_dump_json())
 
     verifying = handlers.verification_handlers(context, verifier) if verifier else {}
-    return {Kind.DELIVERY: deliver, Kind.TRIAGE: usual[Kind.TRIAGE], **verifying}
+    return {JobKind.DELIVERY: deliver, JobKind.TRIAGE: usual[JobKind.TRIAGE], **verifying}

@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from bot.core.comment import says_labelled
-from bot.core.slash_commands import Command, Verb, parse_commands
+from bot.core.slash_commands import SlashCommand, Verb, parse_commands
 from bot.core.verdict import Label
 from bot.github.errors import Gone
 from bot.github.models import Comment
@@ -17,7 +17,7 @@ from bot.services.triage.observing import observe
 from bot.services.triage.snapshots import Snapshot
 from bot.services.triage.visit import Visit
 from bot.store import command_log, contents, issues, repositories
-from bot.store.contents import Judgement
+from bot.store.contents import Classification
 from bot.store.database import now
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
@@ -29,7 +29,7 @@ DISPLACED_COMMAND_AGE = timedelta(hours=6)
 MAX_DISPLACED_COMMANDS = 10
 
 
-async def recollect(context: Context, repository: Repository, notice: Notice, edited_from: str | None) -> None:
+async def restore_state(context: Context, repository: Repository, notice: Notice, edited_from: str | None) -> None:
     """Store where the bot stands with the notice's issue, and admit the commands that it has yet to answer."""
     if notice.number is None:
         return
@@ -50,13 +50,13 @@ async def recollect(context: Context, repository: Repository, notice: Notice, ed
 def _note_standing(connection: Connection, snapshot: Snapshot, issue: Issue, was_deleted: bool) -> None:
     own = snapshot.own_comments()
     is_new = not issue.is_pull_request and now() - snapshot.issue.created_at < NEW_ISSUE_AGE
-    requests = (comment.id for comment, parsed in snapshot.commands() if Command(Verb.TRIAGE) in parsed)
+    requests = (comment.id for comment, parsed in snapshot.commands() if SlashCommand(Verb.TRIAGE) in parsed)
     asked_in = max(requests, default=None) if own else None
     issues.change(connection, issue.id, watched=is_new, comment_deleted=was_deleted, asked_in=asked_in)
     # Every workflow labels under one login, so only the comment tells which labels the bot may take back.
     chosen = (name for name in snapshot.issue.labels if own and says_labelled(own[0].body, name))
     labels = tuple(Label(name, confidence=1, apply=True, reason="") for name in chosen)
-    contents.set_judgement(connection, issue.id, Judgement(gist="", labels=labels, matches=()))
+    contents.set_judgement(connection, issue.id, Classification(gist="", labels=labels, matches=()))
 
 
 async def _unanswered(visit: Visit, notice: Notice, edited_from: str | None) -> list[Comment]:

@@ -15,7 +15,7 @@ from bot.core.verdict import Label, Relation
 from bot.services.classify.reading import digest
 from bot.services.context import Context
 from bot.store import contents, issues, labels, repositories
-from bot.store.contents import Contents, Judgement
+from bot.store.contents import Classification, Contents
 from bot.store.database import now
 from bot.store.issues import Issue
 from bot.store.labels import TrackerLabels
@@ -26,7 +26,7 @@ LEAST_CONFIDENCE_WITHOUT_A_FAILURE = 0.7  # For the review queue: guesses from p
 
 
 @dataclass(frozen=True, slots=True)
-class Judge:
+class Classifier:
     """One repository's knowledge, loaded once for any number of issues. Its methods block."""
 
     context: Context
@@ -36,13 +36,13 @@ class Judge:
     upstreams: Mapping[int, str]
 
     @classmethod
-    def load(cls, connection: Connection, context: Context, repository: Repository) -> "Judge":
+    def load(cls, connection: Connection, context: Context, repository: Repository) -> "Classifier":
         named = (repositories.named(connection, name) for name in repository.settings.upstreams)
         upstreams = {upstream.id: upstream.name for upstream in named if upstream and not upstream.private}
         labeller = context.labellers.get(connection, repository)
         return cls(context, repository, labeller, labels.of_tracker(connection, repository.id), upstreams)
 
-    def judge(self, issue: Issue, stored: Contents, reading: Reading, *, afresh: bool = False) -> Judgement:
+    def judge(self, issue: Issue, stored: Contents, reading: Reading, *, afresh: bool = False) -> Classification:
         """On a watched issue the labels stand until the evidence changes: retraining alone must not move them."""
         gist = self._gist(stored.thread, reading)
         if issue.watched and not afresh and stored.judgement and stored.judgement.gist == gist:
@@ -51,7 +51,7 @@ class Judge:
             ranked = self.labeller.rank(reading.evidence)
         entry = contents.entry(issue, reading.fingerprint)
         matches = self.context.search.matches(entry, issue.rejected_matches, self.upstreams)
-        return Judgement(gist=gist, labels=ranked, matches=matches)
+        return Classification(gist=gist, labels=ranked, matches=matches)
 
     def preview(self, thread: Thread) -> Verdict:
         """What a new issue with this text would get. Nothing is stored, fetched or run."""
@@ -60,7 +60,7 @@ class Judge:
         matches = self.context.search.matches(entry, (), self.upstreams)
         return Verdict(reading, self.labeller.rank(reading.evidence), matches)
 
-    def save(self, connection: Connection, issue: Issue, reading: Reading, judgement: Judgement) -> Verdict:
+    def save(self, connection: Connection, issue: Issue, reading: Reading, judgement: Classification) -> Verdict:
         """Store the judgement, and return the verdict as people's decisions leave it."""
         verdict = Verdict(reading, judgement.labels, judgement.matches)
         verdict = defer_to_people(verdict, labels.of_issue(connection, issue.id), self.labeller)
@@ -93,5 +93,5 @@ class Judge:
 
 
 async def preview(context: Context, repository: Repository, thread: Thread) -> Verdict:
-    judge = await context.database.read(Judge.load, context, repository)
+    judge = await context.database.read(Classifier.load, context, repository)
     return await asyncio.to_thread(judge.preview, thread)

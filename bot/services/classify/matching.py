@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from types import MappingProxyType
 
-from bot.core.duplicates import Entry, Tracker, best_matches, rank_candidates
+from bot.core.duplicates import Entry, SearchScope, best_matches, rank_candidates
 from bot.core.verdict import Match
 from bot.index import Index
 
@@ -22,11 +22,11 @@ def find_matches(
     `rejected` holds the numbers that people said are not the same bug. Two trackers hardly ever match at one number.
     """
     candidates, rarity = index.candidates(query, query.repository_id, below=query.number)
-    own = Tracker(rarity, partial(index.find, query.repository_id), query.number, rejected)
+    own = SearchScope(rarity, partial(index.find, query.repository_id), query.number, rejected)
     matches = rank_candidates(query, candidates, own)
     for repository_id, name in upstreams.items():
         if repository_id != query.repository_id:
             candidates, rarity = index.candidates(query, repository_id, below=sys.maxsize)
-            upstream = Tracker(rarity, partial(index.find, repository_id), sys.maxsize, rejected, name=name)
+            upstream = SearchScope(rarity, partial(index.find, repository_id), sys.maxsize, rejected, name=name)
             matches += rank_candidates(query, candidates, upstream)
     return best_matches(matches)

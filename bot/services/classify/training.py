@@ -7,7 +7,7 @@ from contextlib import closing
 from sqlalchemy import Connection
 
 from bot.core.errors import UserError
-from bot.core.labels import Example, is_due
+from bot.core.labels import TrainingExample, is_due
 from bot.core.labels.ownership import LabelState, labels_in
 from bot.learn import train
 from bot.services import tasks
@@ -52,14 +52,14 @@ def train_repository(database_url: str, repository_id: int) -> None:
         with database.writing() as connection:
             models.save(connection, repository, model.to_bytes() if model else None)
             issues.mark_unjudged(connection, repository_id, newest=REJUDGED)
-            jobs.add(connection, tasks.background(tasks.Kind.SURVEY, repository))
+            jobs.add(connection, tasks.background(tasks.JobKind.RECLASSIFY, repository))
 
 
-def _examples(connection: Connection, repository_id: int) -> list[Example]:
+def _examples(connection: Connection, repository_id: int) -> list[TrainingExample]:
     on_issues = labels.of_repository(connection, repository_id)
     examples = []
     for issue_id, evidence, corrected in contents.label_evidence(connection, repository_id):
         given, removed = (labels_in(on_issues[issue_id], state) for state in (LabelState.GIVEN, LabelState.REMOVED))
         if given or removed:
-            examples.append(Example(evidence, given, removed, corrected))
+            examples.append(TrainingExample(evidence, given, removed, corrected))
     return examples

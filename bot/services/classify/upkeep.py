@@ -7,10 +7,10 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from bot.services import tasks
-from bot.services.classify.classifier import Judge
+from bot.services.classify.classifier import Classifier
 from bot.services.classify.reading import read_verified
 from bot.services.context import Context
-from bot.services.tasks import AT_ONCE, Kind
+from bot.services.tasks import AT_ONCE, JobKind
 from bot.services.triage.recording import ask_for_training
 from bot.store import contents, issues, jobs, models, repositories
 from bot.store.database import Database
@@ -20,7 +20,7 @@ from bot.store.repositories import Repository
 BATCH = 20  # Each batch holds SQLite's one write lock, which the webhook needs too.
 
 
-async def survey(context: Context, repository: Repository) -> timedelta | None:
+async def reclassify(context: Context, repository: Repository) -> timedelta | None:
     """Judge open failures that no event has brought in, for the review queue."""
     batch = await context.database.read(issues.unjudged, repository.id, BATCH)
     return AT_ONCE if await asyncio.to_thread(judge_stored, context, repository, batch) else None
@@ -29,7 +29,7 @@ async def survey(context: Context, repository: Repository) -> timedelta | None:
 def judge_stored(context: Context, repository: Repository, batch: Sequence[Issue]) -> bool:
     """False if none of the issues could be judged."""
     with context.database.reading() as connection:
-        judge = Judge.load(connection, context, repository)
+        judge = Classifier.load(connection, context, repository)
         stored = [(issue, contents.get(connection, issue.id)) for issue in batch]
     judged = [(i, c.reading, judge.judge(i, c, c.reading)) for i, c in stored if c and c.reading]
     with context.database.writing() as connection:
@@ -61,7 +61,7 @@ def _reread_batch(database: Database) -> bool:
         for repository in trackers.values():
             if not issues.stale(connection, 1, repository.id):
                 ask_for_training(connection, repository)
-                jobs.add(connection, tasks.background(Kind.SURVEY, repository))
+                jobs.add(connection, tasks.background(JobKind.RECLASSIFY, repository))
     return bool(read)
 
 

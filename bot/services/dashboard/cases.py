@@ -10,7 +10,7 @@ from bot.core.labels.conduct import defer_to_people
 from bot.core.labels.ownership import IssueLabel, LabelState, labels_in
 from bot.core.pipeline import Verdict
 from bot.core.verdict import Label, Match, Relation
-from bot.services.classify.classifier import Judge
+from bot.services.classify.classifier import Classifier
 from bot.services.context import Context
 from bot.services.triage.publishing import comment_text
 from bot.store import actions, contents, issues, labels, repositories
@@ -30,7 +30,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class IssueDetail:
     issue: Issue
     labels: Mapping[str, IssueLabel]
     verdict: Verdict | None  # None while it waits to be read again.
@@ -49,22 +49,22 @@ class ReviewItem:
     original: IssueRow | None = None
 
 
-def open_case(connection: Connection, context: Context, repository: Repository, number: int) -> Case | None:
+def open_case(connection: Connection, context: Context, repository: Repository, number: int) -> IssueDetail | None:
     issue = issues.find(connection, repository.id, number)
     stored = contents.get(connection, issue.id) if issue else None
     if issue is None or stored is None:
         return None
     on_issue, history = labels.of_issue(connection, issue.id), actions.of_issue(connection, issue.id)
     if stored.reading is None:
-        return Case(issue, on_issue, None, None, [], history)
-    judge = Judge.load(connection, context, repository)
+        return IssueDetail(issue, on_issue, None, None, [], history)
+    judge = Classifier.load(connection, context, repository)
     judgement = stored.judgement or judge.judge(issue, stored, stored.reading)
     standing = [match for match in judgement.matches if match.repository or match.number not in issue.rejected_matches]
     found = candidates(connection, repository, standing)
     verdict = Verdict(stored.reading, judgement.labels, tuple(candidate.match for candidate in found))
     verdict = defer_to_people(verdict, on_issue, judge.labeller)
     comment = None if issue.off else comment_text(issue, verdict)
-    return Case(issue, on_issue, verdict, comment, found, history)
+    return IssueDetail(issue, on_issue, verdict, comment, found, history)
 
 
 def candidates(connection: Connection, repository: Repository, matches: Sequence[Match]) -> list[Candidate]:

@@ -9,14 +9,14 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from bot.core.comment import code
-from bot.core.slash_commands import Command, Verb
+from bot.core.slash_commands import SlashCommand, Verb
 from bot.repository_settings import Mode
 from bot.services import tasks
-from bot.services.classify.classifier import Judge
+from bot.services.classify.classifier import Classifier
 from bot.services.classify.upkeep import judge_stored
 from bot.services.context import Context
 from bot.services.repositories import trackers
-from bot.services.tasks import Kind
+from bot.services.tasks import JobKind
 from bot.services.triage import decisions
 from bot.services.triage.decisions import RefusedError
 from bot.store import contents, issues, jobs, labels, repositories
@@ -24,7 +24,7 @@ from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
 
-class Answer(StrEnum):
+class ReviewAnswer(StrEnum):
     ACCEPT = "accept"
     REJECT = "reject"
     CHANGE = "change"
@@ -39,25 +39,27 @@ class Proposal(BaseModel):
 
 
 @dataclass(slots=True)
-class Outcome:
+class ReviewOutcome:
     action_ids: list[int] = field(default_factory=list)
     changed: list[Proposal] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
 
 
 async def answer(
-    context: Context, repository: Repository, proposals: Sequence[Proposal], given: Answer, label: str, actor: str
-) -> Outcome:
+    context: Context, repository: Repository, proposals: Sequence[Proposal], given: ReviewAnswer, label: str, actor: str
+) -> ReviewOutcome:
     """`label` is the one to change to. A refusal for one issue leaves the others' answers standing."""
-    if given is Answer.CHANGE and not label:
+    if given is ReviewAnswer.CHANGE and not label:
         raise RefusedError("Type the label to give.")
-    if given is not Answer.REJECT:
-        wanted = [(proposal.number, label if given is Answer.CHANGE else proposal.label) for proposal in proposals]
+    if given is not ReviewAnswer.REJECT:
+        wanted = [
+            (proposal.number, label if given is ReviewAnswer.CHANGE else proposal.label) for proposal in proposals
+        ]
         for name in await context.database.read(_yet_to_create, repository, wanted):
             await _create_label(context, repository, name)
 
-    def decide_each(connection: Connection) -> Outcome:
-        outcome, judge = Outcome(), Judge.load(connection, context, repository)
+    def decide_each(connection: Connection) -> ReviewOutcome:
+        outcome, judge = ReviewOutcome(), Classifier.load(connection, context, repository)
         for proposal in proposals:
             try:
                 issue = _issue(connection, repository, proposal.number)
@@ -104,7 +106,7 @@ async def map_component(
         mapped = {**repositories.get(connection, repository.id).label_map, component: label}
         repositories.change(connection, repository.id, label_map={name: to for name, to in mapped.items() if to})
         issues.mark_unjudged(connection, repository.id)
-        jobs.add(connection, tasks.background(Kind.SURVEY, repository))
+        jobs.add(connection, tasks.background(JobKind.RECLASSIFY, repository))
 
     await context.database.write(store)
 
@@ -126,19 +128,21 @@ def _issue(connection: Connection, repository: Repository, number: int) -> Issue
     return issue
 
 
-def _commands(proposal: Proposal, given: Answer, label: str) -> list[Command]:
-    if given is Answer.CHANGE:
-        replaced = [Command(Verb.UNLABEL, (proposal.label,))] if proposal.label and proposal.label != label else []
-        return [Command(Verb.LABEL, (label,)), *replaced]
-    is_accepted = given is Answer.ACCEPT
+def _commands(proposal: Proposal, given: ReviewAnswer, label: str) -> list[SlashCommand]:
+    if given is ReviewAnswer.CHANGE:
+        replaced = [SlashCommand(Verb.UNLABEL, (proposal.label,))] if proposal.label and proposal.label != label else []
+        return [SlashCommand(Verb.LABEL, (label,)), *replaced]
+    is_accepted = given is ReviewAnswer.ACCEPT
     if proposal.duplicate_of:
-        return [Command(Verb.DUPLICATE if is_accepted else Verb.NOT_DUPLICATE, number=proposal.duplicate_of)]
+        return [SlashCommand(Verb.DUPLICATE if is_accepted else Verb.NOT_DUPLICATE, number=proposal.duplicate_of)]
     if proposal.label:
-        return [Command(Verb.LABEL if is_accepted else Verb.UNLABEL, (proposal.label,))]
+        return [SlashCommand(Verb.LABEL if is_accepted else Verb.UNLABEL, (proposal.label,))]
     raise RefusedError(f"There is no suggestion to {given}.")
 
 
-def _decide(connection: Connection, judge: Judge, issue: Issue, commands: Sequence[Command], actor: str) -> list[int]:
+def _decide(
+    connection: Connection, judge: Classifier, issue: Issue, commands: Sequence[SlashCommand], actor: str
+) -> list[int]:
     with connection.begin_nested():  # All of the commands, or none.
         done = [decisions.decide(connection, judge.repository, issue, command, actor) for command in commands]
     if any(done):
@@ -155,7 +159,7 @@ def _pass_on(connection: Connection, repository: Repository, issue: Issue) -> No
         jobs.add(connection, tasks.triage(repository, issue.number))
     else:
         issues.change(connection, issue.id, judged=False)
-        jobs.add(connection, tasks.background(Kind.SURVEY, repository))
+        jobs.add(connection, tasks.background(JobKind.RECLASSIFY, repository))
 
 
 def _yet_to_create(

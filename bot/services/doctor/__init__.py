@@ -4,14 +4,16 @@ from collections.abc import AsyncIterator
 
 import aiohttp
 
-from bot.server_settings import Settings
+from bot.server_settings import ServerSettings
 from bot.services.doctor import github_app, machine
-from bot.services.doctor.diagnosis import Finding, Grade
+from bot.services.doctor.diagnosis import Diagnosis, Grade
 
-__all__ = ["Finding", "Grade", "check_up"]
+__all__ = ["Diagnosis", "Grade", "check_up"]
 
 
-async def check_up(settings: Settings, http: aiohttp.ClientSession, *, verify_only: bool) -> AsyncIterator[Finding]:
+async def check_up(
+    settings: ServerSettings, http: aiohttp.ClientSession, *, verify_only: bool
+) -> AsyncIterator[Diagnosis]:
     if not verify_only:
         async for finding in github_app.check(settings, http):
             yield finding

@@ -11,7 +11,7 @@ class Grade(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Diagnosis:
     grade: Grade
     subject: str
     fact: str

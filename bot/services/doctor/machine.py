@@ -13,26 +13,26 @@ from sqlalchemy import Connection
 from bot.core.errors import UserError
 from bot.execution import open_verifier
 from bot.sandbox import Sandbox, SandboxError
-from bot.server_settings import CREDENTIALS_FILE, Settings
-from bot.services.doctor.diagnosis import Finding, Grade
+from bot.server_settings import CREDENTIALS_FILE, ServerSettings
+from bot.services.doctor.diagnosis import Diagnosis, Grade
 from bot.store import jobs
 from bot.store.database import Database, sqlite_file
-from bot.store.jobs import State
-from bot.store.migrations import Format, format_of
+from bot.store.jobs import JobState
+from bot.store.migrations import SchemaAge, format_of
 
 MEGABYTE = 10**6
 LOW_SPACE = 200 * MEGABYTE
 STALLED_SECONDS = 600
 CAUSES_SHOWN = 3
 FORMATS = {
-    Format.BLANK: (Grade.NOTE, "is new", "The bot makes its tables as it starts."),
-    Format.OLDER: (Grade.NOTE, "is in an earlier format", "The bot upgrades it as it starts."),
-    Format.CURRENT: (Grade.OK, "is in this release's format", ""),
-    Format.NEWER: (Grade.FAULT, "was written by a newer release", "Upgrade crash-triage, or restore a backup."),
+    SchemaAge.BLANK: (Grade.NOTE, "is new", "The bot makes its tables as it starts."),
+    SchemaAge.OLDER: (Grade.NOTE, "is in an earlier format", "The bot upgrades it as it starts."),
+    SchemaAge.CURRENT: (Grade.OK, "is in this release's format", ""),
+    SchemaAge.NEWER: (Grade.FAULT, "was written by a newer release", "Upgrade crash-triage, or restore a backup."),
 }
 
 
-def check(settings: Settings, *, verify_only: bool) -> Iterator[Finding]:
+def check(settings: ServerSettings, *, verify_only: bool) -> Iterator[Diagnosis]:
     yield from _database(settings.database_url)
     if not verify_only:
         yield _data_folder(settings.data_dir)
@@ -41,10 +41,10 @@ def check(settings: Settings, *, verify_only: bool) -> Iterator[Finding]:
         is_wanted = verify_only or not settings.model_fields_set.isdisjoint({"verify", "toolchains"})
         yield from _verification(settings, Grade.FAULT if is_wanted else Grade.NOTE)
     else:
-        yield Finding(Grade.NOTE, "Sandbox", "VERIFY is off, so no reproducer is run here.")
+        yield Diagnosis(Grade.NOTE, "Sandbox", "VERIFY is off, so no reproducer is run here.")
 
 
-def _database(url: str) -> Iterator[Finding]:
+def _database(url: str) -> Iterator[Diagnosis]:
     try:
         if (file := sqlite_file(url)) and not file.exists():
             yield _folder("Database", file.parent, f"{file} will be made as the bot starts.")
@@ -52,32 +52,32 @@ def _database(url: str) -> Iterator[Finding]:
         with closing(Database(url)) as database, database.reading() as connection:
             found = format_of(connection)
             grade, state, remedy = FORMATS[found]
-            yield Finding(grade, "Database", f"{database.url} {state}.", remedy)
-            if found is Format.CURRENT:
+            yield Diagnosis(grade, "Database", f"{database.url} {state}.", remedy)
+            if found is SchemaAge.CURRENT:
                 yield from _queue(connection)
     except (UserError, OSError) as error:
         remedy = "Check DATABASE_URL, and that its server is running. Replace a damaged file with `db restore`."
-        yield Finding(Grade.FAULT, "Database", str(error), remedy)
+        yield Diagnosis(Grade.FAULT, "Database", str(error), remedy)
 
 
-def _queue(connection: Connection) -> Iterator[Finding]:
+def _queue(connection: Connection) -> Iterator[Diagnosis]:
     depth = jobs.depth(connection)
     if depth.oldest_seconds > STALLED_SECONDS:
         fact = f"An event has waited {depth.oldest_seconds / 60:,.0f} minutes."
-        yield Finding(Grade.FAULT, "Queue", fact, "Run `crash-triage serve`, or a `worker` that has the App's key.")
+        yield Diagnosis(Grade.FAULT, "Queue", fact, "Run `crash-triage serve`, or a `worker` that has the App's key.")
     else:
-        yield Finding(Grade.OK, "Queue", f"{depth.waiting:,} waiting, {depth.running:,} running.")
-    if causes := Counter(job.error for job in jobs.setbacks(connection, State.FAILED)):
+        yield Diagnosis(Grade.OK, "Queue", f"{depth.waiting:,} waiting, {depth.running:,} running.")
+    if causes := Counter(job.error for job in jobs.setbacks(connection, JobState.FAILED)):
         commonest = "".join(f"\n{count:,} x {cause}" for cause, count in causes.most_common(CAUSES_SHOWN))
         remedy = "Mend the cause, and run `crash-triage db retry`."
-        yield Finding(Grade.FAULT, "Queue", f"Jobs set aside as failed: {causes.total():,}.{commonest}", remedy)
+        yield Diagnosis(Grade.FAULT, "Queue", f"Jobs set aside as failed: {causes.total():,}.{commonest}", remedy)
 
 
-def _data_folder(folder: Path) -> Finding:
+def _data_folder(folder: Path) -> Diagnosis:
     return _folder("Data folder", folder, f"{folder} can be written.")
 
 
-def _folder(subject: str, folder: Path, fact_if_usable: str) -> Finding:
+def _folder(subject: str, folder: Path, fact_if_usable: str) -> Diagnosis:
     """A folder that does not exist yet is judged by the one in which it would be made."""
     try:
         existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
@@ -85,26 +85,26 @@ def _folder(subject: str, folder: Path, fact_if_usable: str) -> Finding:
             free = shutil.disk_usage(existing).free
     except OSError as error:
         remedy = "Give it to the user who runs the bot, or choose another."
-        return Finding(Grade.FAULT, subject, f"Cannot write in {folder}: {error.strerror}.", remedy)
+        return Diagnosis(Grade.FAULT, subject, f"Cannot write in {folder}: {error.strerror}.", remedy)
     if free < LOW_SPACE:
         fact = f"The disk of {folder} has {free // MEGABYTE} MB free."
-        return Finding(Grade.NOTE if free else Grade.FAULT, subject, fact, "Free some space.")
-    return Finding(Grade.OK, subject, fact_if_usable)
+        return Diagnosis(Grade.NOTE if free else Grade.FAULT, subject, fact, "Free some space.")
+    return Diagnosis(Grade.OK, subject, fact_if_usable)
 
 
-def _credentials(file: Path) -> Iterator[Finding]:
+def _credentials(file: Path) -> Iterator[Diagnosis]:
     if file.is_file() and file.stat().st_mode & stat.S_IRWXO:
-        yield Finding(Grade.FAULT, "Secrets", f"{file} is open to every user.", f"Run `chmod 600 {file}`.")
+        yield Diagnosis(Grade.FAULT, "Secrets", f"{file} is open to every user.", f"Run `chmod 600 {file}`.")
 
 
-def _verification(settings: Settings, grade_if_missing: Grade) -> Iterator[Finding]:
+def _verification(settings: ServerSettings, grade_if_missing: Grade) -> Iterator[Diagnosis]:
     remedy = "Until then the bot triages, but runs no reproducer here."
     try:
         Sandbox().self_test()
-        yield Finding(Grade.OK, "Sandbox", "It starts, and hides this machine's files and network.")
+        yield Diagnosis(Grade.OK, "Sandbox", "It starts, and hides this machine's files and network.")
         for toolchain in open_verifier(settings.toolchains).describe():
-            yield Finding(Grade.OK, "Toolchain", toolchain)
+            yield Diagnosis(Grade.OK, "Toolchain", toolchain)
     except UserError as error:
-        yield Finding(
+        yield Diagnosis(
             grade_if_missing, "Sandbox" if isinstance(error, SandboxError) else "Toolchain", str(error), remedy
         )

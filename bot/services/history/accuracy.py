@@ -27,7 +27,7 @@ class DuplicateTally:
         return sum(rank is not None and rank <= places for rank in self.ranks)
 
 
-class Accuracy:
+class ReplayAccuracy:
     """Running totals. An issue with no component label counts neither for nor against a label."""
 
     def __init__(self, issues: Iterable[ExportedIssue], is_component_label: Callable[[str], bool]) -> None:

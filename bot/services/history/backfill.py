@@ -13,8 +13,8 @@ from bot.services import tasks
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.history.catching_up import OVERLAP
 from bot.services.repositories import installations, trackers
-from bot.services.tasks import AT_ONCE, Kind
-from bot.services.triage.recording import Sighting, is_news, record_history
+from bot.services.tasks import AT_ONCE, JobKind
+from bot.services.triage.recording import ObservedIssue, is_news, record_history
 from bot.services.triage.snapshots import Snapshot
 from bot.store import issues, jobs, repositories
 from bot.store.database import now
@@ -58,14 +58,14 @@ async def backfill_page(context: Context, repository: Repository) -> timedelta |
     known = await context.database.read(issues.numbered, repository.id, [past.issue.number for past in page.issues])
     snapshots = [Snapshot(p.issue, p.comments, p.label_events, p.duplicate_of, login) for p in page.issues]
 
-    def read_news() -> list[Sighting]:
+    def read_news() -> list[ObservedIssue]:
         seen = ((snapshot.facts(repository.name), snapshot) for snapshot in snapshots)
         return [_sighting(repository, facts, s) for facts, s in seen if is_news(facts, known.get(facts.number))]
 
-    sightings = await asyncio.to_thread(read_news)
+    observed = await asyncio.to_thread(read_news)
 
     def store(connection: Connection) -> None:
-        record_history(connection, repository, sightings)
+        record_history(connection, repository, observed)
         _note_deleted_comments(connection, repository, page.issues, login)
         _advance(connection, repository, page)
         if repository.backfill_started_at is None:
@@ -78,10 +78,10 @@ async def backfill_page(context: Context, repository: Repository) -> timedelta |
     return max(AT_ONCE, page.reset_at - now()) if is_low and page.reset_at else AT_ONCE
 
 
-def _sighting(repository: Repository, facts: Facts, snapshot: Snapshot) -> Sighting:
+def _sighting(repository: Repository, facts: Facts, snapshot: Snapshot) -> ObservedIssue:
     thread = snapshot.thread
     reading = read(thread, repository.rules)
-    return Sighting(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes)
+    return ObservedIssue(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes)
 
 
 def _note_deleted_comments(
@@ -105,8 +105,8 @@ def _advance(connection: Connection, repository: Repository, page: HistoryPage) 
     )
     if page.has_more:
         return
-    jobs.add(connection, tasks.background(Kind.TRAIN, repository), tasks.background(Kind.SURVEY, repository))
+    jobs.add(connection, tasks.background(JobKind.TRAIN, repository), tasks.background(JobKind.RECLASSIFY, repository))
     if repository.backfill_since is None and repository.is_served:
         # Issues that arrived meanwhile were judged without the history.
         early = issues.watched_failures(connection, repository.id, MAX_REVISITS)
-        jobs.add(connection, *(tasks.triage(repository, issue.number, Kind.REVISIT) for issue in early))
+        jobs.add(connection, *(tasks.triage(repository, issue.number, JobKind.REVISIT) for issue in early))

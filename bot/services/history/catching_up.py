@@ -10,7 +10,7 @@ from bot.github.errors import Forbidden, Gone, Moved, Rejected
 from bot.services import tasks
 from bot.services.context import Context
 from bot.services.repositories import installations
-from bot.services.tasks import Kind
+from bot.services.tasks import JobKind
 from bot.store import counters, issues, jobs, repositories
 from bot.store.counters import Counter
 from bot.store.database import now
@@ -25,9 +25,9 @@ async def catch_up(context: Context) -> None:
         return
     await installations.sync_all(context, context.app)
     served = [repository for repository in await context.database.read(repositories.everything) if repository.is_served]
-    work = [tasks.background(Kind.CATCH_UP_REPOSITORY, repository) for repository in served]
+    work = [tasks.background(JobKind.CATCH_UP_REPOSITORY, repository) for repository in served]
     # A suspension or a run of errors ends a backfill's job.
-    work += [tasks.background(Kind.BACKFILL, repository) for repository in served if not repository.backfill_done]
+    work += [tasks.background(JobKind.BACKFILL, repository) for repository in served if not repository.backfill_done]
     await context.database.write(jobs.add, *work)
     with suppress(Gone):  # An older Enterprise Server keeps no deliveries.
         await _ask_for_failed_deliveries(context, context.app)
@@ -49,10 +49,10 @@ async def catch_up_repository(context: Context, repository: Repository) -> None:
     await context.database.write(repositories.change, repository.id, caught_up_at=started)
 
 
-def _queue_unseen(connection: Connection, repository: Repository, updated: list[models.Issue]) -> None:
+def _queue_unseen(connection: Connection, repository: Repository, updated: list[models.GitHubIssue]) -> None:
     known = issues.numbered(connection, repository.id, [issue.number for issue in updated])
 
-    def is_unseen(issue: models.Issue) -> bool:
+    def is_unseen(issue: models.GitHubIssue) -> bool:
         stored = known.get(issue.number)
         if stored is None:
             return not issue.is_pull_request

@@ -6,8 +6,8 @@ from datetime import timedelta
 import structlog
 
 from bot.core.labels.conduct import own_label_changes
-from bot.repository_settings import Config, Mode
-from bot.services.classify.classifier import Judge
+from bot.repository_settings import Mode, RepositorySettings
+from bot.services.classify.classifier import Classifier
 from bot.services.classify.training import train_repository
 from bot.services.context import Context
 from bot.services.history.exports import ExportedIssue
@@ -15,7 +15,7 @@ from bot.services.history.importing import import_issues
 from bot.services.history.replay import list_labels
 from bot.services.triage.publishing import comment_text
 from bot.store import actions, contents, issues, labels, repositories
-from bot.store.actions import Deed
+from bot.store.actions import ActionKind
 from bot.store.database import now
 from bot.store.repositories import Repository
 
@@ -36,11 +36,11 @@ def ending_now(exported: Sequence[ExportedIssue]) -> list[ExportedIssue]:
     ]
 
 
-def rehearse(context: Context, name: str, exported: Sequence[ExportedIssue]) -> Repository:
+def load_demo(context: Context, name: str, exported: Sequence[ExportedIssue]) -> Repository:
     """Each issue is judged without its labels, comments or fate. Then those are stored, as people gave them."""
     database = context.database
     with database.writing() as connection:
-        repository = repositories.register(connection, name, config=Config(mode=Mode.SHADOW))
+        repository = repositories.register(connection, name, config=RepositorySettings(mode=Mode.SHADOW))
         labels.add_to_tracker(connection, repository.id, list_labels(exported))
     for earlier, issue in enumerate(exported):
         if earlier and (len(exported) - 1 - earlier) % RETRAIN_EVERY == 0:  # From the end: the last gets the best.
@@ -58,7 +58,7 @@ def _store(context: Context, name: str, issue: ExportedIssue) -> None:
 
 def _note_intentions(context: Context, repository: Repository, number: int) -> None:
     with context.database.reading() as connection:
-        judge = Judge.load(connection, context, repository)
+        judge = Classifier.load(connection, context, repository)
         issue = issues.find(connection, repository.id, number)
         stored = contents.get(connection, issue.id) if issue else None
     if not (issue and stored and stored.reading):
@@ -67,6 +67,6 @@ def _note_intentions(context: Context, repository: Repository, number: int) -> N
     with context.database.writing() as connection:
         verdict = judge.save(connection, issue, stored.reading, judgement)
         for label in own_label_changes({}, verdict.labels, ()):
-            actions.add(connection, issue, Deed.LABELLED, label, shadow=True, at=issue.created_at)
+            actions.add(connection, issue, ActionKind.LABELLED, label, shadow=True, at=issue.created_at)
         if comment_text(issue, verdict):
-            actions.add(connection, issue, Deed.COMMENTED, shadow=True, at=issue.created_at)
+            actions.add(connection, issue, ActionKind.COMMENTED, shadow=True, at=issue.created_at)

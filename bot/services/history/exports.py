@@ -33,11 +33,13 @@ def _storable(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", "")
 
 
-Text = Annotated[str, BeforeValidator(lambda value: _storable(value) if isinstance(value, str) else value)]
+ExportedText = Annotated[str, BeforeValidator(lambda value: _storable(value) if isinstance(value, str) else value)]
 Time = Annotated[datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))]
 Number = Annotated[int, Field(gt=0, lt=2**31)]
-State = Annotated[Literal["open", "closed"], BeforeValidator(lambda state: str(state).strip().lower())]
-LabelName = Annotated[Text, BeforeValidator(lambda label: label.get("name") if isinstance(label, dict) else label)]
+ExportedState = Annotated[Literal["open", "closed"], BeforeValidator(lambda state: str(state).strip().lower())]
+ExportedLabel = Annotated[
+    ExportedText, BeforeValidator(lambda label: label.get("name") if isinstance(label, dict) else label)
+]
 
 
 class _Exported(BaseModel):
@@ -45,7 +47,7 @@ class _Exported(BaseModel):
 
 
 class ExportedComment(_Exported):
-    body: Text
+    body: ExportedText
     created_at: Time | None = None
 
     @model_validator(mode="before")
@@ -57,12 +59,12 @@ class ExportedComment(_Exported):
 class ExportedIssue(_Exported):
     repo: Annotated[str, Field(pattern=f"^{_REPOSITORY}$")] | None = None  # None: only the user can say.
     number: Number
-    title: Text
-    body: Text
+    title: ExportedText
+    body: ExportedText
     created_at: Time | None = None
     closed_at: Time | None = None
-    state: State | None = None
-    labels: tuple[LabelName, ...] = ()
+    state: ExportedState | None = None
+    labels: tuple[ExportedLabel, ...] = ()
     comments: tuple[ExportedComment, ...] = ()
     duplicate_of: Number | None = None
     linked_at: Time | None = None  # When `duplicate_of` was set, if the export shows it.

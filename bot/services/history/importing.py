@@ -9,8 +9,8 @@ from bot.core.pipeline import read
 from bot.core.text.thread import Thread
 from bot.services import tasks
 from bot.services.history.exports import ExportedIssue
-from bot.services.tasks import Kind
-from bot.services.triage.recording import Sighting, record_history
+from bot.services.tasks import JobKind
+from bot.services.triage.recording import ObservedIssue, record_history
 from bot.store import jobs, repositories
 from bot.store.database import Database
 from bot.store.issues import Facts
@@ -37,13 +37,13 @@ def import_issues(
     """Store each good issue, even if the export turns out to be cut short."""
     result = Imported()
     known: dict[str, Repository] = {}
-    batches: defaultdict[str, list[Sighting]] = defaultdict(list)
+    batches: defaultdict[str, list[ObservedIssue]] = defaultdict(list)
 
     def flush(repository_name: str) -> None:
         batch, repository = batches.pop(repository_name), known[repository_name]
         with database.writing() as connection:
             stored = record_history(connection, repository, batch)
-            jobs.add(connection, tasks.background(Kind.SURVEY, repository))
+            jobs.add(connection, tasks.background(JobKind.RECLASSIFY, repository))
         result.stored[repository.name] += stored
         result.kept += len(batch) - stored
 
@@ -55,12 +55,12 @@ def import_issues(
             if repository_name not in known:
                 known[repository_name] = _register(database, repository_name, public=public)
             try:
-                sighting = _sighting(known[repository_name], issue)
+                seen_issue = _sighting(known[repository_name], issue)
             except UserError as error:
                 result.refused += 1
                 complain(f"issue {issue.number}: {error}")
                 continue
-            batches[repository_name].append(sighting)
+            batches[repository_name].append(seen_issue)
             if len(batches[repository_name]) >= BATCH:
                 flush(repository_name)
     finally:
@@ -77,7 +77,7 @@ def _register(database: Database, name: str, *, public: bool) -> Repository:
         return repository
 
 
-def _sighting(repository: Repository, issue: ExportedIssue) -> Sighting:
+def _sighting(repository: Repository, issue: ExportedIssue) -> ObservedIssue:
     thread = Thread(issue.title, issue.body, tuple(comment.body for comment in issue.comments))
     facts = Facts(
         number=issue.number,
@@ -90,4 +90,4 @@ def _sighting(repository: Repository, issue: ExportedIssue) -> Sighting:
         duplicate_of=issue.duplicate_of,
         is_pull_request=False,
     )
-    return Sighting(facts, thread, read(thread, repository.rules), issue.labels)
+    return ObservedIssue(facts, thread, read(thread, repository.rules), issue.labels)

@@ -9,7 +9,7 @@ from operator import attrgetter, itemgetter
 
 from bot.core.duplicates import Entry
 from bot.core.errors import UserError
-from bot.core.labels import Example, Labeller, is_due
+from bot.core.labels import Labeller, TrainingExample, is_due
 from bot.core.pipeline import Verdict, read
 from bot.core.rules import Rules
 from bot.core.text.thread import Thread
@@ -45,7 +45,7 @@ def replay(issues: Sequence[ExportedIssue], rules: Rules) -> Iterator[Replayed]:
     """Judge each issue from its title, body and creation time, and from the issues before it in `issues`."""
     tracker_labels = list_labels(issues)
     labeller = Labeller(rules, tracker_labels)
-    examples: list[Example] = []
+    examples: list[TrainingExample] = []
     trained_on = 0
     timeline = _Timeline()
     with closing(Index(None)) as index:
@@ -57,7 +57,7 @@ def replay(issues: Sequence[ExportedIssue], rules: Rules) -> Iterator[Replayed]:
             index.update([*timeline.move_to(issue.created_at), entry], (), revision)
             yield Replayed(issue, Verdict(reading, labeller.rank(reading.evidence), find_matches(index, entry)))
             if issue.labels:
-                examples.append(Example(reading.evidence, frozenset(issue.labels)))
+                examples.append(TrainingExample(reading.evidence, frozenset(issue.labels)))
             timeline.add(entry, issue)
 
 

@@ -8,10 +8,10 @@ from sqlalchemy import Connection
 
 from bot.github import GitHubApp, models
 from bot.github.errors import Forbidden, Gone, RateLimited
-from bot.server_settings import Settings
+from bot.server_settings import ServerSettings
 from bot.services import tasks
 from bot.services.context import Context
-from bot.services.tasks import Kind
+from bot.services.tasks import JobKind
 from bot.store import jobs, repositories
 from bot.store.database import now
 from bot.store.repositories import Repository
@@ -19,7 +19,7 @@ from bot.store.repositories import Repository
 log = structlog.get_logger()
 
 
-async def locate(context: Context, installation_id: int, named: models.Repository) -> Repository | None:
+async def locate(context: Context, installation_id: int, named: models.GitHubRepository) -> Repository | None:
     """The served repository that an event is about, if there is one."""
     known = await context.database.read(repositories.with_github_id, named.id)
     claimed = (installation_id, named.full_name, named.private, named.archived)
@@ -82,7 +82,7 @@ async def _ask_about(context: Context, installation_id: int, name: str, github_i
     return await database.read(repositories.with_github_id, github_id)
 
 
-def may_install(settings: Settings, app: models.AppDetails, account: str) -> bool:
+def may_install(settings: ServerSettings, app: models.AppDetails, account: str) -> bool:
     # An App with no owner's login belongs to an enterprise, and cannot be installed outside it.
     return app.owner is None or account.lower() in {name.lower() for name in (app.owner, *settings.allowed_owners)}
 
@@ -94,7 +94,9 @@ async def _is_allowed(context: Context, app: GitHubApp, account: str) -> bool:
     return False
 
 
-def _serve(connection: Connection, installation_id: int, live: models.Repository, started: datetime) -> Repository:
+def _serve(
+    connection: Connection, installation_id: int, live: models.GitHubRepository, started: datetime
+) -> Repository:
     facts: dict[str, object] = {"installation_id": installation_id, "private": live.private, "paused": live.archived}
     before = repositories.with_github_id(connection, live.id)
     if before and before.paused and before.watch_from:  # What was written during the pause is history.
@@ -102,7 +104,7 @@ def _serve(connection: Connection, installation_id: int, live: models.Repository
     repository = repositories.register(connection, live.full_name, live.id, **facts)
     if repository.watch_from is None:
         repository = repositories.change(connection, repository.id, watch_from=started.replace(microsecond=0))
-        jobs.add(connection, tasks.background(Kind.BACKFILL, repository))
+        jobs.add(connection, tasks.background(JobKind.BACKFILL, repository))
     return repository
 
 
@@ -116,7 +118,7 @@ def _follow_list(
     connection: Connection,
     installation_id: int,
     known: Sequence[Repository],
-    listed: Sequence[models.Repository],
+    listed: Sequence[models.GitHubRepository],
     started: datetime,
 ) -> None:
     for live in listed:
@@ -127,4 +129,4 @@ def _follow_list(
         if repository.github_id not in listed_ids and is_still_here:
             # Deletions can no longer be followed, so no text may be kept.
             repositories.disconnect(connection, repository.id)
-            jobs.add(connection, tasks.background(Kind.ERASE, repository))
+            jobs.add(connection, tasks.background(JobKind.ERASE, repository))

@@ -9,7 +9,7 @@ from pathlib import Path
 from yarl import URL
 
 from bot.github.manifest import Registration
-from bot.server_settings import CREDENTIALS_FILE, Settings
+from bot.server_settings import CREDENTIALS_FILE, ServerSettings
 
 GITHUB_HOSTED = (".github.com", ".ghe.com")
 INTERNAL_DOMAINS = (".local", ".internal", ".home.arpa")
@@ -27,7 +27,7 @@ class Reach(IntEnum):
     INTERNET = 2
 
 
-def obstacles(settings: Settings, address: str) -> list[str]:
+def obstacles(settings: ServerSettings, address: str) -> list[str]:
     """Why an App registered now, with its webhook at this address, would not work. Each says what to do."""
     found = []
     if problem := address_problem(address, settings.github_api_url):

@@ -7,10 +7,10 @@ from sqlalchemy import Connection
 
 from bot.github.errors import GitHubError, Moved, RateLimited, Unauthorized, Unavailable, Uninstalled
 from bot.github.models import RepositoryLabel
-from bot.repository_settings import CONFIG_PATH, Config, ConfigError, Mode, parse_config
+from bot.repository_settings import CONFIG_PATH, ConfigError, Mode, RepositorySettings, parse_config
 from bot.services import tasks
 from bot.services.context import Context
-from bot.services.tasks import Kind
+from bot.services.tasks import JobKind
 from bot.services.triage.recording import ask_for_training
 from bot.store import issues, jobs, labels, repositories
 from bot.store.database import now
@@ -68,7 +68,7 @@ async def _has_unknown(context: Context, repository: Repository, names: Collecti
 
 
 def _store_config(
-    connection: Connection, repository_id: int, config: Config | None, error: str | None, started: datetime
+    connection: Connection, repository_id: int, config: RepositorySettings | None, error: str | None, started: datetime
 ) -> Repository:
     before = repositories.get(connection, repository_id)
     if before.config_read_at and before.config_read_at > started:
@@ -79,10 +79,10 @@ def _store_config(
     old, new = before.settings, after.settings
     if (old.profile, old.components, old.noise_frames) != (new.profile, new.components, new.noise_frames):
         issues.mark_stale(connection, repository_id)
-        jobs.add(connection, tasks.background(Kind.REREAD))
+        jobs.add(connection, tasks.background(JobKind.REREAD))
     elif (old.labels, old.upstreams) != (new.labels, new.upstreams):
         issues.mark_unjudged(connection, repository_id)
-        jobs.add(connection, tasks.background(Kind.SURVEY, after))
+        jobs.add(connection, tasks.background(JobKind.RECLASSIFY, after))
     if before.watch_from and old.mode is not Mode.ACTIVE and new.mode not in (old.mode, Mode.SHADOW):
         # What arrived in the quieter mode is history now: going live must not set off a burst of comments.
         issues.unwatch_uncommented(connection, repository_id)

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from bot.core.comment import render_evidence
 from bot.core.comment.markers import EVIDENCE_MARKER, reply_marker
 from bot.core.pipeline import Verdict
-from bot.core.slash_commands import AUDIENCE_NAMES, USAGE, Audience, Command, Mistyped, Verb, render_help
+from bot.core.slash_commands import AUDIENCE_NAMES, USAGE, Audience, Mistyped, SlashCommand, Verb, render_help
 from bot.github.errors import Gone, Moved
 from bot.github.models import Comment
 from bot.services.classify.reading import digest
@@ -21,8 +21,8 @@ from bot.services.triage.decisions import LABEL_STATES, RefusedError
 from bot.services.triage.observing import observe, take_in
 from bot.services.triage.visit import Visit
 from bot.store import actions, command_log, issues
-from bot.store.actions import Deed
-from bot.store.command_log import Order, Outcome
+from bot.store.actions import ActionKind
+from bot.store.command_log import CommandState, StoredCommand
 from bot.store.issues import Issue
 
 RATE_WINDOW = timedelta(hours=1)
@@ -34,36 +34,36 @@ LASTING = (Verb.OFF, Verb.ON, Verb.NOT_DUPLICATE, *LABEL_STATES)
 
 
 @dataclass(slots=True)
-class Answer:
+class PendingReply:
     """What is owed for one command comment, once the verdict is known."""
 
-    order: Order
+    order: StoredCommand
     lines: list[str] = field(default_factory=list)
     obeyed: set[Verb] = field(default_factory=set)
 
 
-async def obey(visit: Visit, issue: Issue, new_comment_id: int | None) -> list[Answer]:
+async def obey(visit: Visit, issue: Issue, new_comment_id: int | None) -> list[PendingReply]:
     """Store what the new commands decide. Nothing is written to GitHub yet."""
     written = await asyncio.to_thread(visit.snapshot.commands)
     known = await visit.database.read(command_log.of_issue, issue.id) if written else {}
-    answers: list[Answer] = []
+    answers: list[PendingReply] = []
     for position, (comment, parsed) in enumerate(written):
         order = known.get((comment.id, digest(parsed)))
         is_new = comment.id == new_comment_id or _was_watched(visit, comment)
-        if is_new and (order is None or order.outcome is Outcome.RECALLED):
+        if is_new and (order is None or order.outcome is CommandState.RECALLED):
             order = await admit(visit, issue, comment, parsed)
         if order is None:
             if position >= len(written) - MAX_RECALLED:
                 await _recall(visit, issue, comment, parsed)
-        elif order.outcome is Outcome.ADMITTED:
+        elif order.outcome is CommandState.ADMITTED:
             answers.append(await _carry_out(visit, issue, order, parsed))
-        elif order.outcome is not Outcome.DROPPED and any(owed.obeyed.intersection(LASTING) for owed in answers):
+        elif order.outcome is not CommandState.DROPPED and any(owed.obeyed.intersection(LASTING) for owed in answers):
             # An earlier command has arrived late, and the later one must still have the last word.
             await _carry_out(visit, issue, order, _still_standing(visit, parsed))
     return answers
 
 
-async def answer(visit: Visit, issue: Issue, answers: Sequence[Answer], verdict: Verdict) -> None:
+async def answer(visit: Visit, issue: Issue, answers: Sequence[PendingReply], verdict: Verdict) -> None:
     for owed in answers:
         if not visit.is_shadow:
             await _reply(visit, issue, owed, verdict)
@@ -72,10 +72,10 @@ async def answer(visit: Visit, issue: Issue, answers: Sequence[Answer], verdict:
         await dismiss(visit, issue, [owed])
 
 
-async def dismiss(visit: Visit, issue: Issue, answers: Sequence[Answer]) -> None:
+async def dismiss(visit: Visit, issue: Issue, answers: Sequence[PendingReply]) -> None:
     """Until this, each visit obeys the commands again."""
     for owed in answers:
-        await visit.database.write(command_log.save, issue.id, replace(owed.order, outcome=Outcome.ANSWERED))
+        await visit.database.write(command_log.save, issue.id, replace(owed.order, outcome=CommandState.ANSWERED))
 
 
 async def refresh_evidence(visit: Visit, issue: Issue, verdict: Verdict) -> None:
@@ -84,10 +84,10 @@ async def refresh_evidence(visit: Visit, issue: Issue, verdict: Verdict) -> None
         evidence = render_evidence(verdict)
         if not reply.body.rstrip().endswith(evidence) and not visit.is_shadow:
             await visit.client.update_comment(reply.id, "\n".join([reply.body.partition("\n")[0], evidence]))
-            await visit.log(issue, Deed.EDITED, "an answer to explain")
+            await visit.log(issue, ActionKind.EDITED, "an answer to explain")
 
 
-async def _reply(visit: Visit, issue: Issue, owed: Answer, verdict: Verdict) -> None:
+async def _reply(visit: Visit, issue: Issue, owed: PendingReply, verdict: Verdict) -> None:
     marker = reply_marker(owed.order.comment_id)
     explains = Verb.EXPLAIN in owed.obeyed
     paragraphs = [*dict.fromkeys(owed.lines), *([render_evidence(verdict)] if explains else [])]
@@ -97,20 +97,29 @@ async def _reply(visit: Visit, issue: Issue, owed: Answer, verdict: Verdict) -> 
     if earlier := visit.snapshot.own_comments(marker):
         if earlier[0].body != body:
             await visit.client.update_comment(earlier[0].id, body)
-    elif await visit.database.read(actions.count, [Deed.REPLIED], RATE_WINDOW, issue_id=issue.id) < REPLIES_IN_A_THREAD:
+    elif (
+        await visit.database.read(actions.count, [ActionKind.REPLIED], RATE_WINDOW, issue_id=issue.id)
+        < REPLIES_IN_A_THREAD
+    ):
         await visit.client.create_comment(issue.number, body)
-        await visit.log(issue, Deed.REPLIED, f"to {owed.order.author}")
+        await visit.log(issue, ActionKind.REPLIED, f"to {owed.order.author}")
 
 
-async def admit(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[Command | Mistyped]) -> Order:
+async def admit(
+    visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[SlashCommand | Mistyped]
+) -> StoredCommand:
     author = str(comment.author)
     is_over_any_rate = await visit.database.read(command_log.admitted, author, RATE_WINDOW) >= COMMENTS_FOR_A_TRIAGER
     is_triager = not is_over_any_rate and await visit.client.can_triage(author)
 
-    def count_and_save(connection: Connection) -> Order:
+    def count_and_save(connection: Connection) -> StoredCommand:
         limit = COMMENTS_FOR_A_TRIAGER if is_triager else COMMENTS_FOR_OTHERS
-        outcome = Outcome.ADMITTED if command_log.admitted(connection, author, RATE_WINDOW) < limit else Outcome.DROPPED
-        order = Order(comment.id, digest(parsed), author, is_triager, outcome)
+        outcome = (
+            CommandState.ADMITTED
+            if command_log.admitted(connection, author, RATE_WINDOW) < limit
+            else CommandState.DROPPED
+        )
+        order = StoredCommand(comment.id, digest(parsed), author, is_triager, outcome)
         command_log.save(connection, issue.id, order)
         return order
 
@@ -123,28 +132,30 @@ def _was_watched(visit: Visit, comment: Comment) -> bool:
     return visit.repository.watches(comment.created_at) and (arrived_at is None or comment.created_at > arrived_at)
 
 
-async def _recall(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[Command | Mistyped]) -> None:
+async def _recall(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence[SlashCommand | Mistyped]) -> None:
     """Honour an old command that this database has not seen, as far as that writes nothing."""
     lasting = _still_standing(visit, parsed)
     author = str(comment.author)
     is_triager = bool(lasting) and await visit.client.can_triage(author)
-    order = Order(comment.id, digest(parsed), author, is_triager, Outcome.RECALLED)
+    order = StoredCommand(comment.id, digest(parsed), author, is_triager, CommandState.RECALLED)
     await _carry_out(visit, issue, order, lasting)
     await visit.database.write(command_log.save, issue.id, order)
 
 
-def _still_standing(visit: Visit, parsed: Sequence[Command | Mistyped]) -> list[Command]:
+def _still_standing(visit: Visit, parsed: Sequence[SlashCommand | Mistyped]) -> list[SlashCommand]:
     """The lasting part of an old comment's commands, without the labels that people have changed since."""
     present = {name.lower() for name in visit.snapshot.issue.labels}
     return [
         replace(c, labels=tuple(name for name in c.labels if (name.lower() in present) == (c.verb is Verb.LABEL)))
         for c in parsed
-        if isinstance(c, Command) and c.verb in LASTING
+        if isinstance(c, SlashCommand) and c.verb in LASTING
     ]
 
 
-async def _carry_out(visit: Visit, issue: Issue, order: Order, parsed: Sequence[Command | Mistyped]) -> Answer:
-    owed = Answer(order)
+async def _carry_out(
+    visit: Visit, issue: Issue, order: StoredCommand, parsed: Sequence[SlashCommand | Mistyped]
+) -> PendingReply:
+    owed = PendingReply(order)
     for command in parsed:
         try:
             if isinstance(command, Mistyped):
@@ -157,14 +168,14 @@ async def _carry_out(visit: Visit, issue: Issue, order: Order, parsed: Sequence[
     return owed
 
 
-def _check_role(verb: Verb, order: Order, issue: Issue) -> None:
+def _check_role(verb: Verb, order: StoredCommand, issue: Issue) -> None:
     audience = USAGE[verb].audience
     is_author = audience is Audience.AUTHOR and order.author == issue.author
     if not (order.is_triager or is_author or audience is Audience.ANYONE):
         raise RefusedError(f"The command `{USAGE[verb].form}` is for {AUDIENCE_NAMES[audience]}.")
 
 
-async def _execute(visit: Visit, issue: Issue, order: Order, command: Command) -> list[str]:
+async def _execute(visit: Visit, issue: Issue, order: StoredCommand, command: SlashCommand) -> list[str]:
     """Returns the lines of the reply, if the command has one."""
     database = visit.database
     if command.verb is Verb.HELP:

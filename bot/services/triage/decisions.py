@@ -11,10 +11,10 @@ from sqlalchemy import Connection
 from bot.core.comment import code
 from bot.core.errors import UserError
 from bot.core.labels.ownership import IssueLabel, LabelState
-from bot.core.slash_commands import Command, Verb
+from bot.core.slash_commands import SlashCommand, Verb
 from bot.services.triage.recording import change_labels
 from bot.store import actions, contents, issues, labels, repositories
-from bot.store.actions import Deed
+from bot.store.actions import ActionKind
 from bot.store.issues import Issue
 from bot.store.labels import TrackerLabels
 from bot.store.repositories import Repository
@@ -35,7 +35,9 @@ class Decision(BaseModel):
     off: bool | None = None
 
 
-def decide(connection: Connection, repository: Repository, issue: Issue, command: Command, actor: str) -> int | None:
+def decide(
+    connection: Connection, repository: Repository, issue: Issue, command: SlashCommand, actor: str
+) -> int | None:
     """Check and store a decision. Returns its entry in the log, or None if it changes nothing."""
     decision = _decision(connection, issue, command)
     inverse = _store(connection, repository, issue, decision)
@@ -43,7 +45,9 @@ def decide(connection: Connection, repository: Repository, issue: Issue, command
         return None
     subject = ", ".join(decision.labels) or (f"#{command.number}" if command.number else "")
     undo: dict[str, Any] = inverse.model_dump(mode="json", exclude_unset=True)
-    return actions.add(connection, issue, Deed.DECIDED, f"{command.verb} {subject}".strip(), actor=actor, undo=undo)
+    return actions.add(
+        connection, issue, ActionKind.DECIDED, f"{command.verb} {subject}".strip(), actor=actor, undo=undo
+    )
 
 
 def undo(connection: Connection, repository: Repository, action_id: int, actor: str) -> Issue:
@@ -53,7 +57,7 @@ def undo(connection: Connection, repository: Repository, action_id: int, actor: 
     issue = issues.get(connection, action.issue_id)
     _store(connection, repository, issue, Decision.model_validate(action.undo))
     actions.spend_undo(connection, action.id)
-    actions.add(connection, issue, Deed.UNDID, action.detail, actor=actor)
+    actions.add(connection, issue, ActionKind.UNDID, action.detail, actor=actor)
     return issue
 
 
@@ -63,7 +67,7 @@ def offered_new_labels(connection: Connection, issue: Issue) -> set[str]:
     return {label.name for label in stored.judgement.labels if label.create} if stored and stored.judgement else set()
 
 
-def _decision(connection: Connection, issue: Issue, command: Command) -> Decision:
+def _decision(connection: Connection, issue: Issue, command: SlashCommand) -> Decision:
     if command.verb in LABEL_STATES:
         tracker = labels.of_tracker(connection, issue.repository_id)
         if command.verb is Verb.UNLABEL:  # A suggestion can be refused before its label exists.

@@ -11,7 +11,7 @@ from bot.services import tasks
 from bot.services.classify.reading import read_verified, with_attachments
 from bot.services.context import Context
 from bot.services.repositories import trackers
-from bot.services.triage.recording import Sighting, ask_for_training, record
+from bot.services.triage.recording import ObservedIssue, ask_for_training, record
 from bot.services.triage.snapshots import Snapshot, posts, take_snapshot
 from bot.services.triage.visit import Visit
 from bot.store import contents, issues, jobs, labels
@@ -39,8 +39,8 @@ async def take_in(visit: Visit, known: Issue | None, *, retry_links: bool) -> Is
         read_verified, thread, repository.rules, before.verification if before else None
     )
     facts = await asyncio.to_thread(snapshot.facts, repository.name)
-    sighting = Sighting(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes, verification)
-    return await visit.database.write(_record, repository, sighting)
+    seen_issue = ObservedIssue(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes, verification)
+    return await visit.database.write(_record, repository, seen_issue)
 
 
 def forget(connection: Connection, repository: Repository, number: int) -> None:
@@ -52,10 +52,10 @@ def forget(connection: Connection, repository: Repository, number: int) -> None:
             ask_for_training(connection, repository)
 
 
-def _record(connection: Connection, repository: Repository, sighting: Sighting) -> Issue:
-    number = sighting.facts.number
+def _record(connection: Connection, repository: Repository, seen_issue: ObservedIssue) -> Issue:
+    number = seen_issue.facts.number
     known = issues.find(connection, repository.id, number)
-    record(connection, repository, [sighting])
+    record(connection, repository, [seen_issue])
     issue = issues.numbered(connection, repository.id, [number])[number]
     # Later issues may have been judged before this one arrived, or before it changed.
     if known is None or _as_a_match(known) != _as_a_match(issue):
@@ -69,7 +69,7 @@ def _as_a_match(issue: Issue) -> tuple[object, ...]:
 
 def _revisit_neighbours(connection: Connection, repository: Repository, issue: Issue) -> None:
     neighbours = issues.neighbours(connection, issue, MAX_REVISITS)
-    jobs.add(connection, *(tasks.triage(repository, number, tasks.Kind.REVISIT) for number in sorted(neighbours)))
+    jobs.add(connection, *(tasks.triage(repository, number, tasks.JobKind.REVISIT) for number in sorted(neighbours)))
 
 
 def _subject(snapshot: Snapshot, asked_in: int | None) -> Thread:

@@ -14,11 +14,11 @@ from bot.services.repositories import trackers
 from bot.services.tasks import AT_ONCE, LaterError
 from bot.services.triage.visit import Visit
 from bot.store import actions, issues, labels, pacing
-from bot.store.actions import Deed
+from bot.store.actions import ActionKind
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
-CHANGES = (Deed.COMMENTED, Deed.EDITED, Deed.WITHDREW, Deed.LABELLED, Deed.UNLABELLED)
+CHANGES = (ActionKind.COMMENTED, ActionKind.EDITED, ActionKind.WITHDREW, ActionKind.LABELLED, ActionKind.UNLABELLED)
 MAX_CHANGES = 24  # To one issue in an hour.
 WRITES_KEPT_FOR_NEWS = pacing.WRITES_AN_HOUR // 2  # For new issues, and for commands.
 CHANGE_PAUSE = timedelta(minutes=15)
@@ -59,8 +59,8 @@ async def write_labels(visit: Visit, issue: Issue, verdict: Verdict) -> None:
             if not visit.is_shadow:
                 labels.mark_written(connection, issue.id, name, state)
             if name in additions or name in removals:
-                deed = Deed.LABELLED if state.is_present else Deed.UNLABELLED
-                actions.add(connection, issue, deed, name, shadow=visit.is_shadow)
+                action_kind = ActionKind.LABELLED if state.is_present else ActionKind.UNLABELLED
+                actions.add(connection, issue, action_kind, name, shadow=visit.is_shadow)
 
     if pending:
         await visit.database.write(note)
@@ -81,16 +81,18 @@ async def _check_still_there(visit: Visit, issue: Issue, additions: list[str], v
 async def write_duplicate(visit: Visit, issue: Issue) -> None:
     if not issue.duplicate_pending:
         return
-    deed, detail = (Deed.CLOSED, f"#{issue.duplicate_of}") if issue.duplicate_of else (Deed.REOPENED, "")
+    action_kind, detail = (
+        (ActionKind.CLOSED, f"#{issue.duplicate_of}") if issue.duplicate_of else (ActionKind.REOPENED, "")
+    )
     is_open = issue.is_open
     try:
         if not visit.is_shadow:
             await _close_or_reopen(visit, issue)
             is_open = issue.duplicate_of is None
     except (Gone, Moved):
-        deed, detail = Deed.BLOCKED, f"#{issue.duplicate_of} is gone"
+        action_kind, detail = ActionKind.BLOCKED, f"#{issue.duplicate_of} is gone"
     await visit.database.write(issues.mark_duplicate_written, issue, is_open)
-    await visit.log(issue, deed, detail)
+    await visit.log(issue, action_kind, detail)
 
 
 async def _close_or_reopen(visit: Visit, issue: Issue) -> None:
@@ -112,17 +114,17 @@ async def write_comment(visit: Visit, issue: Issue, verdict: Verdict) -> datetim
     own = visit.snapshot.own_comments()
     if visit.is_shadow:
         if body and may_post and not own:
-            await visit.log(issue, Deed.COMMENTED)
+            await visit.log(issue, ActionKind.COMMENTED)
         return None
     if own and body is None:
         # Forget it first: a known comment that is missing counts as deleted by a person.
         await visit.database.write(issues.change, issue.id, comment_id=None)
     for surplus in own[1:] if body else own:
         await visit.client.delete_comment(surplus.id)
-        await visit.log(issue, Deed.WITHDREW)
+        await visit.log(issue, ActionKind.WITHDREW)
     if body and own and own[0].body.strip() != body.strip():
         await visit.client.update_comment(own[0].id, body)
-        await visit.log(issue, Deed.EDITED)
+        await visit.log(issue, ActionKind.EDITED)
     elif body and may_post and not own:
         posted = await visit.client.create_comment(issue.number, body)
         await visit.database.write(_note_posted, issue, posted.id)
@@ -132,4 +134,4 @@ async def write_comment(visit: Visit, issue: Issue, verdict: Verdict) -> datetim
 
 def _note_posted(connection: Connection, issue: Issue, comment_id: int) -> None:
     issues.change(connection, issue.id, comment_id=comment_id)
-    actions.add(connection, issue, Deed.COMMENTED)
+    actions.add(connection, issue, ActionKind.COMMENTED)

@@ -17,7 +17,7 @@ from bot.store.repositories import Repository
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class ObservedIssue:
     facts: Facts
     thread: Thread
     reading: Reading
@@ -26,27 +26,27 @@ class Sighting:
     verification: Verification | None = None
 
 
-def record(connection: Connection, repository: Repository, sightings: Sequence[Sighting]) -> None:
+def record(connection: Connection, repository: Repository, observed: Sequence[ObservedIssue]) -> None:
     """Store what was seen, over whatever is there."""
-    if not sightings:
+    if not observed:
         return
-    known = issues.numbered(connection, repository.id, [sighting.facts.number for sighting in sightings])
-    read = [(_keep_decided_duplicate(s.facts, known.get(s.facts.number)), s.reading) for s in sightings]
+    known = issues.numbered(connection, repository.id, [seen_issue.facts.number for seen_issue in observed])
+    read = [(_keep_decided_duplicate(s.facts, known.get(s.facts.number)), s.reading) for s in observed]
     ids = issues.save(connection, repository.id, read)
-    contents.save(connection, [(ids[s.facts.number], s.thread, s.reading, s.verification) for s in sightings])
+    contents.save(connection, [(ids[s.facts.number], s.thread, s.reading, s.verification) for s in observed])
 
-    labels.add_to_tracker(connection, repository.id, {name for sighting in sightings for name in sighting.labels})
+    labels.add_to_tracker(connection, repository.id, {name for seen_issue in observed for name in seen_issue.labels})
     tracker = labels.of_tracker(connection, repository.id)
     before = labels.of_issues(connection, ids.values())
-    after = {ids[s.facts.number]: _followed(before[ids[s.facts.number]], s, tracker) for s in sightings}
+    after = {ids[s.facts.number]: _followed(before[ids[s.facts.number]], s, tracker) for s in observed}
     change_labels(connection, repository, before, after)
 
 
-def record_history(connection: Connection, repository: Repository, sightings: Sequence[Sighting]) -> int:
-    """Store the sightings that are news, and return how many those were."""
-    latest = {sighting.facts.number: sighting for sighting in sightings}
+def record_history(connection: Connection, repository: Repository, observed: Sequence[ObservedIssue]) -> int:
+    """Store the observed that are news, and return how many those were."""
+    latest = {seen_issue.facts.number: seen_issue for seen_issue in observed}
     known = issues.numbered(connection, repository.id, latest)
-    news = [sighting for number, sighting in latest.items() if is_news(sighting.facts, known.get(number))]
+    news = [seen_issue for number, seen_issue in latest.items() if is_news(seen_issue.facts, known.get(number))]
     record(connection, repository, news)
     return len(news)
 
@@ -78,13 +78,13 @@ def change_labels(
         issues.change(connection, issue_id, corrected=True)
     if lessons:
         repositories.count_lessons(connection, repository.id, len(lessons), len(corrected))
-        jobs.add(connection, tasks.background(tasks.Kind.TRAIN, repository))
+        jobs.add(connection, tasks.background(tasks.JobKind.TRAIN, repository))
 
 
 def ask_for_training(connection: Connection, repository: Repository) -> None:
     """What the model has learned is out of date, however few lessons there have been since."""
     repositories.count_lessons(connection, repository.id, 0, corrections=1)
-    jobs.add(connection, tasks.background(tasks.Kind.TRAIN, repository))
+    jobs.add(connection, tasks.background(tasks.JobKind.TRAIN, repository))
 
 
 def _by_people(on_issue: Mapping[str, IssueLabel]) -> dict[str, LabelState]:
@@ -97,10 +97,12 @@ def _overrules_bot(label: IssueLabel) -> bool:
     return label.was_applied and label.state is LabelState.REMOVED
 
 
-def _followed(known: Mapping[str, IssueLabel], sighting: Sighting, tracker: TrackerLabels) -> dict[str, IssueLabel]:
+def _followed(
+    known: Mapping[str, IssueLabel], seen_issue: ObservedIssue, tracker: TrackerLabels
+) -> dict[str, IssueLabel]:
     # Events name each label as it was then, and some of those have been renamed or deleted since.
-    changes = [replace(c, name=name) for c in sighting.label_changes if (name := tracker.spelling(c.name))]
-    return follow_labels(known, sighting.labels, changes)
+    changes = [replace(c, name=name) for c in seen_issue.label_changes if (name := tracker.spelling(c.name))]
+    return follow_labels(known, seen_issue.labels, changes)
 
 
 def _keep_decided_duplicate(facts: Facts, known: Issue | None) -> Facts:

@@ -12,11 +12,11 @@ from cachetools import LRUCache, cached
 from bot.core.comment.markers import TRIAGE_MARKER
 from bot.core.duplicates import find_duplicate_link
 from bot.core.labels.ownership import LabelChange
-from bot.core.slash_commands import Command, Mistyped, parse_commands, without_commands
+from bot.core.slash_commands import Mistyped, SlashCommand, parse_commands, without_commands
 from bot.core.text.thread import Thread
 from bot.github import RepositoryClient
 from bot.github.errors import Gone
-from bot.github.models import Comment, Issue, IssueEvents, LabelEvent
+from bot.github.models import Comment, GitHubIssue, IssueEvents, LabelEvent
 from bot.services.classify.reading import digest
 from bot.store import issues
 from bot.store.issues import Facts
@@ -32,7 +32,7 @@ _parse_once = cached(LRUCache(10_000), key=digest, lock=threading.Lock())(parse_
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    issue: Issue
+    issue: GitHubIssue
     comments: Sequence[Comment]
     label_events: Sequence[LabelEvent]
     duplicate_of: int | None
@@ -60,7 +60,7 @@ class Snapshot:
     def label_changes(self) -> list[LabelChange]:
         return [LabelChange(event.name, event.added, event.actor == self.bot_login) for event in self.label_events]
 
-    def commands(self) -> list[tuple[Comment, Sequence[Command | Mistyped]]]:
+    def commands(self) -> list[tuple[Comment, Sequence[SlashCommand | Mistyped]]]:
         return [(c, parsed) for c in self.people_comments if c.author and (parsed := _parse_once(c.body))]
 
     def facts(self, repository: str) -> Facts:

@@ -7,7 +7,7 @@ from bot.repository_settings import Mode
 from bot.services.context import Context
 from bot.services.triage.snapshots import Snapshot
 from bot.store import actions
-from bot.store.actions import Deed
+from bot.store.actions import ActionKind
 from bot.store.database import Database
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
@@ -40,5 +40,5 @@ class Visit:
     def is_shadow(self) -> bool:
         return self.repository.settings.mode is Mode.SHADOW
 
-    async def log(self, issue: Issue, deed: Deed, detail: str = "") -> None:
-        await self.database.write(actions.add, issue, deed, detail, shadow=self.is_shadow)
+    async def log(self, issue: Issue, action_kind: ActionKind, detail: str = "") -> None:
+        await self.database.write(actions.add, issue, action_kind, detail, shadow=self.is_shadow)

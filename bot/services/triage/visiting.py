@@ -11,17 +11,17 @@ from bot.core.pipeline import Reading, Verdict
 from bot.core.slash_commands import Verb
 from bot.core.verdict import Match, Relation
 from bot.github.errors import Forbidden, Gone, Moved
-from bot.services.classify.classifier import Judge
+from bot.services.classify.classifier import Classifier
 from bot.services.context import Context
 from bot.services.repositories import installations
 from bot.services.runs import offer_run
 from bot.services.triage import commands, publishing
-from bot.services.triage.commands import Answer
+from bot.services.triage.commands import PendingReply
 from bot.services.triage.observing import forget, observe
 from bot.services.triage.visit import Hints, Visit
 from bot.store import actions, contents, issues, labels
-from bot.store.actions import Deed
-from bot.store.contents import Judgement
+from bot.store.actions import ActionKind
+from bot.store.contents import Classification
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
@@ -46,7 +46,7 @@ async def triage_issue(context: Context, repository: Repository, number: int, hi
         await commands.dismiss(visit, issue, answers)
         if not visit.snapshot.issue.locked and (await installations.confirm(context, repository)).is_served:
             raise
-        await visit.log(issue, Deed.BLOCKED, "the issue is locked, or its repository is read-only")
+        await visit.log(issue, ActionKind.BLOCKED, "the issue is locked, or its repository is read-only")
 
 
 async def revisit(context: Context, repository: Repository, number: int) -> None:
@@ -54,7 +54,7 @@ async def revisit(context: Context, repository: Repository, number: int) -> None
 
     def has_other_matches() -> bool:
         with context.database.reading() as connection:
-            judge = Judge.load(connection, context, repository)
+            judge = Classifier.load(connection, context, repository)
             issue = issues.numbered(connection, repository.id, [number])[number]
             stored = contents.get(connection, issue.id)
         if stored is None or stored.reading is None or stored.judgement is None:
@@ -65,11 +65,11 @@ async def revisit(context: Context, repository: Repository, number: int) -> None
         await triage_issue(context, repository, number, Hints())
 
 
-def _worth_naming(judgement: Judgement) -> list[Match]:
+def _worth_naming(judgement: Classification) -> list[Match]:
     return [replace(match, score=0) for match in judgement.matches if match.relation is not Relation.WEAK]
 
 
-async def _act(visit: Visit, issue: Issue, answers: Sequence[Answer]) -> None:
+async def _act(visit: Visit, issue: Issue, answers: Sequence[PendingReply]) -> None:
     if issue.watched and issue.handled_through and not answers:
         await visit.database.read(publishing.check_change_budget, visit.repository, issue)
     issue, verdict = await _judge(visit, issue.id, answers)
@@ -100,9 +100,9 @@ def _take_stock(connection: Connection, visit: Visit, issue: Issue, hints: Hints
     return issue if is_same else issues.change(connection, issue.id, **standing)
 
 
-async def _judge(visit: Visit, issue_id: int, answers: Sequence[Answer]) -> tuple[Issue, Verdict]:
-    def load(connection: Connection) -> tuple[Judge, Issue, contents.Contents | None]:
-        judge = Judge.load(connection, visit.context, visit.repository)
+async def _judge(visit: Visit, issue_id: int, answers: Sequence[PendingReply]) -> tuple[Issue, Verdict]:
+    def load(connection: Connection) -> tuple[Classifier, Issue, contents.Contents | None]:
+        judge = Classifier.load(connection, visit.context, visit.repository)
         return judge, issues.get(connection, issue_id), contents.get(connection, issue_id)
 
     judge, issue, stored = await visit.database.read(load)
@@ -117,11 +117,11 @@ async def _judge(visit: Visit, issue_id: int, answers: Sequence[Answer]) -> tupl
 def _plan(
     connection: Connection,
     visit: Visit,
-    judge: Judge,
+    judge: Classifier,
     issue: Issue,
     reading: Reading,
-    before: Judgement | None,
-    judgement: Judgement,
+    before: Classification | None,
+    judgement: Classification,
 ) -> Verdict:
     """Store the judgement, and mark the bot's own label changes as pending."""
     verdict = judge.save(connection, issue, reading, judgement)
@@ -139,8 +139,8 @@ def _plan(
         changes = {}
     if visit.is_shadow:
         for name, label in changes.items():
-            deed = Deed.LABELLED if label.state.is_present else Deed.UNLABELLED
-            actions.add(connection, issue, deed, name, shadow=True)
+            action_kind = ActionKind.LABELLED if label.state.is_present else ActionKind.UNLABELLED
+            actions.add(connection, issue, action_kind, name, shadow=True)
     else:
         labels.put_on_issues(connection, {issue.id: changes})
     return as_applied(verdict, on_issue | changes)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from bot.core.labels.ownership import IssueLabel
 from bot.store import labels
-from bot.store.actions import Deed
+from bot.store.actions import ActionKind
 from bot.store.schema import actions, issues
 
 
@@ -57,13 +57,13 @@ def changes_after(connection: Connection, revision: int, limit: int) -> list[Cha
 def _shadow_labels(connection: Connection, issue_ids: list[int]) -> dict[int, set[str]]:
     """After a person's decision, shadow mode also logs the labels that they chose. Those are not the bot's."""
     query = select(actions.c.issue_id, actions.c.kind, actions.c.detail).where(
-        actions.c.issue_id.in_(issue_ids), actions.c.shadow | (actions.c.kind == Deed.DECIDED)
+        actions.c.issue_id.in_(issue_ids), actions.c.shadow | (actions.c.kind == ActionKind.DECIDED)
     )
     found: defaultdict[int, set[str]] = defaultdict(set)
     decided = set()
     for issue_id, kind, detail in connection.execute(query.order_by(actions.c.issue_id, actions.c.at, actions.c.id)):
-        if kind == Deed.DECIDED:
+        if kind == ActionKind.DECIDED:
             decided.add(issue_id)
         elif issue_id not in decided:
-            found[issue_id] |= {detail} if kind == Deed.LABELLED else set()
+            found[issue_id] |= {detail} if kind == ActionKind.LABELLED else set()
     return found

@@ -7,8 +7,8 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, select
 
 from bot.store import labels
-from bot.store.actions import Deed
-from bot.store.contents import Judgement
+from bot.store.actions import ActionKind
+from bot.store.contents import Classification
 from bot.store.schema import actions, issue_contents, issues
 
 
@@ -61,9 +61,9 @@ def _select(connection: Connection, *conditions: ColumnElement[bool]) -> dict[in
     return listed
 
 
-def judgements(connection: Connection, ids: Sequence[int]) -> dict[int, Judgement]:
+def judgements(connection: Connection, ids: Sequence[int]) -> dict[int, Classification]:
     query = select(issue_contents.c.issue_id, issue_contents.c.judgement).where(issue_contents.c.issue_id.in_(ids))
-    return {id_: Judgement.model_validate_json(text) for id_, text in connection.execute(query) if text}
+    return {id_: Classification.model_validate_json(text) for id_, text in connection.execute(query) if text}
 
 
 def recent_decisions(connection: Connection, repository_id: int, limit: int) -> list[Decided]:
@@ -71,7 +71,7 @@ def recent_decisions(connection: Connection, repository_id: int, limit: int) -> 
     query = (
         select(actions.c.id, issues.c.number, actions.c.at, actions.c.detail, actions.c.actor)
         .join_from(actions, issues)
-        .where(actions.c.repository_id == repository_id, actions.c.kind == Deed.DECIDED)
+        .where(actions.c.repository_id == repository_id, actions.c.kind == ActionKind.DECIDED)
         .where(actions.c.undo.is_not(None), ~issues.c.erased)
     )
     return [Decided(*row) for row in connection.execute(query.order_by(actions.c.at.desc()).limit(limit))]

@@ -14,7 +14,7 @@ from bot.core.errors import UserError
 from bot.store.database import Database
 
 
-class Format(Enum):
+class SchemaAge(Enum):
     BLANK = auto()
     OLDER = auto()
     CURRENT = auto()
@@ -36,11 +36,11 @@ def upgrade(connection: Connection) -> None:
         raise UserError(f"The database was written by a newer crash-triage; upgrade this one. ({error})") from error
 
 
-def format_of(connection: Connection) -> Format:
+def format_of(connection: Connection) -> SchemaAge:
     found = MigrationContext.configure(connection).get_current_revision()
     latest, *earlier = (script.revision for script in ScriptDirectory.from_config(_config()).walk_revisions())
-    known = {None: Format.BLANK, latest: Format.CURRENT} | dict.fromkeys(earlier, Format.OLDER)
-    return known.get(found, Format.NEWER)
+    known = {None: SchemaAge.BLANK, latest: SchemaAge.CURRENT} | dict.fromkeys(earlier, SchemaAge.OLDER)
+    return known.get(found, SchemaAge.NEWER)
 
 
 def _config() -> Config:

@@ -9,41 +9,41 @@ from bot.core.comment import code
 from bot.core.comment.wording import counted
 from bot.services import tasks
 from bot.services.dashboard import reviewing
-from bot.services.dashboard.reviewing import Answer, Outcome, Proposal
+from bot.services.dashboard.reviewing import Proposal, ReviewAnswer, ReviewOutcome
 from bot.services.triage.decisions import RefusedError
 from bot.store import jobs
-from bot.web.dashboard.sessions import Notice
-from bot.web.dashboard.view import Model, View, parse
+from bot.web.dashboard.sessions import FlashMessage
+from bot.web.dashboard.view import PageView, TemplateContext, parse
 
 # Both keep a notice small enough for its cookie.
 MOST_AT_ONCE = 100
 LONGEST_REFUSAL = 200
 
-RowId = Annotated[int, Field(gt=0, lt=2**63)]
-LabelName = Annotated[str, StringConstraints(strip_whitespace=True, max_length=50)]  # GitHub's limit.
+IdField = Annotated[int, Field(gt=0, lt=2**63)]
+LabelField = Annotated[str, StringConstraints(strip_whitespace=True, max_length=50)]  # GitHub's limit.
 
 
 class AnswerForm(BaseModel):
-    answer: Answer
+    answer: ReviewAnswer
     item: list[Json[Proposal]]
-    label: LabelName = ""
+    label: LabelField = ""
 
 
 class UndoForm(BaseModel):
-    action: list[RowId] = Field(min_length=1, max_length=2 * MOST_AT_ONCE)
+    action: list[IdField] = Field(min_length=1, max_length=2 * MOST_AT_ONCE)
 
 
 class ComponentForm(BaseModel):
     do: Literal["map", "create", "unmap"]
     component: str = Field(min_length=1, max_length=200)
-    label: LabelName = ""
+    label: LabelField = ""
 
 
 class RetryForm(BaseModel):
-    job: RowId | None = None  # None: all of the repository's.
+    job: IdField | None = None  # None: all of the repository's.
 
 
-async def answer(view: View) -> Notice:
+async def answer(view: PageView) -> FlashMessage:
     form = await _form(view, AnswerForm, repeated="item")
     if not 0 < len(form.item) <= MOST_AT_ONCE:
         raise RefusedError(f"Select between 1 and {MOST_AT_ONCE} issues.")
@@ -54,39 +54,39 @@ async def answer(view: View) -> Notice:
     if len(outcome.refusals) > 1:
         problem += f" {counted(len(outcome.refusals) - 1, 'other issue')} could not be changed either."
     done = _what_was_done(form, outcome) if outcome.changed else "" if problem else "That was already so."
-    return Notice(done, problem, outcome.action_ids)
+    return FlashMessage(done, problem, outcome.action_ids)
 
 
-async def undo(view: View) -> Notice:
+async def undo(view: PageView) -> FlashMessage:
     form = await _form(view, UndoForm, repeated="action")
     numbers = await reviewing.undo(view.context, view.repository, form.action, view.viewer.login)
-    return Notice(f"Undone on {_issues(numbers)}.")
+    return FlashMessage(f"Undone on {_issues(numbers)}.")
 
 
-async def map_component(view: View) -> Notice:
+async def map_component(view: PageView) -> FlashMessage:
     form = await _form(view, ComponentForm)
     label = None if form.do == "unmap" else form.label
     if label == "":
         raise RefusedError("Type the label's name.")
     await reviewing.map_component(view.context, view.repository, form.component, label, create=form.do == "create")
-    return Notice(f"{code(form.component)} now gets {code(label) if label else 'its usual label, if any'}.")
+    return FlashMessage(f"{code(form.component)} now gets {code(label) if label else 'its usual label, if any'}.")
 
 
-async def retry_jobs(view: View) -> Notice:
+async def retry_jobs(view: PageView) -> FlashMessage:
     form = await _form(view, RetryForm)
     queued = await view.context.database.write_rows(jobs.retry, tasks.group_of(view.repository), form.job)
-    return Notice(f"{counted(queued, 'job')} queued again.")
+    return FlashMessage(f"{counted(queued, 'job')} queued again.")
 
 
-async def _form(view: View, model: type[Model], repeated: str = "") -> Model:
+async def _form(view: PageView, model: type[TemplateContext], repeated: str = "") -> TemplateContext:
     sent = await view.request.post()
     return parse(model, {**sent, repeated: sent.getall(repeated, [])})
 
 
-def _what_was_done(form: AnswerForm, outcome: Outcome) -> str:
+def _what_was_done(form: AnswerForm, outcome: ReviewOutcome) -> str:
     first, issues = outcome.changed[0], _issues([proposal.number for proposal in outcome.changed])
-    is_accepted = form.answer is Answer.ACCEPT
-    if form.answer is Answer.CHANGE:
+    is_accepted = form.answer is ReviewAnswer.ACCEPT
+    if form.answer is ReviewAnswer.CHANGE:
         return f"Labelled {issues} {code(form.label)}."
     if len(outcome.changed) > 1:
         return f"{'Accepted' if is_accepted else 'Rejected'} on {issues}."

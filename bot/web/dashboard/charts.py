@@ -17,7 +17,7 @@ SPARK_STEP, SPARK_HEIGHT = 7, 20
 LEAST_PEAK = 3  # So that a lone report does not look like a surge.
 
 
-class Piece(NamedTuple):
+class BarSegment(NamedTuple):
     """Part of a bar. Measures are percentages of the plot, from its top left, so a chart fits any width."""
 
     series: int
@@ -28,7 +28,7 @@ class Piece(NamedTuple):
 class Bar(NamedTuple):
     x: float
     width: float
-    pieces: list[Piece]
+    pieces: list[BarSegment]
     description: str
     date: str | None  # For the axis.
 
@@ -74,9 +74,9 @@ def _grid_levels(peak: int) -> range:
     return range(0, max(peak, LEAST_PEAK) + step, step)
 
 
-def _stack(column: Sequence[int], top: int) -> list[Piece]:
+def _stack(column: Sequence[int], top: int) -> list[BarSegment]:
     return [
-        Piece(series, round(100 - 100 * sum(column[: series + 1]) / top, 2), round(100 * number / top, 2))
+        BarSegment(series, round(100 - 100 * sum(column[: series + 1]) / top, 2), round(100 * number / top, 2))
         for series, number in enumerate(column)
         if number
     ]

@@ -14,12 +14,12 @@ from bot.store.dashboard.selection import Page
 from bot.store.repositories import Repository
 from bot.web.dashboard import downloads
 from bot.web.dashboard.downloads import Table, columns_of, download
-from bot.web.dashboard.view import View
+from bot.web.dashboard.view import PageView
 
 _RATES = ("precision", "coverage")
 
 
-async def health_page(view: View) -> web.Response:
+async def health_page(view: PageView) -> web.Response:
     accuracy = await view.ask(measure_accuracy)
     page = Page.cut(accuracy.labels, view.filter)
     if downloads.is_wanted(view.request):

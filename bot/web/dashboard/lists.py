@@ -17,7 +17,7 @@ from bot.store.dashboard.rows import IssueRow
 from bot.store.dashboard.selection import Page
 from bot.web.dashboard import downloads
 from bot.web.dashboard.downloads import Table, columns_of, download
-from bot.web.dashboard.view import View, filter_of, not_found, render
+from bot.web.dashboard.view import PageView, filter_of, not_found, render
 
 RECENT_DECISIONS = 5
 _REPOSITORY_COLUMNS = ("name", "private", "issues", "open_failures", "waiting")
@@ -25,7 +25,7 @@ _FAILURE_COLUMNS = ("signature", "kind", "message", "culprit", "running_pass", "
 _QUESTION_COLUMNS = ("question", "label", "confidence", "likely_duplicate_of", "evidence")
 
 
-async def repositories_page(request: web.Request, views: list[View]) -> web.Response:
+async def repositories_page(request: web.Request, views: list[PageView]) -> web.Response:
     chosen = filter_of(request)
     records = [
         {"name": view.repository.name, "private": view.repository.private} | asdict(await view.ask(Board.outline))
@@ -36,7 +36,7 @@ async def repositories_page(request: web.Request, views: list[View]) -> web.Resp
     return await render(request, "home.html", page=Page(records, len(views)), filter=chosen)
 
 
-async def labels_page(view: View) -> web.Response:
+async def labels_page(view: PageView) -> web.Response:
     overview = await view.ask(components.overview, view.filter)
     page = Page.cut(overview.rows, view.filter)
     if downloads.is_wanted(view.request):
@@ -46,7 +46,7 @@ async def labels_page(view: View) -> web.Response:
     return await view.render("labels.html", overview=overview, page=page, label_names=await label_names(view))
 
 
-async def review_page(view: View) -> web.Response:
+async def review_page(view: PageView) -> web.Response:
     database, repository = view.context.database, view.repository
     queue = await view.ask(selection.review_queue, view.filter)
     items = await database.read(cases.review_items, view.context, repository, queue.page.items)
@@ -62,7 +62,7 @@ async def review_page(view: View) -> web.Response:
     )
 
 
-async def groups_page(view: View) -> web.Response:
+async def groups_page(view: PageView) -> web.Response:
     found = await view.ask(groups.crash_groups, view.filter)
     numbers = [group.latest for group in found.page.items]
     latest = await view.context.database.read(rows.numbered, view.repository.id, numbers)
@@ -75,7 +75,7 @@ async def groups_page(view: View) -> web.Response:
     return await view.render("groups.html", page=page, came_back=found.came_back)
 
 
-async def group_page(view: View) -> web.Response:
+async def group_page(view: PageView) -> web.Response:
     """A group is addressed by any of its issues, since a signature changes with the rules that read it."""
 
     def query(board: Board) -> tuple[Group, Page[int], Timeline]:
@@ -91,16 +91,16 @@ async def group_page(view: View) -> web.Response:
     return await _list_issues(view, ids, "group.html", group=group, latest=latest[group.latest], timeline=timeline)
 
 
-async def issues_page(view: View) -> web.Response:
+async def issues_page(view: PageView) -> web.Response:
     ids = await view.ask(selection.issue_page, view.filter)
     return await _list_issues(view, ids, "issues.html", label_names=await label_names(view))
 
 
-async def label_names(view: View) -> list[str]:
+async def label_names(view: PageView) -> list[str]:
     return sorted((await view.context.database.read(labels.of_tracker, view.repository.id)).names, key=str.lower)
 
 
-async def _list_issues(view: View, ids: Page[int], template: str, **values: Any) -> web.Response:
+async def _list_issues(view: PageView, ids: Page[int], template: str, **values: Any) -> web.Response:
     listed = list((await view.context.database.read(rows.with_ids, ids.items)).values())
     if downloads.is_wanted(view.request):
         return download(view.request, Table("issues", columns_of(IssueRow), list(map(asdict, listed)), ids.total))

@@ -5,12 +5,12 @@ from ipaddress import ip_address
 from aiohttp import web
 from yarl import URL
 
-from bot.server_settings import Settings
+from bot.server_settings import ServerSettings
 
 _PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
 
 
-def is_local(request: web.Request, settings: Settings) -> bool:
+def is_local(request: web.Request, settings: ServerSettings) -> bool:
     """A proxy connects from loopback too, and so does a remote page whose name was pointed at it."""
     if any(name.lower().startswith(_PROXY_HEADERS) for name in request.headers):
         return False

@@ -11,7 +11,7 @@ from bot.services.classify import classifier
 from bot.services.dashboard import cases
 from bot.store.dashboard import groups
 from bot.web.dashboard.lists import label_names
-from bot.web.dashboard.view import View, not_found, parse
+from bot.web.dashboard.view import PageView, not_found, parse
 
 
 class Pasted(BaseModel):
@@ -19,7 +19,7 @@ class Pasted(BaseModel):
     body: str = ""
 
 
-async def issue_page(view: View) -> web.Response:
+async def issue_page(view: PageView) -> web.Response:
     number = int(view.request.match_info["number"])
     case = await view.context.database.read(cases.open_case, view.context, view.repository, number)
     if case is None:
@@ -28,11 +28,11 @@ async def issue_page(view: View) -> web.Response:
     return await view.render("issue.html", case=case, group=found and found[0], label_names=await label_names(view))
 
 
-async def try_page(view: View) -> web.Response:
+async def try_page(view: PageView) -> web.Response:
     return await view.render("try.html", pasted=Pasted(), verdict=None)
 
 
-async def try_report(view: View) -> web.Response:
+async def try_report(view: PageView) -> web.Response:
     pasted = parse(Pasted, dict(await view.request.post()))
     verdict = await classifier.preview(view.context, view.repository, Thread(pasted.title, pasted.body))
     found = await view.context.database.read(cases.candidates, view.repository, verdict.matches)

@@ -22,9 +22,9 @@ from bot.store.database import StoreUnavailableError
 from bot.web.dashboard import changes, health, lists, reports, templating
 from bot.web.dashboard.access import Gate, SignedOutError
 from bot.web.dashboard.headers import protect
-from bot.web.dashboard.sessions import Notice, check_csrf, cookie_storage, leave_notice
+from bot.web.dashboard.sessions import FlashMessage, check_csrf, cookie_storage, leave_notice
 from bot.web.dashboard.signin import CALLBACK_PATH, SIGN_IN_PATH, SIGN_OUT_PATH, SignInPages, own_path
-from bot.web.dashboard.view import VIEWER, View, not_found, path_of, render
+from bot.web.dashboard.view import VIEWER, PageView, not_found, path_of, render
 
 REPOSITORY = "/repos/{owner}/{name}"
 NUMBER = "{number:[0-9]{1,9}}"
@@ -122,7 +122,7 @@ class Dashboard:
         readable = list(filter(viewer.can_read, await self._context.database.read(repositories.everything)))
         if len(readable) == 1 and not request.query:
             raise web.HTTPFound(path_of(readable[0].name))
-        views = [View(request, self._context, self._ledgers, repository) for repository in readable]
+        views = [PageView(request, self._context, self._ledgers, repository) for repository in readable]
         return await lists.repositories_page(request, views)
 
     async def _missing(self, request: web.Request) -> web.Response:
@@ -131,22 +131,24 @@ class Dashboard:
             raise web.HTTPFound(request.rel_url.with_path(request.path.rstrip("/"), keep_query=True))
         raise not_found()
 
-    async def _read(self, page: Callable[[View], Awaitable[web.Response]], request: web.Request) -> web.Response:
+    async def _read(self, page: Callable[[PageView], Awaitable[web.Response]], request: web.Request) -> web.Response:
         return await page(await self._view(request))
 
-    async def _change(self, change: Callable[[View], Awaitable[Notice]], request: web.Request) -> web.Response:
+    async def _change(
+        self, change: Callable[[PageView], Awaitable[FlashMessage]], request: web.Request
+    ) -> web.Response:
         view = await self._view(request)
         if not view.viewer.can_change(view.repository):
             raise web.HTTPForbidden(text="Changes need the triage role or higher in this repository on GitHub.")
         try:
             notice = await change(view)
         except (RefusedError, GitHubError) as refusal:
-            notice = Notice(problem=str(refusal)[: changes.LONGEST_REFUSAL])
+            notice = FlashMessage(problem=str(refusal)[: changes.LONGEST_REFUSAL])
         self._wake_worker()
         leave_notice(await get_session(request), notice)
         raise web.HTTPSeeOther(own_path(str((await request.post()).get("back")), view.base) or view.base)
 
-    async def _view(self, request: web.Request) -> View:
+    async def _view(self, request: web.Request) -> PageView:
         viewer = request[VIEWER] = await self._gate.identify(request)
         if request.method == "POST":
             await check_csrf(request)
@@ -154,7 +156,7 @@ class Dashboard:
         repository = await self._context.database.read(repositories.named, name)
         if repository is None or not viewer.can_read(repository):
             raise not_found()
-        return View(request, self._context, self._ledgers, repository)
+        return PageView(request, self._context, self._ledgers, repository)
 
 
 async def _problem(request: web.Request, status: int, text: str) -> web.Response:

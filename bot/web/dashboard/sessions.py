@@ -10,14 +10,14 @@ from aiohttp import web
 from aiohttp_session import Session, get_session
 from aiohttp_session.cookie_storage import EncryptedCookieStorage
 
-from bot.server_settings import Settings
+from bot.server_settings import ServerSettings
 
 LIFETIME = timedelta(hours=8)  # That of GitHub's user tokens.
 KEY_BYTES = 32
 
 
 @dataclass(frozen=True, slots=True)
-class Notice:
+class FlashMessage:
     """The result of a change, for the page that follows it."""
 
     done: str = ""
@@ -25,7 +25,7 @@ class Notice:
     undo: list[int] = field(default_factory=list)
 
 
-def cookie_storage(settings: Settings) -> EncryptedCookieStorage:
+def cookie_storage(settings: ServerSettings) -> EncryptedCookieStorage:
     """The key comes from the client secret, so every process reads every other's cookies, and a new secret ends all."""
     # The library's own way of storing things on a request, which aiohttp would warn the operator about.
     warnings.filterwarnings("ignore", category=web.NotAppKeyWarning, module="aiohttp_session")
@@ -58,9 +58,9 @@ def is_same_secret(sent: object, kept: str | None) -> bool:
     return kept is not None and isinstance(sent, str) and sent.isascii() and secrets.compare_digest(sent, kept)
 
 
-def leave_notice(session: Session, notice: Notice) -> None:
+def leave_notice(session: Session, notice: FlashMessage) -> None:
     session["notice"] = asdict(notice)
 
 
-def take_notice(session: Session) -> Notice | None:
-    return Notice(**session.pop("notice")) if "notice" in session else None
+def take_notice(session: Session) -> FlashMessage | None:
+    return FlashMessage(**session.pop("notice")) if "notice" in session else None

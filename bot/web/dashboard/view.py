@@ -23,13 +23,13 @@ from bot.web.dashboard.sessions import csrf_token, take_notice
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Model = TypeVar("Model", bound=BaseModel)
+TemplateContext = TypeVar("TemplateContext", bound=BaseModel)
 
 VIEWER = web.RequestKey("viewer", Viewer)
 
 
 @dataclass
-class View:
+class PageView:
     request: web.Request
     context: Context
     ledgers: Ledgers
@@ -83,7 +83,7 @@ def filter_of(request: web.Request) -> Filter:
     return parse(Filter, {name: value for name, value in request.query.items() if value})
 
 
-def parse(model: type[Model], values: Mapping[str, Any]) -> Model:
+def parse(model: type[TemplateContext], values: Mapping[str, Any]) -> TemplateContext:
     try:
         return model.model_validate(values)
     except ValidationError as error:

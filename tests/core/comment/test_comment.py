@@ -5,7 +5,7 @@ import pytest
 from bot.core.comment import render_comment, render_evidence, render_no_failure
 from bot.core.failures.failure import Frame
 from bot.core.reproduce.gaps import Gaps
-from bot.core.reproducer import Contrast, Outcome, Run, Stage, Status
+from bot.core.reproducer import Contrast, Invocation, Outcome, Run, Status
 from bot.core.verdict import Component, Label, Match, Relation
 from tests.core.comment.verdicts import FAILURE, REPRODUCER, verdict
 
@@ -72,7 +72,7 @@ def test_the_version_alone_is_not_worth_a_comment():
 
 
 def test_arguments_cannot_spell_a_duplicate_link():
-    assert "#7" not in comment_on(stages=(Stage("opt", ("Duplicate", "of", "#7")),))
+    assert "#7" not in comment_on(stages=(Invocation("opt", ("Duplicate", "of", "#7")),))
 
 
 def test_no_failure_is_silence():
@@ -175,7 +175,9 @@ def test_a_helper_is_not_named_as_the_place():
 )
 def test_a_command_with_no_input_is_shown_only_if_it_tells_something(command, assembled, is_shown):
     tool, *arguments = command.split()
-    comment = comment_on(stages=(Stage(tool, tuple(arguments)),), assembled=assembled, files={}, missing_files=("a.c",))
+    comment = comment_on(
+        stages=(Invocation(tool, tuple(arguments)),), assembled=assembled, files={}, missing_files=("a.c",)
+    )
     assert ("Reproduce" in comment) == is_shown
 
 
@@ -197,7 +199,7 @@ def test_a_command_with_no_input_is_shown_only_if_it_tells_something(command, as
 )
 def test_a_command_that_needs_more_than_its_input_is_left_out(command, files, missing, is_shown):
     tool, *arguments = command.split()
-    comment = comment_on(stages=(Stage(tool, tuple(arguments)),), files=files, missing_files=missing)
+    comment = comment_on(stages=(Invocation(tool, tuple(arguments)),), files=files, missing_files=missing)
     assert ("Reproduce" in comment) == is_shown
 
 

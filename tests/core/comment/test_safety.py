@@ -12,7 +12,7 @@ from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.labels import Labeller
 from bot.core.pipeline import Verdict, read
 from bot.core.reproduce.gaps import Gaps
-from bot.core.reproducer import Contrast, Outcome, Reproducer, Run, Stage, Status
+from bot.core.reproducer import Contrast, Invocation, Outcome, Reproducer, Run, Status
 from bot.core.rules import Rules
 from bot.core.text.thread import Thread
 from bot.core.verdict import Component, Label, Match, Relation
@@ -60,7 +60,7 @@ def verdict_full_of(texts, kind=Kind.ASSERTION, status=Status.CONFIRMED, count=1
     )
     run = Run(status, text(), versions={text(): Outcome.FAILS, "1": Outcome.PASSES}, different_failure=text())
     reproducer = Reproducer(
-        (Stage("opt", (text(),) * count, (("XLA_FLAGS", text()),)),),
+        (Invocation("opt", (text(),) * count, (("XLA_FLAGS", text()),)),),
         {text(): text()},
         (text(),) * count,
         run=run,

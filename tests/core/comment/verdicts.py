@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.pipeline import Verdict, read
 from bot.core.reproduce.gaps import Gaps
-from bot.core.reproducer import Reproducer, Stage
+from bot.core.reproducer import Invocation, Reproducer
 from bot.core.rules import Rules
 from bot.core.text.thread import Thread
 
@@ -20,7 +20,7 @@ FAILURE = Failure(
         Frame("mlir::Folder<mlir::Op<int>>::fold", "Folder.cpp"),
     ),
 )
-REPRODUCER = Reproducer((Stage("mlir-opt", ("a.mlir", "--canonicalize")),), {"a.mlir": "module {}\n"})
+REPRODUCER = Reproducer((Invocation("mlir-opt", ("a.mlir", "--canonicalize")),), {"a.mlir": "module {}\n"})
 
 
 def verdict(failure=FAILURE, reproducer=None, components=(), labels=(), matches=(), gaps=None, others=()):

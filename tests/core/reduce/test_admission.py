@@ -4,13 +4,13 @@ import pytest
 
 from bot.core.reduce.admission import admit, listed_passes
 from bot.core.reduce.case import MAX_INPUT_CHARACTERS, obstacle, read_case
-from bot.core.reproducer import Reproducer, Stage
+from bot.core.reproducer import Invocation, Reproducer
 
 PASSES = {"cse", "snapshot-op-locations", "nvvm-attach-target"}
 
 
 def reproducer(line, files=None):
-    stages = (Stage(words[0], tuple(words[1:])) for words in map(shlex.split, line.split("|")))
+    stages = (Invocation(words[0], tuple(words[1:])) for words in map(shlex.split, line.split("|")))
     return Reproducer(tuple(stages), files or {"in": "", "a.h": ""})
 
 

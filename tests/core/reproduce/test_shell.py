@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.reproduce import command_line, script
-from bot.core.reproducer import Reproducer, Stage
+from bot.core.reproducer import Invocation, Reproducer
 from tests.support import needs
 from tests.support.hostile import hostile_text
 
@@ -36,13 +36,13 @@ def visible(text):
 def test_writes_the_input_and_passes_the_arguments_exactly():
     arguments = ("a.mlir", "--pass-pipeline=builtin.module(cse, tile{sizes=1,2 name='x'})", "-passes=a<b;c>")
     source = 'func.func @f() {\n\t"x.y"() {a = "$HOME `id` \\0A"} : () -> ()\nEOF\n}\n'
-    reproducer = Reproducer((Stage("mlir-opt", arguments, (("XLA_FLAGS", "--a --b"),)),), {"a.mlir": source})
+    reproducer = Reproducer((Invocation("mlir-opt", arguments, (("XLA_FLAGS", "--a --b"),)),), {"a.mlir": source})
     assert paste(script(reproducer)) == (["--a --b", *arguments], {"work/a.mlir": source.encode()})
 
 
 @given(st.lists(hostile_text, max_size=3), hostile_text, hostile_text, hostile_text)
 def test_no_text_becomes_a_command_or_leaves_the_folder(arguments, variable, name, source):
-    reproducer = Reproducer((Stage("mlir-opt", tuple(arguments), (("XLA_FLAGS", variable),)),), {name: source})
+    reproducer = Reproducer((Invocation("mlir-opt", tuple(arguments), (("XLA_FLAGS", variable),)),), {name: source})
     words, files = paste(script(reproducer))
     assert list(map(visible, words)) == list(map(visible, [variable, *arguments]))
     [(path, content)] = files.items()
@@ -54,10 +54,10 @@ def test_no_text_becomes_a_command_or_leaves_the_folder(arguments, variable, nam
 
 @pytest.mark.parametrize("line", ["EOF", "E\tOF", "E\x01OF"])
 def test_the_delimiter_survives_a_terminal_that_eats_control_characters(line):
-    block = script(Reproducer((Stage("mlir-opt"),), {"a.mlir": f"{line}\ntouch pwned\n"}))
+    block = script(Reproducer((Invocation("mlir-opt"),), {"a.mlir": f"{line}\ntouch pwned\n"}))
     assert list(paste(block.replace("\t", ""))[1]) == ["work/a.mlir"]
 
 
 def test_a_pipe_is_one_line():
-    stages = (Stage("opt", ("-S", "a.ll")), Stage("llc", ("-O2",)))
+    stages = (Invocation("opt", ("-S", "a.ll")), Invocation("llc", ("-O2",)))
     assert command_line(Reproducer(stages)) == "opt -S a.ll | llc -O2"

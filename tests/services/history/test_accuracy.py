@@ -2,7 +2,7 @@ from bot.core.pipeline import Verdict, read
 from bot.core.rules import Rules
 from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Match, Relation
-from bot.services.history.accuracy import Accuracy, LabelTally
+from bot.services.history.accuracy import LabelTally, ReplayAccuracy
 from bot.services.history.exports import ExportedIssue
 from bot.services.history.replay import Replayed
 from tests.support.entries import FOLD, SPECIFIC, crash_log
@@ -16,7 +16,7 @@ def result(number, given=(), guess=None, apply=False, duplicate_of=None, matches
 
 
 def tally(*results):
-    accuracy = Accuracy([each.issue for each in results], lambda name: name != "bug")
+    accuracy = ReplayAccuracy([each.issue for each in results], lambda name: name != "bug")
     for each in results:
         accuracy.add(each)
     return accuracy

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from bot.core.comment.markers import TRIAGE_MARKER
 from bot.core.labels.model import LabelModel
 from bot.core.labels.ownership import LabelState
-from bot.core.slash_commands import Command, Verb
+from bot.core.slash_commands import SlashCommand, Verb
 from bot.services.triage import decisions
 from bot.services.triage.publishing import MAX_CHANGES
 from bot.services.triage.snapshots import MAX_COMMENT_CHARACTERS
@@ -276,7 +276,7 @@ async def test_a_decision_about_a_label_that_has_since_been_deleted_is_dropped(b
     issue.label("bug")
     await bot.settle()
     repository = bot.repository(repo)
-    unlabel = Command(Verb.UNLABEL, labels=("bug",))
+    unlabel = SlashCommand(Verb.UNLABEL, labels=("bug",))
     action = await bot.database.write(decisions.decide, repository, bot.stored(repo, issue), unlabel, "tess")
     repo.delete_label("bug")
     await bot.settle()

@@ -12,7 +12,7 @@ from bot.services.classify.labellers import Labellers
 from bot.services.history.exports import ExportedIssue
 from bot.services.history.importing import import_issues
 from bot.store import actions, counters, issues, labels, repositories
-from bot.store.actions import Deed
+from bot.store.actions import ActionKind
 from bot.store.counters import Counter
 from bot.store.dashboard import ledger, rows
 from bot.store.dashboard.accuracy import measure_accuracy
@@ -159,7 +159,7 @@ def test_accuracy_counts_applied_labels_and_shadow_modes(tracker):
         labels.put_on_issues(connection, {7: {"mlir:tosa": IssueLabel(LabelState.APPLIED, was_applied=True)}})
         labels.put_on_issues(connection, {3: {"mlir:tosa": IssueLabel(LabelState.REMOVED, was_applied=True)}})
         for number in (1, 2, 4):  # Agreed with, passed over, and not yet looked at.
-            actions.add(connection, issues.get(connection, number), Deed.LABELLED, "mlir:vector", shadow=True)
+            actions.add(connection, issues.get(connection, number), ActionKind.LABELLED, "mlir:vector", shadow=True)
         issues.touch(connection, [1, 2, 3, 4, 7])
     accuracy = tracker.ask(measure_accuracy)
     assert [(s.label, s.applied, s.precision, s.coverage) for s in [*accuracy.labels, accuracy.overall]] == [

@@ -22,7 +22,7 @@ _CYCLE_SHARE = 0.75
 
 
 @dataclass(frozen=True, slots=True)
-class Stack:
+class CulpritStack:
     frames: tuple[Frame, ...] = ()
     cycle: frozenset[str] = frozenset()  # The functions of an endless recursion, whose top frame is arbitrary.
     handlers: tuple[str, ...] = ()  # They show how the program ended.
@@ -54,7 +54,7 @@ class _Walk:
         return len(self.kept) <= _MOST_NAMELESS_HANDLERS and not any(frame.function for frame in self.kept.values())
 
 
-def select_frames(raw_frames: Iterable[RawFrame], noise_frames: tuple[str, ...] = ()) -> Stack:
+def select_frames(raw_frames: Iterable[RawFrame], noise_frames: tuple[str, ...] = ()) -> CulpritStack:
     """Drop handler, helper and driver frames, and repeats."""
     walk = _Walk()
     handlers = []
@@ -80,7 +80,7 @@ def select_frames(raw_frames: Iterable[RawFrame], noise_frames: tuple[str, ...] 
         is_signal_delivered |= is_systems
         if len(walk.kept) == MAX_FRAMES:
             break
-    return Stack(tuple(map(_tidy, walk.kept.values() or walk.dropped[:1])), _cycle(walk.turns), tuple(handlers))
+    return CulpritStack(tuple(map(_tidy, walk.kept.values() or walk.dropped[:1])), _cycle(walk.turns), tuple(handlers))
 
 
 def _role(frame: RawFrame, module: str, noise_frames: tuple[str, ...]) -> Role:

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from bot.core.failures.frames import formats
-from bot.core.failures.frames.formats import Format, RawFrame
+from bot.core.failures.frames.formats import RawFrame, TraceFormat
 from bot.core.plugins import declared_in
 from bot.core.text.patterns import any_of
 
@@ -27,7 +27,7 @@ class _FrameLine(NamedTuple):
     start: int
     end: int
     number: int | None
-    format: Format
+    format: TraceFormat
 
 
 @dataclass(slots=True)
@@ -46,7 +46,7 @@ class Trace:
         return self.lines[-1].end
 
     @property
-    def format(self) -> Format:
+    def format(self) -> TraceFormat:
         return self.lines[0].format
 
     @property
@@ -61,7 +61,7 @@ class Trace:
 
 
 @cache
-def known_formats() -> tuple[Format, ...]:
+def known_formats() -> tuple[TraceFormat, ...]:
     return declared_in(formats, "FORMATS")
 
 

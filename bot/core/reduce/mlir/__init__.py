@@ -5,7 +5,7 @@ from functools import partial
 
 from bot.core.reduce.drafts import Draft
 from bot.core.reduce.mlir import removals, simplifications
-from bot.core.reduce.mlir.change import Change, apply
+from bot.core.reduce.mlir.change import Rewrite, apply
 from bot.core.reduce.mlir.generic import parse, render
 from bot.core.reduce.mlir.ir import Op
 
@@ -23,11 +23,11 @@ CHANGES = (
 )
 
 
-def _changed(module: Op, change: Change) -> str:
+def _changed(module: Op, change: Rewrite) -> str:
     return render(apply(module, change))
 
 
-def _reduce(changes: Callable[[Op], Iterator[Change]], text: str) -> Iterator[Draft[str]]:
+def _reduce(changes: Callable[[Op], Iterator[Rewrite]], text: str) -> Iterator[Draft[str]]:
     module = parse(text)
     return (partial(_changed, module, change) for change in changes(module))
 

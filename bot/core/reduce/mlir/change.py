@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from bot.core.reduce.mlir.generic import type_list
-from bot.core.reduce.mlir.ir import Block, Op, Value
+from bot.core.reduce.mlir.ir import BasicBlock, Op, Value
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Rewrite:
     """A value that loses its definition leaves its function's `return`, and elsewhere becomes an argument."""
 
     replacements: Mapping[Op, tuple[Op, ...]] = field(default_factory=dict)  # What stands in each op's place.
@@ -17,7 +17,7 @@ class Change:
     prune: bool = False  # Drop the arguments that are left unused.
 
 
-def apply(module: Op, change: Change) -> Op:
+def apply(module: Op, change: Rewrite) -> Op:
     return _Editor(module, change).edit(module)
 
 
@@ -41,7 +41,7 @@ def used_values(op: Op) -> dict[Value, None]:
 
 
 class _Editor:
-    def __init__(self, module: Op, change: Change) -> None:
+    def __init__(self, module: Op, change: Rewrite) -> None:
         self.change = change
         self.was_used = used_values(module) if change.keep_alive else {}
 
@@ -53,7 +53,7 @@ class _Editor:
         op = replace(op, regions=tuple(tuple(map(self._edit_block, region)) for region in op.regions))
         return self._mend(op) if op.is_function else op
 
-    def _edit_block(self, block: Block) -> Block:
+    def _edit_block(self, block: BasicBlock) -> BasicBlock:
         ops = (new for op in block.ops for new in self.change.replacements.get(op, (op,)))
         return replace(block, ops=tuple(map(self.edit, ops)))
 
@@ -91,7 +91,7 @@ def is_return(op: Op) -> bool:
     return "return" in op.name.partition(".")[2].lower()
 
 
-def _exits(function: Op) -> list[Block]:
+def _exits(function: Op) -> list[BasicBlock]:
     return [block for block in function.regions[0] if block.ops and is_return(block.ops[-1])]
 
 

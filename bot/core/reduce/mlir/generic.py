@@ -4,7 +4,7 @@ from collections import ChainMap
 from collections.abc import Iterable, Iterator, Sequence
 
 from bot.core.reduce.brackets import split_outside
-from bot.core.reduce.mlir.ir import Block, Op, Region, Value
+from bot.core.reduce.mlir.ir import BasicBlock, Op, Region, Value
 
 MAX_DEPTH = 64
 OPEN_REGIONS, NEXT_REGION, CLOSE_REGIONS = " ({", "}, {", "})"
@@ -74,7 +74,7 @@ class _Reader:
             if line and not line.startswith("//"):
                 blocks[-1][2].append(self.op(line))
         self.scope = self.scope.parents
-        return tuple(Block(label, arguments, tuple(ops)) for label, arguments, ops in blocks), line
+        return tuple(BasicBlock(label, arguments, tuple(ops)) for label, arguments, ops in blocks), line
 
     def _use(self, name: str, type_: str) -> Value:
         return self.scope.get(name) or self.awaited.setdefault(name, Value(type_))
@@ -111,7 +111,7 @@ def _render(op: Op, names: dict[Value, str]) -> str:
     def listed(values: Sequence[Value]) -> str:
         return ", ".join(names.setdefault(value, f"%{len(names)}") for value in values)
 
-    def block(block: Block) -> str:
+    def block(block: BasicBlock) -> str:
         arguments = ", ".join(f"{listed([value])}: {value.type}" for value in block.arguments)
         return f"{block.label}({arguments}): " + "\n".join(_render(child, names) for child in block.ops) + "\n"
 

@@ -10,13 +10,13 @@ class Value:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Block:
+class BasicBlock:
     label: str
     arguments: tuple[Value, ...]
     ops: tuple["Op", ...]
 
 
-Region = tuple[Block, ...]
+Region = tuple[BasicBlock, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -30,7 +30,7 @@ class Op:
     regions: tuple[Region, ...] = ()
 
     @property
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[BasicBlock]:
         return (block for region in self.regions for block in region)
 
     @property
@@ -51,7 +51,7 @@ class Op:
         for child in self.children:
             yield from child.walk()
 
-    def body(self, block: Block) -> tuple["Op", ...]:
+    def body(self, block: BasicBlock) -> tuple["Op", ...]:
         """The ops of one of its blocks, without the terminator."""
         last = block.ops[-1] if block.ops else None
         terminated = last and not (last.results or last.regions or self.name.endswith("module"))

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from bot.core.reduce.drafts import chunks
-from bot.core.reduce.mlir.change import Change, is_return
-from bot.core.reduce.mlir.ir import Block, Op, Region, Value
+from bot.core.reduce.mlir.change import Rewrite, is_return
+from bot.core.reduce.mlir.ir import BasicBlock, Op, Region, Value
 
 MAX_OPS_TRIED_ALONE = 60
 NEIGHBOURS = 3
@@ -18,15 +18,15 @@ def _levels(module: Op) -> Iterator[list[Op]]:
         yield parents
 
 
-def lone_symbols(module: Op) -> Iterator[Change]:
+def lone_symbols(module: Op) -> Iterator[Rewrite]:
     """Keep one function."""
     symbols = list(module.children)
     if 1 < len(symbols) <= MAX_OPS_TRIED_ALONE:
         for kept in symbols:
-            yield Change({op: () for op in symbols if op is not kept})
+            yield Rewrite({op: () for op in symbols if op is not kept})
 
 
-def lone_ops(module: Op) -> Iterator[Change]:
+def lone_ops(module: Op) -> Iterator[Rewrite]:
     """Keep one op and what encloses it, then also the constants that it reads: most failures need no more."""
     ops = [op for level in _levels(module) for op in level]
     if len(ops) > MAX_OPS_TRIED_ALONE:
@@ -38,15 +38,15 @@ def lone_ops(module: Op) -> Iterator[Change]:
             if with_sources:
                 read = {value for user in kept for value in user.operands}
                 kept |= {source for source in ops if not source.operands and read.intersection(source.results)}
-            change = Change({other: () for other in ops if other not in kept}, prune=True)
+            change = Rewrite({other: () for other in ops if other not in kept}, prune=True)
             yield change
             yield replace(change, keep_alive=True)
 
 
-def fewer_ops(module: Op) -> Iterator[Change]:
+def fewer_ops(module: Op) -> Iterator[Rewrite]:
     for level in _levels(module):
         for removed in chunks(level):
-            change = Change(dict.fromkeys(removed, ()), prune=True)
+            change = Rewrite(dict.fromkeys(removed, ()), prune=True)
             yield change
             yield replace(change, keep_alive=True)
             yield replace(change, keep_alive=True, prune=False, aliases=_bypass(removed))
@@ -62,7 +62,7 @@ def _bypass(removed: Sequence[Op]) -> dict[Value, Value]:
     return aliases
 
 
-def merged_ops(module: Op) -> Iterator[Change]:
+def merged_ops(module: Op) -> Iterator[Rewrite]:
     """Let an op's users read a nearby value of the same type, as when one constant will do for two."""
     ops = [op for op in module.walk() if len(op.results) == 1]
     for index, op in enumerate(ops):
@@ -70,26 +70,26 @@ def merged_ops(module: Op) -> Iterator[Change]:
         neighbours = (other.results[0] for other in ops[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1])
         for value in dict.fromkeys((*op.operands, *neighbours)):
             if value is not result and value.type == result.type:
-                yield Change({op: ()}, {result: value})
+                yield Rewrite({op: ()}, {result: value})
 
 
-def hoisted_bodies(module: Op) -> Iterator[Change]:
+def hoisted_bodies(module: Op) -> Iterator[Rewrite]:
     """Put the body of a loop, branch, function or inner module in its place."""
     for op in (op for level in _levels(module) for op in level):
         for block in op.blocks:
             body = op.body(block)
             yielded = block.ops[-1].operands if len(body) < len(block.ops) else ()
             pairs = zip(op.results, yielded, strict=False)
-            yield Change({op: body}, {result: value for result, value in pairs if result.type == value.type})
+            yield Rewrite({op: body}, {result: value for result, value in pairs if result.type == value.type})
 
 
-def fewer_blocks(module: Op) -> Iterator[Change]:
+def fewer_blocks(module: Op) -> Iterator[Rewrite]:
     for op in module.walk():
         for index, region in enumerate(op.regions):
             for simpler in _simpler_regions(region):
                 regions = (*op.regions[:index], simpler, *op.regions[index + 1 :])
                 if op is not module:
-                    yield Change({op: (replace(op, regions=regions),)})
+                    yield Rewrite({op: (replace(op, regions=regions),)})
 
 
 def _simpler_regions(region: Region) -> Iterator[Region]:
@@ -125,7 +125,7 @@ def _merged_blocks(region: Region) -> Iterator[Region]:
             yield tuple(joined if other is block else other for other in region if other is not target)
 
 
-def _reachable(blocks: Sequence[Block]) -> Region:
+def _reachable(blocks: Sequence[BasicBlock]) -> Region:
     targets: dict[str, Collection[str]] = {block.label: block.ops[-1].successors for block in blocks if block.ops}
     reached, pending = set(), [blocks[0].label]
     while pending:

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from bot.core.reduce.brackets import split_outside
 from bot.core.reduce.drafts import chunks
-from bot.core.reduce.mlir.change import Change, used_values, with_attributes
-from bot.core.reduce.mlir.ir import Block, Op, Value
+from bot.core.reduce.mlir.change import Rewrite, used_values, with_attributes
+from bot.core.reduce.mlir.ir import BasicBlock, Op, Value
 
 T = TypeVar("T")
 
@@ -16,9 +16,9 @@ SEGMENT_SIZES = ("operandSegmentSizes", "operand_segment_sizes")
 NEEDED_ATTRIBUTES = ("function_type", "sym_name", *SEGMENT_SIZES)
 
 
-def fewer_arguments(module: Op) -> Iterator[Change]:
+def fewer_arguments(module: Op) -> Iterator[Rewrite]:
     """Drop a function's arguments; their users read the first other one of the same type."""
-    yield Change(prune=True)
+    yield Rewrite(prune=True)
     for function in (op for op in module.walk() if op.is_function):
         (entry, *blocks), *regions = function.regions
         used = used_values(function)
@@ -27,24 +27,24 @@ def fewer_arguments(module: Op) -> Iterator[Change]:
         for dropped in chunks(spare):
             aliases = {value: first_of_type[value.type] for value in dropped}
             shorter = replace(entry, arguments=tuple(value for value in entry.arguments if value not in aliases))
-            yield Change({function: (replace(function, regions=((shorter, *blocks), *regions)),)}, aliases)
+            yield Rewrite({function: (replace(function, regions=((shorter, *blocks), *regions)),)}, aliases)
 
 
-def computed_arguments(module: Op) -> Iterator[Change]:
+def computed_arguments(module: Op) -> Iterator[Rewrite]:
     """Let an argument's users read the first result of the same type."""
     for function in (op for op in module.walk() if op.is_function):
         results = {value.type: value for op in reversed(list(function.children)) for value in op.results}
         for argument in function.regions[0][0].arguments:
             if argument.type in results:
-                yield Change(aliases={argument: results[argument.type]}, prune=True)
+                yield Rewrite(aliases={argument: results[argument.type]}, prune=True)
 
 
-def fewer_operands(module: Op) -> Iterator[Change]:
+def fewer_operands(module: Op) -> Iterator[Rewrite]:
     for op in _inner_ops(module):
         for simpler in _with_fewer_operands(op):
-            yield Change({op: (simpler,)}, prune=True)
+            yield Rewrite({op: (simpler,)}, prune=True)
         for index in range(len(op.results)) if op.regions or len(op.results) > 1 else ():
-            yield Change({op: (_without_result(op, index),)}, prune=True)
+            yield Rewrite({op: (_without_result(op, index),)}, prune=True)
 
 
 def _with_fewer_operands(op: Op) -> Iterator[Op]:
@@ -57,11 +57,11 @@ def _with_fewer_operands(op: Op) -> Iterator[Op]:
             yield replace(op, operands=tuple(op.operands[index] for index in positions if index not in dropped))
 
 
-def fewer_attributes(module: Op) -> Iterator[Change]:
+def fewer_attributes(module: Op) -> Iterator[Rewrite]:
     for op in _inner_ops(module):
         names = (entry.partition(" = ")[0] for entry in (*op.properties, *op.attributes))
         for dropped in chunks([name for name in names if name not in NEEDED_ATTRIBUTES]):
-            yield Change({op: (with_attributes(op, dict.fromkeys(dropped)),)})
+            yield Rewrite({op: (with_attributes(op, dict.fromkeys(dropped)),)})
 
 
 def _inner_ops(module: Op) -> Iterator[Op]:
@@ -100,9 +100,9 @@ def _without_result(op: Op, index: int) -> Op:
         found = len(values) >= from_end and values[-from_end].type == op.results[index].type
         return len(values) - from_end if found else len(values)
 
-    def shorter(block: Block) -> Block:
+    def shorter(block: BasicBlock) -> BasicBlock:
         ops = (*block.ops[:-1], *(_without_operand(last, position(last.operands)) for last in block.ops[-1:]))
-        return Block(block.label, _without(block.arguments, position(block.arguments)), ops)
+        return BasicBlock(block.label, _without(block.arguments, position(block.arguments)), ops)
 
     regions = tuple(tuple(map(shorter, region)) for region in op.regions)
     new = replace(op, results=_without(op.results, index), regions=regions)

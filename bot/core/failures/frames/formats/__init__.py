@@ -16,7 +16,7 @@ class RawFrame(NamedTuple):
     is_python: bool = False
 
 
-class Format(NamedTuple):
+class TraceFormat(NamedTuple):
     # Matches a frame from the first character of its line that is not blank. Every group that captures has a name.
     # It is run over whole logs, so it must not backtrack: repeat possessively, or within a small bound.
     pattern: str

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.failures.frames.formats import HEX, REST, Format, RawFrame
+from bot.core.failures.frames.formats import HEX, REST, RawFrame, TraceFormat
 from bot.core.failures.frames.names import function_name
 
 
@@ -11,6 +11,8 @@ def _read(match: re.Match[str]) -> RawFrame:
 
 
 FORMATS = (
-    Format(rf"@ ++0x{HEX} ++(?:\d++ ++)?{REST}", _read),
-    Format(r"(?<=\n\t)(?P<rest>(?:xla|tensorflow|tsl|mlir|stream_executor)::[^\n;]++)$", _read, needs_message=True),
+    TraceFormat(rf"@ ++0x{HEX} ++(?:\d++ ++)?{REST}", _read),
+    TraceFormat(
+        r"(?<=\n\t)(?P<rest>(?:xla|tensorflow|tsl|mlir|stream_executor)::[^\n;]++)$", _read, needs_message=True
+    ),
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.failures.frames.formats import HEX, REST, Format, RawFrame, split_location, split_place
+from bot.core.failures.frames.formats import HEX, REST, RawFrame, TraceFormat, split_location, split_place
 from bot.core.failures.frames.names import function_name
 
 # gdb wraps a frame between arguments, and before its place.
@@ -35,12 +35,12 @@ def _read_lldb(match: re.Match[str]) -> RawFrame:
 
 
 FORMATS = (
-    Format(
+    TraceFormat(
         rf"(?:#|(?=\d{{1,6}}+ {{1,2}}0x))\d{{1,6}}+ {{1,3}}+"
         rf"(?:0x{HEX} {{1,2}}in |(?=[A-Za-z_(<][^\n]{{0,2000}}? \((?:\)|\w{{1,40}}+=|$))){REST}{_WRAPPED}",
         _read_gdb,
     ),
-    Format(
+    TraceFormat(
         rf"(?:\* )?frame #?\d{{1,6}}+: (?:0x{HEX} )?(?:(?P<module>[\w.+-]++)`)?{REST}",
         _read_lldb,
     ),

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.failures.frames.formats import HEX, REST, Format, RawFrame, split_location, split_place
+from bot.core.failures.frames.formats import HEX, REST, RawFrame, TraceFormat, split_location, split_place
 from bot.core.failures.frames.names import function_name
 
 # Without a symbolizer a frame is named for the nearest exported symbol. This far from it, that is another function.
@@ -48,24 +48,24 @@ def _read_old_windows(match: re.Match[str]) -> RawFrame:
 
 FORMATS = (
     # `#8 0xADDRESS SYMBOL PLACE`. Sanitizers print the same, but do not pad the address.
-    Format(rf"{_NUMBER}0x[0-9a-f]{{16}}{_NOT_GDB}{REST}", _read_symbolized, is_compilers=True),
-    Format(rf"{_NUMBER}0x[0-9a-f]{{6,15}}+{_NOT_GDB}{REST}", _read_symbolized),
+    TraceFormat(rf"{_NUMBER}0x[0-9a-f]{{16}}{_NOT_GDB}{REST}", _read_symbolized, is_compilers=True),
+    TraceFormat(rf"{_NUMBER}0x[0-9a-f]{{6,15}}+{_NOT_GDB}{REST}", _read_symbolized),
     # The same, shortened by hand: without the address, or without the number.
-    Format(rf"#\d{{1,4}}+ (?=(?:\(anonymous namespace\)|\w++)::){REST}", _read_symbolized),
-    Format(rf"0x[0-9a-f]{{16}} (?=[A-Za-z_(])(?!in |\(0x){REST}", _read_symbolized),
+    TraceFormat(rf"#\d{{1,4}}+ (?=(?:\(anonymous namespace\)|\w++)::){REST}", _read_symbolized),
+    TraceFormat(rf"0x[0-9a-f]{{16}} (?=[A-Za-z_(])(?!in |\(0x){REST}", _read_symbolized),
     # `7  MODULE 0xADDRESS SYMBOL + DISTANCE`, which is also how a macOS crash report lists frames.
-    Format(
+    TraceFormat(
         rf"\d{{1,4}}+[ \t]++(?!0x)(?P<module>[\w.+?-]++)[ \t]++0x[0-9a-f]{{8,16}}+{REST}",
         _read_unsymbolized,
     ),
     # `MODULE(MANGLED+0xDISTANCE)[0xADDRESS]`
-    Format(
+    TraceFormat(
         rf"(?P<module>[^\s(\[]++)(?:\((?:(?P<symbol>[\w.$]*+)\+0x(?P<offset>{HEX}))?\) ?)?"
         rf"\[0x(?P<address>[0-9a-f]{{6,16}}+)\]",
         _read_backtrace_symbols,
     ),
     # `0xADDRESS (four arguments)`, from Windows before LLVM 15.
-    Format(
+    TraceFormat(
         rf"0x[0-9A-F]{{8,16}}+(?: \((?:0x{HEX} ?){{4}}\)|(?=, )){REST}",
         _read_old_windows,
         is_compilers=True,

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.failures.frames.formats import Format, RawFrame
+from bot.core.failures.frames.formats import RawFrame, TraceFormat
 
 _LINE = r"(?P<line>\d{1,7}+)"
 _FUNCTION = r"(?P<function>[\w<>.]{1,200}+)"
@@ -14,6 +14,6 @@ def _read(match: re.Match[str]) -> RawFrame:
 
 
 FORMATS = (
-    Format(rf"File \"(?P<file>[^\"\n]++)\", line {_LINE},? in {_FUNCTION}", _read, is_python=True),
-    Format(rf"(?:File )?(?P<file>[/~.][^\s:]++)(?<=\.py)(?::{_LINE})?[,:]? in {_FUNCTION}", _read, is_python=True),
+    TraceFormat(rf"File \"(?P<file>[^\"\n]++)\", line {_LINE},? in {_FUNCTION}", _read, is_python=True),
+    TraceFormat(rf"(?:File )?(?P<file>[/~.][^\s:]++)(?<=\.py)(?::{_LINE})?[,:]? in {_FUNCTION}", _read, is_python=True),
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.failures.frames.formats import HEX, REST, Format, RawFrame, split_location
+from bot.core.failures.frames.formats import HEX, REST, RawFrame, TraceFormat, split_location
 from bot.core.failures.frames.names import demangle, function_name, plain_name
 
 _LONGEST_SYMBOL = 600
@@ -23,4 +23,4 @@ def _read(match: re.Match[str]) -> RawFrame:
     return RawFrame(None if function == "unknown" else function, *split_location(match["place"] or ""))
 
 
-FORMATS = (Format(rf"\d{{1,4}}+: ++(?:0x{HEX} - |(?=[\w<&\[\]]++::|rust_begin)){REST}{_PLACE}", _read),)
+FORMATS = (TraceFormat(rf"\d{{1,4}}+: ++(?:0x{HEX} - |(?=[\w<&\[\]]++::|rust_begin)){REST}{_PLACE}", _read),)

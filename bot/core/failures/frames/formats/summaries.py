@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.failures.frames.formats import REST, Format, RawFrame
+from bot.core.failures.frames.formats import REST, RawFrame, TraceFormat
 from bot.core.failures.frames.names import function_name
 
 _JSON_SYMBOL = re.compile(r'"symbol" ?: ?"([^"]++)"')
@@ -26,6 +26,6 @@ def _read_chain(match: re.Match[str]) -> list[RawFrame]:
 
 
 FORMATS = (
-    Format(rf'"threads" ?: ?\[{REST}', _read_crashed_thread),
-    Format(rf"{_LEAD_IN}(?P<chain>(?:{_NAME}{_ARROW}){{2,40}}+{_NAME})", _read_chain, needs_message=True),
+    TraceFormat(rf'"threads" ?: ?\[{REST}', _read_crashed_thread),
+    TraceFormat(rf"{_LEAD_IN}(?P<chain>(?:{_NAME}{_ARROW}){{2,40}}+{_NAME})", _read_chain, needs_message=True),
 )
