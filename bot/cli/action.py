@@ -13,13 +13,13 @@ from bot import app
 from bot.core.errors import UserError
 from bot.github.errors import GitHubError
 from bot.jobs import handlers
+from bot.jobs.action import Event, event_handlers, read_event
 from bot.jobs.handlers import Handler
 from bot.jobs.worker import Worker
 from bot.repository_settings import CONFIG_PATH
 from bot.server_settings import ServerSettings, load_settings
 from bot.services import runs, tasks
 from bot.services.action import history
-from bot.services.action.events import Event, event_handlers, read_event
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.history import backfill
 from bot.services.repositories import installations
