@@ -13,7 +13,7 @@ from typing import Any
 
 from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import read_corpus
-from bot.cli.explain import judge
+from bot.cli.explain import classify
 from bot.core.comment import render_comment
 from bot.core.failures import find_failures
 from bot.core.failures.failure import Failure
@@ -61,7 +61,7 @@ def _extract(thread: Thread) -> tuple[Failure, ...]:
 
 
 def _explain(thread: Thread) -> str | None:
-    return render_comment(judge(thread, Rules()))
+    return render_comment(classify(thread, Rules()))
 
 
 def _coverage(reports: list[Thread]) -> Iterator[Figure]:

@@ -14,7 +14,7 @@ import atheris
 from tests.core.failures.samples import load_samples
 
 with atheris.instrument_imports(include=["bot"]):
-    from bot.cli.explain import judge
+    from bot.cli.explain import classify
     from bot.core.comment import render_comment, render_evidence
     from bot.core.failures import read_output
     from bot.core.failures.frames.traces import known_formats
@@ -35,7 +35,7 @@ def check(data: bytes) -> None:
     """The first line is the title, and a form feed starts a comment."""
     title, _, rest = data.decode(errors="replace").partition("\n")
     body, *comments = rest.split("\f")
-    verdict = judge(Thread(title, body, tuple(comments)), Rules())
+    verdict = classify(Thread(title, body, tuple(comments)), Rules())
     comment = render_comment(verdict)
     render_evidence(verdict)
     read_output(body)

@@ -1,4 +1,4 @@
-"""`demo`: the bot on a sample tracker, with no credentials and nothing kept."""
+"""`demo`: the bot on a sample repository, with no credentials and nothing kept."""
 
 import asyncio
 import logging
@@ -39,7 +39,7 @@ class DemoSettings(ServerSettings):
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=8080, envvar="PORT", show_default=True, show_envvar=True)
 def demo(port: int) -> None:
-    """Triage a sample tracker and serve its dashboard on loopback. Nothing is kept, and GitHub is not used."""
+    """Triage a sample repository and serve its dashboard on loopback. Nothing is kept, and GitHub is not used."""
     app.configure_logging(logging.WARNING)
     with tempfile.TemporaryDirectory(prefix="crash-triage-demo-") as folder:
         uvloop.run(_run(DemoSettings(port=port, data_dir=Path(folder), fetch_links=False, verify=False)))
@@ -62,7 +62,7 @@ async def _load_sample(context: Context) -> None:
     with as_file(SAMPLE) as path:
         sample = ending_now([line for line in read_export(path) if isinstance(line, ExportedIssue)])
     newest = sample[-1]
-    click.echo(f"Triaging the {len(sample)} issues of the sample tracker, {newest.repo}.", err=True)
+    click.echo(f"Triaging the {len(sample)} issues of the sample repository, {newest.repo}.", err=True)
     repository = await asyncio.to_thread(load_demo, context, str(newest.repo), sample)
     await app.create_worker(context).run_until_idle()
     case = await context.database.read(cases.open_case, context, repository, newest.number)

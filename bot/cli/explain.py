@@ -28,7 +28,7 @@ def _check_repository(_context: click.Context, _parameter: click.Parameter, valu
     "--repo",
     metavar="OWNER/NAME",
     callback=_check_repository,
-    help="The reports' tracker. Without it, the project is inferred from the text.",
+    help="The reports' repository. Without it, the project is inferred from the text.",
 )
 @config_option
 @click.option("--json", "as_json_line", is_flag=True, help="Print one JSON object for each report.")
@@ -43,7 +43,7 @@ def explain(files: tuple[str, ...], repo: str | None, config: Path | None, as_js
     for source in files:
         try:
             thread = read_report(source)
-            verdict = judge(with_attachments(thread) if fetch else thread, rules)
+            verdict = classify(with_attachments(thread) if fetch else thread, rules)
         except UserError as error:
             click.ClickException(printable(str(error))).show()
             has_failed = True
@@ -53,8 +53,8 @@ def explain(files: tuple[str, ...], repo: str | None, config: Path | None, as_js
         raise click.exceptions.Exit(1)
 
 
-def judge(thread: Thread, rules: Rules) -> Verdict:
-    """The verdict on a report with no tracker behind it."""
+def classify(thread: Thread, rules: Rules) -> Verdict:
+    """The verdict on a report with no repository behind it."""
     reading = read(thread, rules)
     return Verdict(reading, Labeller(rules).rank(reading.evidence))
 

@@ -11,7 +11,7 @@ import click
 from rich import progress as display
 from rich.console import Console
 
-from bot.cli.explain import judge
+from bot.cli.explain import classify
 from bot.cli.reports import print_verdict, printable, read_report
 from bot.core.errors import UserError
 from bot.core.pipeline import Reading
@@ -60,7 +60,7 @@ def reduce(
 
     FILE is Markdown or a plain log, and - is standard input. Ctrl-C stops early, with the best result so far.
     """
-    verdict = judge(read_report(file), Rules())
+    verdict = classify(read_report(file), Rules())
     try:
         verifier = open_verifier(toolchains, sandboxed=not no_sandbox)
     except SandboxError as error:

@@ -1,4 +1,4 @@
-"""`crash-triage replay`: what the bot would have said on a tracker's past issues."""
+"""`crash-triage replay`: what the bot would have said on a repository's past issues."""
 
 import json
 from collections.abc import Iterator
@@ -22,15 +22,15 @@ from bot.services.history.exports import BadLine, ExportedIssue, read_export
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--json", "as_lines", is_flag=True, help="Print each issue's verdict, one JSON object a line.")
-@click.option("--repo", metavar="OWNER/NAME", help="The tracker, if FILE names none or several.")
+@click.option("--repo", metavar="OWNER/NAME", help="The repository, if FILE names none or several.")
 @config_option
 def replay(file: Path, as_lines: bool, repo: str | None, config: Path | None) -> None:
-    """Backtest on a tracker's export, and print the accuracy.
+    """Backtest on a repository's export, and print the accuracy.
 
-    FILE is JSON Lines or the output of `gh issue list --json`, plain or gzipped. Each issue is judged from its own
+    FILE is JSON Lines or the output of `gh issue list --json`, plain or gzipped. Each issue is classified from its own
     title, body and creation time, and from earlier issues only.
     """
-    name, issues = service.choose_tracker(_good_lines(file), repo)
+    name, issues = service.choose_repository(_good_lines(file), repo)
     rules = rules_for(name, config)
     results = service.replay(issues, rules)
     if as_lines:

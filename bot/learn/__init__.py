@@ -1,4 +1,4 @@
-"""Learning a tracker's labels from its own history. Importing this package does not load scikit-learn."""
+"""Learning a repository's labels from its own history. Importing this package does not load scikit-learn."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ __all__ = ["TrainingExample", "train"]
 def train(examples: Sequence[TrainingExample], labeller: Labeller) -> "LabelModel | None":
     """Learn where `labeller`'s knowledge goes wrong on these examples, which are in time order.
 
-    Returns None if people have judged no component. Time and memory are bounded, however many examples there are.
+    Returns None if no example has a component label. Time and memory are bounded, however many examples there are.
     """
     if not (chosen := choose_examples(examples, labeller)):
         return None

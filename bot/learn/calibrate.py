@@ -19,7 +19,7 @@ def calibrate(examples: Sequence[TrainingExample], tables: Tables, shifts: Float
     """`shifts` must be out of sample: each row predicted from the rows above it alone."""
     # Corrections are left out. People correct only the bot's misses, so counting them without its hits would
     # soon convince it that it is always wrong.
-    fair = tables.judged & np.array([[not example.corrected] for example in examples])
+    fair = tables.known & np.array([[not example.corrected] for example in examples])
     opinions = Opinions(tables.prior, tables.score, shifts)
     offered = (tables.prior > 0) | (shifts >= LEAST_SHIFT)
     curve = _fit_curve(opinions.features(), tables.given, offered & fair)

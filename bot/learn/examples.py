@@ -15,20 +15,20 @@ _MAX_KEPT = MAX_EXAMPLES // 2
 
 
 def choose_examples(examples: Sequence[TrainingExample], labeller: Labeller) -> list[TrainingExample]:
-    """The examples in which people judged a component, in order, with their component labels only."""
+    """The examples in which people gave or removed a component label, in order, with those labels only."""
 
     @cache
     def components(labels: frozenset[str]) -> frozenset[str]:
         return frozenset(filter(None, map(labeller.component_label, labels)))
 
-    judged = [e for e in examples if e.evidence.terms and (components(e.labels) or components(e.rejected))]
+    labelled = [e for e in examples if e.evidence.terms and (components(e.labels) or components(e.rejected))]
     kept: set[int] = set()
     seen: Counter[str] = Counter()
-    for position in reversed(range(len(judged))):
-        labels = components(judged[position].labels)
-        if len(kept) < _MAX_KEPT and (judged[position].corrected or any(seen[x] < _KEPT_OF_EACH_LABEL for x in labels)):
+    for position, example in reversed(list(enumerate(labelled))):
+        labels = components(example.labels)
+        if len(kept) < _MAX_KEPT and (example.corrected or any(seen[x] < _KEPT_OF_EACH_LABEL for x in labels)):
             kept.add(position)
             seen.update(labels)
-    others = [position for position in range(len(judged)) if position not in kept]
-    chosen = (judged[position] for position in sorted(kept.union(others[len(kept) - MAX_EXAMPLES :])))
+    others = [position for position in range(len(labelled)) if position not in kept]
+    chosen = (labelled[position] for position in sorted(kept.union(others[len(kept) - MAX_EXAMPLES :])))
     return [replace(e, labels=components(e.labels), rejected=components(e.rejected)) for e in chosen]

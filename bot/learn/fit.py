@@ -27,7 +27,7 @@ def fit(examples: Sequence[TrainingExample], labeller: Labeller) -> LabelModel:
     tables = tabulate(examples, labeller)
     terms, rarity, vectors = _vectorize(examples)
     noise = np.array([_NOISE_OF_CORRECTION if example.corrected else _NOISE for example in examples], np.float32)
-    dual, shifts_from_past = solve(vectors, (tables.given - PRIOR_SHARE * tables.prior) * tables.judged, noise)
+    dual, shifts_from_past = solve(vectors, (tables.given - PRIOR_SHARE * tables.prior) * tables.known, noise)
     kept = _most_telling(vectors, noise)
     shifted, shifts = _strongest_shifts(vectors.T.tocsr()[kept], dual)
     calibration = calibrate(examples, tables, shifts_from_past)

@@ -19,7 +19,7 @@ class Tables(NamedTuple):
     prior: Floats  # Knowledge's confidence.
     score: Floats  # The weight of its evidence.
     given: Flags
-    judged: Flags  # Whether `given` is known. Where people only removed a label, nothing is known of the others.
+    known: Flags  # Whether `given` is known. Where people only removed a label, nothing is known of the others.
 
 
 def tabulate(examples: Sequence[TrainingExample], labeller: Labeller) -> Tables:
@@ -32,11 +32,11 @@ def tabulate(examples: Sequence[TrainingExample], labeller: Labeller) -> Tables:
         return [columns[label] for label in labels if label in columns]
 
     prior, score = np.zeros((2, len(examples), len(columns)), np.float32)
-    given, judged = np.zeros_like(prior, np.bool_), np.zeros_like(prior, np.bool_)
+    given, known = np.zeros_like(prior, np.bool_), np.zeros_like(prior, np.bool_)
     for row, example in enumerate(examples):
         for guess in guesses[row]:
             if (column := columns.get(guess.label)) is not None:
                 prior[row, column], score[row, column] = guess.confidence, guess.score
         given[row, columns_of(example.labels)] = True
-        judged[row, slice(None) if example.labels else columns_of(example.rejected)] = True
-    return Tables(tuple(columns), prior, score, given, judged)
+        known[row, slice(None) if example.labels else columns_of(example.rejected)] = True
+    return Tables(tuple(columns), prior, score, given, known)

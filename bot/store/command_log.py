@@ -20,7 +20,7 @@ class CommandState(StrEnum):
 @dataclass(frozen=True, slots=True)
 class StoredCommand:
     comment_id: int
-    digest: str  # Of its commands, so that mending a typo makes a new order.
+    digest: str  # Of its commands, so that mending a typo is obeyed as a new command.
     author: str
     is_triager: bool
     outcome: CommandState
@@ -28,14 +28,14 @@ class StoredCommand:
 
 def of_issue(connection: Connection, issue_id: int) -> dict[tuple[int, str], StoredCommand]:
     rows = connection.execute(select(commands).where(commands.c.issue_id == issue_id))
-    orders = (
+    found = (
         StoredCommand(row.comment_id, row.digest, row.author, row.is_triager, CommandState(row.outcome)) for row in rows
     )
-    return {(order.comment_id, order.digest): order for order in orders}
+    return {(stored.comment_id, stored.digest): stored for stored in found}
 
 
-def save(connection: Connection, issue_id: int, order: StoredCommand) -> None:
-    put(connection, commands, [{"issue_id": issue_id, "at": now(), **asdict(order)}])
+def save(connection: Connection, issue_id: int, stored: StoredCommand) -> None:
+    put(connection, commands, [{"issue_id": issue_id, "at": now(), **asdict(stored)}])
 
 
 def admitted(connection: Connection, author: str, within: timedelta) -> int:

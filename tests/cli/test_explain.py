@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from bot.cli import main
-from bot.cli.explain import judge
+from bot.cli.explain import classify
 from bot.core.comment import render_comment
 from bot.core.rules import Rules
 from bot.core.text.document import MAX_CHARACTERS
@@ -67,7 +67,7 @@ def test_no_escape_in_a_report_reaches_the_terminal():
 @pytest.mark.parametrize("comment", ["+1", "Same here, see #12. Any news, @octocat?", "> " + REPORT.splitlines()[-2]])
 def test_a_comment_that_adds_nothing_leaves_the_bots_comment_as_it_is(comment):
     thread = Thread("Crash", REPORT.replace("On 19.1.7:", ""))
-    before, after = (render_comment(judge(each, Rules())) for each in (thread, replace(thread, comments=(comment,))))
+    before, after = (render_comment(classify(each, Rules())) for each in (thread, replace(thread, comments=(comment,))))
     assert before == after
 
 

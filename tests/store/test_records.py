@@ -27,14 +27,14 @@ def repository(connection):
     return repositories.register(connection, "acme/compiler")
 
 
-def seen_issue(repository, number=1, title="Crash", updated_at=MONDAY, names=()):
+def observed(repository, number=1, title="Crash", updated_at=MONDAY, names=()):
     thread = Thread(title, crash(), ("Ünïcode and a NUL: \0",))
     facts = Facts(number, title, "reporter", True, MONDAY, updated_at, None, None, False)
     return ObservedIssue(facts, thread, read(thread, repository.rules), names)
 
 
 def test_an_issue_comes_back_whole(connection, repository):
-    seen = seen_issue(repository, title="NUL \0 in a title")
+    seen = observed(repository, title="NUL \0 in a title")
     record_history(connection, repository, [seen])
     issue = issues.find(connection, repository.id, 1)
     stored = contents.get(connection, issue.id)
@@ -46,17 +46,17 @@ def test_an_issue_comes_back_whole(connection, repository):
     ("updated_at", "title"), [(MONDAY + timedelta(1), "Second"), (MONDAY, "First"), (None, "First")]
 )
 def test_history_replaces_only_what_is_older(connection, repository, updated_at, title):
-    record_history(connection, repository, [seen_issue(repository, title="First")])
-    record_history(connection, repository, [seen_issue(repository, title="Second", updated_at=updated_at)])
+    record_history(connection, repository, [observed(repository, title="First")])
+    record_history(connection, repository, [observed(repository, title="Second", updated_at=updated_at)])
     assert issues.find(connection, repository.id, 1).title == title
 
 
 def test_a_late_page_cannot_bring_back_an_erased_issue(connection, repository):
-    record_history(connection, repository, [seen_issue(repository), seen_issue(repository, 2)])
+    record_history(connection, repository, [observed(repository), observed(repository, 2)])
     seen = contents.changes_after(connection, 0, 10)
     erased = issues.find(connection, repository.id, 1)
     issues.erase(connection, erased.id)
-    record_history(connection, repository, [seen_issue(repository, updated_at=MONDAY + timedelta(1))])
+    record_history(connection, repository, [observed(repository, updated_at=MONDAY + timedelta(1))])
     changes = contents.changes_after(connection, seen.revision, 10)
     assert (len(seen.entries), changes.entries, changes.removed_ids) == (2, [], [erased.id])
     assert contents.get(connection, erased.id) is None
@@ -72,7 +72,7 @@ def test_installing_takes_over_an_import_and_follows_renames(connection, reposit
 
 
 def test_label_renames_chain_and_reach_issues(connection, repository):
-    record_history(connection, repository, [seen_issue(repository, names=("Old", "doomed"))])
+    record_history(connection, repository, [observed(repository, names=("Old", "doomed"))])
     for live in ({1: "old", 2: "doomed"}, {1: "middle"}, {1: "new"}):
         labels.replace_tracker(connection, repository.id, live)
     tracker = labels.of_tracker(connection, repository.id)
@@ -83,7 +83,7 @@ def test_label_renames_chain_and_reach_issues(connection, repository):
 
 def test_a_decided_duplicate_stands_until_the_issue_is_reopened(connection, repository):
     def see(day, **facts):
-        seen = seen_issue(repository, 2, updated_at=MONDAY + timedelta(day))
+        seen = observed(repository, 2, updated_at=MONDAY + timedelta(day))
         record_history(connection, repository, [replace(seen, facts=replace(seen.facts, **facts))])
         return issues.find(connection, repository.id, 2).duplicate_of
 

@@ -1,4 +1,4 @@
-"""Which of a tracker's labels a report should get, from knowledge and from the tracker's own history."""
+"""Which of a repository's labels a report should get, from knowledge and from the repository's own history."""
 
 from bot.core.labels.evidence import LabelEvidence, gather_evidence
 from bot.core.labels.example import TrainingExample, is_due

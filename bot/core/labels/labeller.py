@@ -1,11 +1,11 @@
-"""Ranking a tracker's labels for one report, and deciding which of them to apply."""
+"""Ranking a repository's labels for one report, and deciding which of them to apply."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from bot.core.labels.evidence import LabelEvidence
 from bot.core.labels.guess import Guess, weigh_knowledge
-from bot.core.labels.tracker import LabelScheme
+from bot.core.labels.scheme import LabelScheme
 from bot.core.rules import Rules
 from bot.core.verdict import Label
 
@@ -20,22 +20,22 @@ _CRASH_CONFIDENCE = 0.99
 
 
 class Labeller:
-    """Build one for each tracker and reuse it. Without `tracker_labels`, the profile's well-known labels are used.
+    """Build one for each repository and reuse it. Without `repository_labels`, the profile's labels are used.
 
-    `created_labels` are those of the tracker's labels that the bot made. `renamed` maps former names to today's.
+    `created_labels` are those of the repository's labels that the bot made. `renamed` maps former names to today's.
     """
 
     def __init__(
         self,
         rules: Rules,
-        tracker_labels: frozenset[str] | None = None,
+        repository_labels: frozenset[str] | None = None,
         deleted_labels: frozenset[str] = frozenset(),
         model: "LabelModel | None" = None,
         *,
         created_labels: frozenset[str] = frozenset(),
         renamed: Mapping[str, str] | None = None,
     ) -> None:
-        self._tracker = LabelScheme(rules, tracker_labels, deleted_labels, created_labels, renamed or {})
+        self._scheme = LabelScheme(rules, repository_labels, deleted_labels, created_labels, renamed or {})
         self._model = model and model.relabelled(self.component_label)
         self._threshold = model.calibration.threshold(rules.target_precision) if model else rules.target_precision
 
@@ -45,28 +45,28 @@ class Labeller:
         if self._model:
             guesses = self._model.revise(guesses, evidence)
         labels = [self._decide(guess, guesses[0], evidence) for guess in guesses[:_MAX_LABELS]]
-        if evidence.is_crash and (crash := self._tracker.crash_label(self._tracker.profile_named(evidence.profile))):
-            labels.append(Label(crash, _CRASH_CONFIDENCE, self._tracker.may_apply(crash), "the report shows a crash"))
+        if evidence.is_crash and (crash := self._scheme.crash_label(self._scheme.profile_named(evidence.profile))):
+            labels.append(Label(crash, _CRASH_CONFIDENCE, self._scheme.may_apply(crash), "the report shows a crash"))
         return tuple(labels)
 
     def guess_from_knowledge(self, evidence: LabelEvidence) -> list[Guess]:
-        profile = self._tracker.profile_named(evidence.profile)
-        return weigh_knowledge((self._tracker.label_for(c.name, profile), c) for c in evidence.components)
+        profile = self._scheme.profile_named(evidence.profile)
+        return weigh_knowledge((self._scheme.label_for(c.name, profile), c) for c in evidence.components)
 
     def label_for(self, component_name: str) -> str | None:
-        """The label that stands for a component on this tracker. It may be one that is yet to be created."""
-        return self._tracker.label_for(component_name, self._tracker.profile_with(component_name))
+        """The label that stands for a component on this repository. It may be one that is yet to be created."""
+        return self._scheme.label_for(component_name, self._scheme.profile_with(component_name))
 
     def is_component_label(self, name: str) -> bool:
-        return self._tracker.is_component_label(name)
+        return self._scheme.is_component_label(name)
 
     def component_label(self, name: str) -> str | None:
-        """The tracker's present spelling of a component label. None for any other label, and for one that is gone."""
-        return self._tracker.spelling(name) if self.is_component_label(name) else None
+        """The present spelling of a component label. None for any other label, and for one that is gone."""
+        return self._scheme.spelling(name) if self.is_component_label(name) else None
 
     def _decide(self, guess: Guess, best: Guess, evidence: LabelEvidence) -> Label:
         sure = guess is best and guess.confidence >= self._threshold
-        apply = sure and evidence.has_failure and self._tracker.may_apply(guess.label)
+        apply = sure and evidence.has_failure and self._scheme.may_apply(guess.label)
         worth_a_look = guess.is_other_end or guess.confidence >= _SUGGEST_FROM
         # The other end of a conversion is as sure as the conversion is.
         standing = best.confidence if guess.is_other_end else guess.confidence
@@ -76,7 +76,7 @@ class Labeller:
             apply,
             guess.reason,
             suggest=worth_a_look and not apply,
-            create=self._tracker.spelling(guess.label) is None,
+            create=self._scheme.spelling(guess.label) is None,
             tentative=standing < min(self._threshold, _MENTION_FROM),
             component=guess.component,
         )

@@ -1,4 +1,4 @@
-"""What a tracker's history has taught: how far to shift knowledge's guesses, and how sure to be of the result."""
+"""What a repository's history has taught: how far to shift knowledge's guesses, and how sure to be of the result."""
 
 import io
 from collections.abc import Callable
@@ -54,7 +54,7 @@ class LabelModel:
         return sorted(revised, key=lambda guess: -guess.confidence)
 
     def relabelled(self, spelling: Callable[[str], str | None]) -> Self:
-        """The model for a tracker whose labels may since have been renamed or deleted."""
+        """The model for a repository whose labels may since have been renamed or deleted."""
         return replace(self, labels=tuple(spelling(label) or _GONE for label in self.labels))
 
     def to_bytes(self) -> bytes:

@@ -1,4 +1,4 @@
-"""Judging a reading against its tracker's labels and history."""
+"""Classifying a reading against its repository's labels and history."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -32,7 +32,7 @@ class Classifier:
     context: Context
     repository: Repository
     labeller: Labeller
-    tracker: TrackerLabels
+    known_labels: TrackerLabels
     upstreams: Mapping[int, str]
 
     @classmethod
@@ -42,7 +42,7 @@ class Classifier:
         labeller = context.labellers.get(connection, repository)
         return cls(context, repository, labeller, labels.of_tracker(connection, repository.id), upstreams)
 
-    def judge(self, issue: Issue, stored: Contents, reading: Reading, *, afresh: bool = False) -> Classification:
+    def classify(self, issue: Issue, stored: Contents, reading: Reading, *, afresh: bool = False) -> Classification:
         """On a watched issue the labels stand until the evidence changes: retraining alone must not move them."""
         gist = self._gist(stored.thread, reading)
         if issue.watched and not afresh and stored.judgement and stored.judgement.gist == gist:
@@ -60,15 +60,15 @@ class Classifier:
         matches = self.context.search.matches(entry, (), self.upstreams)
         return Verdict(reading, self.labeller.rank(reading.evidence), matches)
 
-    def save(self, connection: Connection, issue: Issue, reading: Reading, judgement: Classification) -> Verdict:
-        """Store the judgement, and return the verdict as people's decisions leave it."""
-        verdict = Verdict(reading, judgement.labels, judgement.matches)
+    def save(self, connection: Connection, issue: Issue, reading: Reading, classification: Classification) -> Verdict:
+        """Store the classification, and return the verdict as people's decisions leave it."""
+        verdict = Verdict(reading, classification.labels, classification.matches)
         verdict = defer_to_people(verdict, labels.of_issue(connection, issue.id), self.labeller)
         least = 0 if reading.failure else LEAST_CONFIDENCE_WITHOUT_A_FAILURE
         sure_enough = (x.name for x in verdict.labels if (x.apply or x.suggest) and x.confidence >= least)
         offered = filter(self.labeller.is_component_label, sure_enough)
         likely = (m.number for m in verdict.matches if m.relation is Relation.LIKELY and m.repository is None)
-        contents.set_judgement(connection, issue.id, judgement)
+        contents.set_judgement(connection, issue.id, classification)
         issues.change(
             connection,
             issue.id,
@@ -88,10 +88,10 @@ class Classifier:
         return tuple(
             replace(label, name=name, create=False) if name else label
             for label in ranked
-            if (name := self.tracker.spelling(label.name)) or label.name not in self.tracker.deleted
+            if (name := self.known_labels.spelling(label.name)) or label.name not in self.known_labels.deleted
         )
 
 
 async def preview(context: Context, repository: Repository, thread: Thread) -> Verdict:
-    judge = await context.database.read(Classifier.load, context, repository)
-    return await asyncio.to_thread(judge.preview, thread)
+    classifier = await context.database.read(Classifier.load, context, repository)
+    return await asyncio.to_thread(classifier.preview, thread)

@@ -21,19 +21,24 @@ class Labellers:
         self._lock = threading.Lock()
 
     def get(self, connection: Connection, repository: Repository) -> Labeller:
-        rules, tracker = repository.rules, labels.of_tracker(connection, repository.id)
+        rules, known_labels = repository.rules, labels.of_tracker(connection, repository.id)
         training = models.last_training(connection, repository.id)
-        sources = (rules, tracker, training)
+        sources = (rules, known_labels, training)
         with self._lock:
             kept = self._kept.get(repository.id)
             if kept is None or kept[0] != sources:
                 weights = models.weights(connection, repository.id) if training else None
-                labeller = make_labeller(rules, tracker, LabelModel.from_bytes(weights) if weights else None)
+                labeller = make_labeller(rules, known_labels, LabelModel.from_bytes(weights) if weights else None)
                 kept = self._kept[repository.id] = (sources, labeller)
             return kept[1]
 
 
-def make_labeller(rules: Rules, tracker: TrackerLabels, model: LabelModel | None = None) -> Labeller:
+def make_labeller(rules: Rules, known_labels: TrackerLabels, model: LabelModel | None = None) -> Labeller:
     return Labeller(
-        rules, tracker.names, tracker.deleted, model, renamed=tracker.renamed, created_labels=tracker.created_by_bot
+        rules,
+        known_labels.names,
+        known_labels.deleted,
+        model,
+        renamed=known_labels.renamed,
+        created_labels=known_labels.created_by_bot,
     )

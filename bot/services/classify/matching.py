@@ -1,4 +1,4 @@
-"""Find an issue's duplicates: the index retrieves candidates, and the core judges them."""
+"""Find an issue's duplicates: the index retrieves candidates, and the core ranks them."""
 
 import sys
 from collections.abc import Collection, Mapping
@@ -19,7 +19,7 @@ def find_matches(
 ) -> tuple[Match, ...]:
     """The best ten among the earlier issues of the query's repository and all issues of `upstreams` (id to name).
 
-    `rejected` holds the numbers that people said are not the same bug. Two trackers hardly ever match at one number.
+    `rejected` holds the numbers that people said are not the same bug. Upstreams share it: numbers rarely clash.
     """
     candidates, rarity = index.candidates(query, query.repository_id, below=query.number)
     own = SearchScope(rarity, partial(index.find, query.repository_id), query.number, rejected)

@@ -17,7 +17,7 @@ from bot.store import contents, issues, jobs, labels, models, repositories
 from bot.store.database import Database
 from bot.store.repositories import Repository
 
-REJUDGED = 500  # Open failures that get the new model's suggestions. One correction must not cost a whole tracker's.
+RECLASSIFIED = 500  # Open failures that get the new model's suggestions. This bounds the cost of one correction.
 
 
 async def train_if_due(context: Context, repository: Repository) -> None:
@@ -51,7 +51,7 @@ def train_repository(database_url: str, repository_id: int) -> None:
         model = train(examples, labeller)
         with database.writing() as connection:
             models.save(connection, repository, model.to_bytes() if model else None)
-            issues.mark_unjudged(connection, repository_id, newest=REJUDGED)
+            issues.mark_unjudged(connection, repository_id, newest=RECLASSIFIED)
             jobs.add(connection, tasks.background(tasks.JobKind.RECLASSIFY, repository))
 
 

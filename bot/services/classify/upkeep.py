@@ -21,22 +21,22 @@ BATCH = 20  # Each batch holds SQLite's one write lock, which the webhook needs 
 
 
 async def reclassify(context: Context, repository: Repository) -> timedelta | None:
-    """Judge open failures that no event has brought in, for the review queue."""
+    """Classify open failures that no event has brought in, for the review queue."""
     batch = await context.database.read(issues.unjudged, repository.id, BATCH)
-    return AT_ONCE if await asyncio.to_thread(judge_stored, context, repository, batch) else None
+    return AT_ONCE if await asyncio.to_thread(classify_stored, context, repository, batch) else None
 
 
-def judge_stored(context: Context, repository: Repository, batch: Sequence[Issue]) -> bool:
-    """False if none of the issues could be judged."""
+def classify_stored(context: Context, repository: Repository, batch: Sequence[Issue]) -> bool:
+    """False if none of the issues could be classified."""
     with context.database.reading() as connection:
-        judge = Classifier.load(connection, context, repository)
+        classifier = Classifier.load(connection, context, repository)
         stored = [(issue, contents.get(connection, issue.id)) for issue in batch]
-    judged = [(i, c.reading, judge.judge(i, c, c.reading)) for i, c in stored if c and c.reading]
+    classified = [(i, c.reading, classifier.classify(i, c, c.reading)) for i, c in stored if c and c.reading]
     with context.database.writing() as connection:
-        for issue, reading, judgement in judged:
+        for issue, reading, classification in classified:
             if issues.get(connection, issue.id) == issue:  # Otherwise a triage has been here since.
-                judge.save(connection, issue, reading, judgement)
-    return bool(judged)
+                classifier.save(connection, issue, reading, classification)
+    return bool(classified)
 
 
 async def reread(context: Context) -> timedelta | None:
@@ -47,9 +47,9 @@ async def reread(context: Context) -> timedelta | None:
 def _reread_batch(database: Database) -> bool:
     with database.reading() as connection:
         batch = [(issue, contents.get(connection, issue.id)) for issue in issues.stale(connection, BATCH)]
-        trackers = {id_: repositories.get(connection, id_) for id_ in {issue.repository_id for issue, _ in batch}}
+        affected = {id_: repositories.get(connection, id_) for id_ in {issue.repository_id for issue, _ in batch}}
     read = [
-        (issue, stored.thread, *read_verified(stored.thread, trackers[issue.repository_id].rules, stored.verification))
+        (issue, stored.thread, *read_verified(stored.thread, affected[issue.repository_id].rules, stored.verification))
         for issue, stored in batch
         if stored
     ]
@@ -58,7 +58,7 @@ def _reread_batch(database: Database) -> bool:
             if issues.get(connection, issue.id) == issue:  # Otherwise its text may have changed since.
                 issues.save(connection, issue.repository_id, [(issue, reading)])
                 contents.save(connection, [(issue.id, thread, reading, verification)])
-        for repository in trackers.values():
+        for repository in affected.values():
             if not issues.stale(connection, 1, repository.id):
                 ask_for_training(connection, repository)
                 jobs.add(connection, tasks.background(JobKind.RECLASSIFY, repository))

@@ -13,9 +13,9 @@ from bot.core.slash_commands import SlashCommand, Verb
 from bot.repository_settings import Mode
 from bot.services import tasks
 from bot.services.classify.classifier import Classifier
-from bot.services.classify.upkeep import judge_stored
+from bot.services.classify.upkeep import classify_stored
 from bot.services.context import Context
-from bot.services.repositories import trackers
+from bot.services.repositories import metadata
 from bot.services.tasks import JobKind
 from bot.services.triage import decisions
 from bot.services.triage.decisions import RefusedError
@@ -63,7 +63,7 @@ async def answer(
         for proposal in proposals:
             try:
                 issue = _issue(connection, repository, proposal.number)
-                commands = _commands(proposal, given, judge.tracker.spelling(label) or label)
+                commands = _commands(proposal, given, judge.known_labels.spelling(label) or label)
                 if done := _decide(connection, judge, issue, commands, actor):
                     outcome.action_ids += done
                     outcome.changed.append(proposal)
@@ -87,7 +87,7 @@ async def undo(context: Context, repository: Repository, action_ids: Sequence[in
 
     undone = await context.database.write(undo_each)
     # Not left to the worker: a match that was rejected must be back on the next page.
-    await asyncio.to_thread(judge_stored, context, repository, undone)
+    await asyncio.to_thread(classify_stored, context, repository, undone)
     return [issue.number for issue in undone]
 
 
@@ -118,7 +118,7 @@ async def _create_label(context: Context, repository: Repository, name: str) -> 
     elif repository.paused or repository.settings.mode is Mode.SHADOW:
         raise RefusedError(f"The bot may not write to this repository now, so create {code(name)} on GitHub.")
     else:
-        await trackers.create_label(context, repository, name)
+        await metadata.create_label(context, repository, name)
 
 
 def _issue(connection: Connection, repository: Repository, number: int) -> Issue:

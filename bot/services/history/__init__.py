@@ -1,1 +1,1 @@
-"""A tracker's past: loading it from GitHub or an export, and replaying it."""
+"""A repository's past: loading it from GitHub or an export, and replaying it."""

@@ -1,4 +1,4 @@
-"""Compare a replay's verdicts with what the tracker's maintainers decided."""
+"""Compare a replay's verdicts with what the repository's maintainers decided."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Reading a tracker's history from GitHub, a page at a time. It writes nothing there."""
+"""Reading a repository's history from GitHub, a page at a time. It writes nothing there."""
 
 import asyncio
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from bot.github.models import HistoryPage, PastIssue
 from bot.services import tasks
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.history.catching_up import OVERLAP
-from bot.services.repositories import installations, trackers
+from bot.services.repositories import installations, metadata
 from bot.services.tasks import AT_ONCE, JobKind
 from bot.services.triage.recording import ObservedIssue, is_news, record_history
 from bot.services.triage.snapshots import Snapshot
@@ -52,7 +52,7 @@ async def backfill_page(context: Context, repository: Repository) -> timedelta |
     if repository.backfill_done:
         return None
     started = now()
-    repository = await trackers.refresh(context, repository.id)
+    repository = await metadata.refresh(context, repository.id)
     page = await context.client(repository).history_page(repository.backfill_cursor, repository.backfill_since)
     login = await context.github.login()
     known = await context.database.read(issues.numbered, repository.id, [past.issue.number for past in page.issues])
@@ -60,7 +60,7 @@ async def backfill_page(context: Context, repository: Repository) -> timedelta |
 
     def read_news() -> list[ObservedIssue]:
         seen = ((snapshot.facts(repository.name), snapshot) for snapshot in snapshots)
-        return [_sighting(repository, facts, s) for facts, s in seen if is_news(facts, known.get(facts.number))]
+        return [_observed(repository, facts, s) for facts, s in seen if is_news(facts, known.get(facts.number))]
 
     observed = await asyncio.to_thread(read_news)
 
@@ -78,7 +78,7 @@ async def backfill_page(context: Context, repository: Repository) -> timedelta |
     return max(AT_ONCE, page.reset_at - now()) if is_low and page.reset_at else AT_ONCE
 
 
-def _sighting(repository: Repository, facts: Facts, snapshot: Snapshot) -> ObservedIssue:
+def _observed(repository: Repository, facts: Facts, snapshot: Snapshot) -> ObservedIssue:
     thread = snapshot.thread
     reading = read(thread, repository.rules)
     return ObservedIssue(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes)
@@ -107,6 +107,6 @@ def _advance(connection: Connection, repository: Repository, page: HistoryPage) 
         return
     jobs.add(connection, tasks.background(JobKind.TRAIN, repository), tasks.background(JobKind.RECLASSIFY, repository))
     if repository.backfill_since is None and repository.is_served:
-        # Issues that arrived meanwhile were judged without the history.
+        # Issues that arrived meanwhile were classified without the history.
         early = issues.watched_failures(connection, repository.id, MAX_REVISITS)
         jobs.add(connection, *(tasks.triage(repository, issue.number, JobKind.REVISIT) for issue in early))

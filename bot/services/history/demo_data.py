@@ -1,4 +1,4 @@
-"""Playing a tracker's export through shadow mode, as if the bot had been there when each issue was filed."""
+"""Playing a repository's export through shadow mode, as if the bot had been there when each issue was filed."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -37,7 +37,7 @@ def ending_now(exported: Sequence[ExportedIssue]) -> list[ExportedIssue]:
 
 
 def load_demo(context: Context, name: str, exported: Sequence[ExportedIssue]) -> Repository:
-    """Each issue is judged without its labels, comments or fate. Then those are stored, as people gave them."""
+    """Each issue is classified without its labels, comments or fate. Then those are stored, as people gave them."""
     database = context.database
     with database.writing() as connection:
         repository = repositories.register(connection, name, config=RepositorySettings(mode=Mode.SHADOW))
@@ -58,14 +58,14 @@ def _store(context: Context, name: str, issue: ExportedIssue) -> None:
 
 def _note_intentions(context: Context, repository: Repository, number: int) -> None:
     with context.database.reading() as connection:
-        judge = Classifier.load(connection, context, repository)
+        classifier = Classifier.load(connection, context, repository)
         issue = issues.find(connection, repository.id, number)
         stored = contents.get(connection, issue.id) if issue else None
     if not (issue and stored and stored.reading):
         return
-    judgement = judge.judge(issue, stored, stored.reading)
+    classification = classifier.classify(issue, stored, stored.reading)
     with context.database.writing() as connection:
-        verdict = judge.save(connection, issue, stored.reading, judgement)
+        verdict = classifier.save(connection, issue, stored.reading, classification)
         for label in own_label_changes({}, verdict.labels, ()):
             actions.add(connection, issue, ActionKind.LABELLED, label, shadow=True, at=issue.created_at)
         if comment_text(issue, verdict):

@@ -1,4 +1,4 @@
-"""Read a tracker's export: JSON Lines, or the array that `gh issue list --json` prints. Either may be gzipped."""
+"""Read a repository's export: JSON Lines, or the array that `gh issue list --json` prints. Either may be gzipped."""
 
 import gzip
 import io

@@ -55,12 +55,12 @@ def import_issues(
             if repository_name not in known:
                 known[repository_name] = _register(database, repository_name, public=public)
             try:
-                seen_issue = _sighting(known[repository_name], issue)
+                seen = _observed(known[repository_name], issue)
             except UserError as error:
                 result.refused += 1
                 complain(f"issue {issue.number}: {error}")
                 continue
-            batches[repository_name].append(seen_issue)
+            batches[repository_name].append(seen)
             if len(batches[repository_name]) >= BATCH:
                 flush(repository_name)
     finally:
@@ -77,7 +77,7 @@ def _register(database: Database, name: str, *, public: bool) -> Repository:
         return repository
 
 
-def _sighting(repository: Repository, issue: ExportedIssue) -> ObservedIssue:
+def _observed(repository: Repository, issue: ExportedIssue) -> ObservedIssue:
     thread = Thread(issue.title, issue.body, tuple(comment.body for comment in issue.comments))
     facts = Facts(
         number=issue.number,

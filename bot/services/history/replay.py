@@ -1,4 +1,4 @@
-"""Judge a tracker's past issues one by one, as the live bot would have when each was filed."""
+"""Classify a repository's past issues one by one, as the live bot would have when each was filed."""
 
 from bisect import bisect_right, insort
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,8 +27,10 @@ class Replayed:
     verdict: Verdict
 
 
-def choose_tracker(issues: Iterable[ExportedIssue], repository: str | None) -> tuple[str | None, list[ExportedIssue]]:
-    """One tracker's name, and its issues in order. Of two lines for one issue, the later counts."""
+def choose_repository(
+    issues: Iterable[ExportedIssue], repository: str | None
+) -> tuple[str | None, list[ExportedIssue]]:
+    """One repository's name, and its issues in order. Of two lines for one issue, the later counts."""
     issues = list(issues)
     named = {issue.repo.lower(): issue.repo for issue in issues if issue.repo}
     if repository is None and len(named) > 1:
@@ -42,16 +44,19 @@ def choose_tracker(issues: Iterable[ExportedIssue], repository: str | None) -> t
 
 
 def replay(issues: Sequence[ExportedIssue], rules: Rules) -> Iterator[Replayed]:
-    """Judge each issue from its title, body and creation time, and from the issues before it in `issues`."""
-    tracker_labels = list_labels(issues)
-    labeller = Labeller(rules, tracker_labels)
+    """Classify each issue from its title, body and creation time, and from the issues before it in `issues`."""
+    repository_labels = list_labels(issues)
+    labeller = Labeller(rules, repository_labels)
     examples: list[TrainingExample] = []
     trained_on = 0
     timeline = _Timeline()
     with closing(Index(None)) as index:
         for revision, issue in enumerate(issues, 1):
             if is_due(trained_on, len(examples)):
-                labeller, trained_on = Labeller(rules, tracker_labels, model=train(examples, labeller)), len(examples)
+                labeller, trained_on = (
+                    Labeller(rules, repository_labels, model=train(examples, labeller)),
+                    len(examples),
+                )
             reading = read(Thread(issue.title, issue.body), rules)
             entry = Entry(issue.number, _REPOSITORY_ID, issue.number, reading.fingerprint, issue.created_at)
             index.update([*timeline.move_to(issue.created_at), entry], (), revision)
@@ -62,7 +67,7 @@ def replay(issues: Sequence[ExportedIssue], rules: Rules) -> Iterator[Replayed]:
 
 
 def list_labels(issues: Iterable[ExportedIssue]) -> frozenset[str]:
-    """An export has no list of the tracker's labels, so those in use stand for it."""
+    """An export has no list of the repository's labels, so those in use stand for it."""
     return frozenset(label for issue in issues for label in issue.labels)
 
 

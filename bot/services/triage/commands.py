@@ -37,7 +37,7 @@ LASTING = (Verb.OFF, Verb.ON, Verb.NOT_DUPLICATE, *LABEL_STATES)
 class PendingReply:
     """What is owed for one command comment, once the verdict is known."""
 
-    order: StoredCommand
+    stored: StoredCommand
     lines: list[str] = field(default_factory=list)
     obeyed: set[Verb] = field(default_factory=set)
 
@@ -48,18 +48,18 @@ async def obey(visit: Visit, issue: Issue, new_comment_id: int | None) -> list[P
     known = await visit.database.read(command_log.of_issue, issue.id) if written else {}
     answers: list[PendingReply] = []
     for position, (comment, parsed) in enumerate(written):
-        order = known.get((comment.id, digest(parsed)))
+        stored = known.get((comment.id, digest(parsed)))
         is_new = comment.id == new_comment_id or _was_watched(visit, comment)
-        if is_new and (order is None or order.outcome is CommandState.RECALLED):
-            order = await admit(visit, issue, comment, parsed)
-        if order is None:
+        if is_new and (stored is None or stored.outcome is CommandState.RECALLED):
+            stored = await admit(visit, issue, comment, parsed)
+        if stored is None:
             if position >= len(written) - MAX_RECALLED:
                 await _recall(visit, issue, comment, parsed)
-        elif order.outcome is CommandState.ADMITTED:
-            answers.append(await _carry_out(visit, issue, order, parsed))
-        elif order.outcome is not CommandState.DROPPED and any(owed.obeyed.intersection(LASTING) for owed in answers):
+        elif stored.outcome is CommandState.ADMITTED:
+            answers.append(await _carry_out(visit, issue, stored, parsed))
+        elif stored.outcome is not CommandState.DROPPED and any(owed.obeyed.intersection(LASTING) for owed in answers):
             # An earlier command has arrived late, and the later one must still have the last word.
-            await _carry_out(visit, issue, order, _still_standing(visit, parsed))
+            await _carry_out(visit, issue, stored, _still_standing(visit, parsed))
     return answers
 
 
@@ -68,14 +68,14 @@ async def answer(visit: Visit, issue: Issue, answers: Sequence[PendingReply], ve
         if not visit.is_shadow:
             await _reply(visit, issue, owed, verdict)
             with suppress(Gone):  # The command was deleted meanwhile.
-                await visit.client.react(owed.order.comment_id, "+1" if owed.obeyed else "confused")
+                await visit.client.react(owed.stored.comment_id, "+1" if owed.obeyed else "confused")
         await dismiss(visit, issue, [owed])
 
 
 async def dismiss(visit: Visit, issue: Issue, answers: Sequence[PendingReply]) -> None:
     """Until this, each visit obeys the commands again."""
     for owed in answers:
-        await visit.database.write(command_log.save, issue.id, replace(owed.order, outcome=CommandState.ANSWERED))
+        await visit.database.write(command_log.save, issue.id, replace(owed.stored, outcome=CommandState.ANSWERED))
 
 
 async def refresh_evidence(visit: Visit, issue: Issue, verdict: Verdict) -> None:
@@ -88,7 +88,7 @@ async def refresh_evidence(visit: Visit, issue: Issue, verdict: Verdict) -> None
 
 
 async def _reply(visit: Visit, issue: Issue, owed: PendingReply, verdict: Verdict) -> None:
-    marker = reply_marker(owed.order.comment_id)
+    marker = reply_marker(owed.stored.comment_id)
     explains = Verb.EXPLAIN in owed.obeyed
     paragraphs = [*dict.fromkeys(owed.lines), *([render_evidence(verdict)] if explains else [])]
     if not paragraphs:
@@ -102,7 +102,7 @@ async def _reply(visit: Visit, issue: Issue, owed: PendingReply, verdict: Verdic
         < REPLIES_IN_A_THREAD
     ):
         await visit.client.create_comment(issue.number, body)
-        await visit.log(issue, ActionKind.REPLIED, f"to {owed.order.author}")
+        await visit.log(issue, ActionKind.REPLIED, f"to {owed.stored.author}")
 
 
 async def admit(
@@ -119,9 +119,9 @@ async def admit(
             if command_log.admitted(connection, author, RATE_WINDOW) < limit
             else CommandState.DROPPED
         )
-        order = StoredCommand(comment.id, digest(parsed), author, is_triager, outcome)
-        command_log.save(connection, issue.id, order)
-        return order
+        stored = StoredCommand(comment.id, digest(parsed), author, is_triager, outcome)
+        command_log.save(connection, issue.id, stored)
+        return stored
 
     return await visit.database.write(count_and_save)
 
@@ -137,9 +137,9 @@ async def _recall(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence
     lasting = _still_standing(visit, parsed)
     author = str(comment.author)
     is_triager = bool(lasting) and await visit.client.can_triage(author)
-    order = StoredCommand(comment.id, digest(parsed), author, is_triager, CommandState.RECALLED)
-    await _carry_out(visit, issue, order, lasting)
-    await visit.database.write(command_log.save, issue.id, order)
+    stored = StoredCommand(comment.id, digest(parsed), author, is_triager, CommandState.RECALLED)
+    await _carry_out(visit, issue, stored, lasting)
+    await visit.database.write(command_log.save, issue.id, stored)
 
 
 def _still_standing(visit: Visit, parsed: Sequence[SlashCommand | Mistyped]) -> list[SlashCommand]:
@@ -153,29 +153,29 @@ def _still_standing(visit: Visit, parsed: Sequence[SlashCommand | Mistyped]) -> 
 
 
 async def _carry_out(
-    visit: Visit, issue: Issue, order: StoredCommand, parsed: Sequence[SlashCommand | Mistyped]
+    visit: Visit, issue: Issue, stored: StoredCommand, parsed: Sequence[SlashCommand | Mistyped]
 ) -> PendingReply:
-    owed = PendingReply(order)
+    owed = PendingReply(stored)
     for command in parsed:
         try:
             if isinstance(command, Mistyped):
                 raise RefusedError(f"That is not a command. Did you mean `{USAGE[command.nearest].form}`?")
-            _check_role(command.verb, order, issue)
-            owed.lines += await _execute(visit, issue, order, command)
+            _check_role(command.verb, stored, issue)
+            owed.lines += await _execute(visit, issue, stored, command)
             owed.obeyed.add(command.verb)
         except RefusedError as refusal:
             owed.lines.append(str(refusal))
     return owed
 
 
-def _check_role(verb: Verb, order: StoredCommand, issue: Issue) -> None:
+def _check_role(verb: Verb, stored: StoredCommand, issue: Issue) -> None:
     audience = USAGE[verb].audience
-    is_author = audience is Audience.AUTHOR and order.author == issue.author
-    if not (order.is_triager or is_author or audience is Audience.ANYONE):
+    is_author = audience is Audience.AUTHOR and stored.author == issue.author
+    if not (stored.is_triager or is_author or audience is Audience.ANYONE):
         raise RefusedError(f"The command `{USAGE[verb].form}` is for {AUDIENCE_NAMES[audience]}.")
 
 
-async def _execute(visit: Visit, issue: Issue, order: StoredCommand, command: SlashCommand) -> list[str]:
+async def _execute(visit: Visit, issue: Issue, stored: StoredCommand, command: SlashCommand) -> list[str]:
     """Returns the lines of the reply, if the command has one."""
     database = visit.database
     if command.verb is Verb.HELP:
@@ -184,15 +184,15 @@ async def _execute(visit: Visit, issue: Issue, order: StoredCommand, command: Sl
         if (await database.read(issues.get, issue.id)).off:
             raise RefusedError("Triage is off for this issue. A triager can resume it with `/triage on`.")
         if command.verb is Verb.REDUCE:
-            await database.write(request_run, visit.repository, issue, order.author)
+            await database.write(request_run, visit.repository, issue, stored.author)
         asked = await database.write(
-            issues.change, issue.id, watched=True, asked_in=order.comment_id, comment_deleted=False
+            issues.change, issue.id, watched=True, asked_in=stored.comment_id, comment_deleted=False
         )
         await take_in(visit, asked, retry_links=True)
     elif command.verb is not Verb.EXPLAIN:
         if command.verb is Verb.DUPLICATE and command.number and command.number != issue.number:
             await _look_up(visit, command.number)
-        await database.write(decisions.decide, visit.repository, issue, command, order.author)
+        await database.write(decisions.decide, visit.repository, issue, command, stored.author)
     return []
 
 

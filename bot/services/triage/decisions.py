@@ -69,11 +69,11 @@ def offered_new_labels(connection: Connection, issue: Issue) -> set[str]:
 
 def _decision(connection: Connection, issue: Issue, command: SlashCommand) -> Decision:
     if command.verb in LABEL_STATES:
-        tracker = labels.of_tracker(connection, issue.repository_id)
+        known_labels = labels.of_tracker(connection, issue.repository_id)
         if command.verb is Verb.UNLABEL:  # A suggestion can be refused before its label exists.
-            tracker = replace(tracker, names=tracker.names | offered_new_labels(connection, issue))
+            known_labels = replace(known_labels, names=known_labels.names | offered_new_labels(connection, issue))
         return Decision(
-            labels={_label(tracker, command.verb, name): LABEL_STATES[command.verb] for name in command.labels}
+            labels={_label(known_labels, command.verb, name): LABEL_STATES[command.verb] for name in command.labels}
         )
     if command.number is None:
         return Decision(off=command.verb is Verb.OFF)
@@ -85,10 +85,10 @@ def _decision(connection: Connection, issue: Issue, command: SlashCommand) -> De
     return Decision(duplicate_of=command.number)
 
 
-def _label(tracker: TrackerLabels, verb: Verb, name: str) -> str:
-    if found := tracker.spelling(name):
+def _label(known_labels: TrackerLabels, verb: Verb, name: str) -> str:
+    if found := known_labels.spelling(name):
         return found
-    by_folded_name = {known.lower(): known for known in sorted(tracker.names)}
+    by_folded_name = {known.lower(): known for known in sorted(known_labels.names)}
     nearest = get_close_matches(name.lower(), by_folded_name, 1) or [n for n in by_folded_name if name.lower() in n]
     hint = f" Did you mean {code(f'/triage {verb} {by_folded_name[nearest[0]]}')}?" if nearest else ""
     raise RefusedError(f"There is no label {code(name[:60])}.{hint}")

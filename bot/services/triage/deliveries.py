@@ -5,7 +5,7 @@ import structlog
 from bot.github.webhook import Notice
 from bot.services import tasks
 from bot.services.context import NO_INSTALLATION, Context
-from bot.services.repositories import installations, trackers
+from bot.services.repositories import installations, metadata
 from bot.services.triage.visit import Hints
 from bot.services.triage.visiting import triage_issue
 from bot.store import issues, jobs, labels, repositories
@@ -33,7 +33,7 @@ async def handle_delivery(context: Context, notice: Notice) -> None:
     elif notice.event == "push":
         # Jobs that start meanwhile must not act on the old settings.
         await context.database.write(repositories.change, repository.id, config_read_at=None)
-        await trackers.refresh_config(context, repository)
+        await metadata.refresh_config(context, repository)
     elif notice.event == "label":
         await _handle_label(context, repository, notice)
     else:
@@ -60,6 +60,6 @@ async def _handle_issue(context: Context, repository: Repository, notice: Notice
 
 async def _handle_label(context: Context, repository: Repository, notice: Notice) -> None:
     await context.database.write(repositories.change, repository.id, labels_read_at=None)
-    await trackers.refresh_labels(context, repository)
+    await metadata.refresh_labels(context, repository)
     if notice.action == "deleted" and notice.label:
         await context.database.write(labels.note_deleted, repository.id, notice.label)

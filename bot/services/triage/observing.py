@@ -10,7 +10,7 @@ from bot.core.text.thread import Thread
 from bot.services import tasks
 from bot.services.classify.reading import read_verified, with_attachments
 from bot.services.context import Context
-from bot.services.repositories import trackers
+from bot.services.repositories import metadata
 from bot.services.triage.recording import ObservedIssue, ask_for_training, record
 from bot.services.triage.snapshots import Snapshot, posts, take_snapshot
 from bot.services.triage.visit import Visit
@@ -24,7 +24,7 @@ MAX_REVISITS = 20  # Of other issues, for one change to this one.
 async def observe(context: Context, repository: Repository, number: int) -> tuple[Visit, Issue]:
     known = await context.database.read(issues.find, repository.id, number)
     snapshot = await take_snapshot(context.client(repository), number, await context.github.login(), known)
-    visit = Visit(context, await trackers.refresh(context, repository.id, snapshot.issue.labels), snapshot)
+    visit = Visit(context, await metadata.refresh(context, repository.id, snapshot.issue.labels), snapshot)
     # History is stored without following its links, so a first visit must try them all.
     return visit, await take_in(visit, known, retry_links=known is None or known.handled_through is None)
 
@@ -39,8 +39,8 @@ async def take_in(visit: Visit, known: Issue | None, *, retry_links: bool) -> Is
         read_verified, thread, repository.rules, before.verification if before else None
     )
     facts = await asyncio.to_thread(snapshot.facts, repository.name)
-    seen_issue = ObservedIssue(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes, verification)
-    return await visit.database.write(_record, repository, seen_issue)
+    seen = ObservedIssue(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes, verification)
+    return await visit.database.write(_record, repository, seen)
 
 
 def forget(connection: Connection, repository: Repository, number: int) -> None:
@@ -52,12 +52,12 @@ def forget(connection: Connection, repository: Repository, number: int) -> None:
             ask_for_training(connection, repository)
 
 
-def _record(connection: Connection, repository: Repository, seen_issue: ObservedIssue) -> Issue:
-    number = seen_issue.facts.number
+def _record(connection: Connection, repository: Repository, seen: ObservedIssue) -> Issue:
+    number = seen.facts.number
     known = issues.find(connection, repository.id, number)
-    record(connection, repository, [seen_issue])
+    record(connection, repository, [seen])
     issue = issues.numbered(connection, repository.id, [number])[number]
-    # Later issues may have been judged before this one arrived, or before it changed.
+    # Later issues may have been classified before this one arrived, or before it changed.
     if known is None or _as_a_match(known) != _as_a_match(issue):
         _revisit_neighbours(connection, repository, issue)
     return issue

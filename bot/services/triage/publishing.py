@@ -10,7 +10,7 @@ from bot.core.labels.ownership import IssueLabel
 from bot.core.pipeline import Verdict
 from bot.github.errors import Gone, Moved
 from bot.repository_settings import Mode
-from bot.services.repositories import trackers
+from bot.services.repositories import metadata
 from bot.services.tasks import AT_ONCE, LaterError
 from bot.services.triage.visit import Visit
 from bot.store import actions, issues, labels, pacing
@@ -49,7 +49,7 @@ async def write_labels(visit: Visit, issue: Issue, verdict: Verdict) -> None:
         await _check_still_there(visit, issue, additions, verdict)
         for label in verdict.labels:
             if label.create and label.name in additions:
-                await trackers.create_label(visit.context, visit.repository, label.name)
+                await metadata.create_label(visit.context, visit.repository, label.name)
         await visit.client.add_labels(issue.number, additions)
         for name in removals:
             await visit.client.remove_label(issue.number, name)
@@ -59,8 +59,8 @@ async def write_labels(visit: Visit, issue: Issue, verdict: Verdict) -> None:
             if not visit.is_shadow:
                 labels.mark_written(connection, issue.id, name, state)
             if name in additions or name in removals:
-                action_kind = ActionKind.LABELLED if state.is_present else ActionKind.UNLABELLED
-                actions.add(connection, issue, action_kind, name, shadow=visit.is_shadow)
+                kind = ActionKind.LABELLED if state.is_present else ActionKind.UNLABELLED
+                actions.add(connection, issue, kind, name, shadow=visit.is_shadow)
 
     if pending:
         await visit.database.write(note)
@@ -72,27 +72,25 @@ async def _check_still_there(visit: Visit, issue: Issue, additions: list[str], v
     ranked = (*(label.name for label in verdict.labels), *additions)
     name = next((name for name in ranked if name in additions and name not in created), None)
     if name and not await visit.client.has_label(name):
-        await trackers.refresh_labels(visit.context, visit.repository)
+        await metadata.refresh_labels(visit.context, visit.repository)
         if name not in (await visit.database.read(labels.of_tracker, visit.repository.id)).names:
             await visit.database.write(labels.put_on_issues, {issue.id: {name: IssueLabel()}})
-            raise LaterError(AT_ONCE, "the tracker's labels have changed")
+            raise LaterError(AT_ONCE, "the repository's labels have changed")
 
 
 async def write_duplicate(visit: Visit, issue: Issue) -> None:
     if not issue.duplicate_pending:
         return
-    action_kind, detail = (
-        (ActionKind.CLOSED, f"#{issue.duplicate_of}") if issue.duplicate_of else (ActionKind.REOPENED, "")
-    )
+    kind, detail = (ActionKind.CLOSED, f"#{issue.duplicate_of}") if issue.duplicate_of else (ActionKind.REOPENED, "")
     is_open = issue.is_open
     try:
         if not visit.is_shadow:
             await _close_or_reopen(visit, issue)
             is_open = issue.duplicate_of is None
     except (Gone, Moved):
-        action_kind, detail = ActionKind.BLOCKED, f"#{issue.duplicate_of} is gone"
+        kind, detail = ActionKind.BLOCKED, f"#{issue.duplicate_of} is gone"
     await visit.database.write(issues.mark_duplicate_written, issue, is_open)
-    await visit.log(issue, action_kind, detail)
+    await visit.log(issue, kind, detail)
 
 
 async def _close_or_reopen(visit: Visit, issue: Issue) -> None:

@@ -30,23 +30,23 @@ def record(connection: Connection, repository: Repository, observed: Sequence[Ob
     """Store what was seen, over whatever is there."""
     if not observed:
         return
-    known = issues.numbered(connection, repository.id, [seen_issue.facts.number for seen_issue in observed])
+    known = issues.numbered(connection, repository.id, [seen.facts.number for seen in observed])
     read = [(_keep_decided_duplicate(s.facts, known.get(s.facts.number)), s.reading) for s in observed]
     ids = issues.save(connection, repository.id, read)
     contents.save(connection, [(ids[s.facts.number], s.thread, s.reading, s.verification) for s in observed])
 
-    labels.add_to_tracker(connection, repository.id, {name for seen_issue in observed for name in seen_issue.labels})
-    tracker = labels.of_tracker(connection, repository.id)
+    labels.add_to_tracker(connection, repository.id, {name for seen in observed for name in seen.labels})
+    known_labels = labels.of_tracker(connection, repository.id)
     before = labels.of_issues(connection, ids.values())
-    after = {ids[s.facts.number]: _followed(before[ids[s.facts.number]], s, tracker) for s in observed}
+    after = {ids[s.facts.number]: _followed(before[ids[s.facts.number]], s, known_labels) for s in observed}
     change_labels(connection, repository, before, after)
 
 
 def record_history(connection: Connection, repository: Repository, observed: Sequence[ObservedIssue]) -> int:
     """Store the observed that are news, and return how many those were."""
-    latest = {seen_issue.facts.number: seen_issue for seen_issue in observed}
+    latest = {seen.facts.number: seen for seen in observed}
     known = issues.numbered(connection, repository.id, latest)
-    news = [seen_issue for number, seen_issue in latest.items() if is_news(seen_issue.facts, known.get(number))]
+    news = [seen for number, seen in latest.items() if is_news(seen.facts, known.get(number))]
     record(connection, repository, news)
     return len(news)
 
@@ -98,11 +98,11 @@ def _overrules_bot(label: IssueLabel) -> bool:
 
 
 def _followed(
-    known: Mapping[str, IssueLabel], seen_issue: ObservedIssue, tracker: TrackerLabels
+    known: Mapping[str, IssueLabel], seen: ObservedIssue, known_labels: TrackerLabels
 ) -> dict[str, IssueLabel]:
     # Events name each label as it was then, and some of those have been renamed or deleted since.
-    changes = [replace(c, name=name) for c in seen_issue.label_changes if (name := tracker.spelling(c.name))]
-    return follow_labels(known, seen_issue.labels, changes)
+    changes = [replace(c, name=name) for c in seen.label_changes if (name := known_labels.spelling(c.name))]
+    return follow_labels(known, seen.labels, changes)
 
 
 def _keep_decided_duplicate(facts: Facts, known: Issue | None) -> Facts:

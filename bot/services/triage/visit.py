@@ -40,5 +40,5 @@ class Visit:
     def is_shadow(self) -> bool:
         return self.repository.settings.mode is Mode.SHADOW
 
-    async def log(self, issue: Issue, action_kind: ActionKind, detail: str = "") -> None:
-        await self.database.write(actions.add, issue, action_kind, detail, shadow=self.is_shadow)
+    async def log(self, issue: Issue, kind: ActionKind, detail: str = "") -> None:
+        await self.database.write(actions.add, issue, kind, detail, shadow=self.is_shadow)

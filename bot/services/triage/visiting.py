@@ -1,4 +1,4 @@
-"""Triage one issue: read it from GitHub, obey its commands, judge it, and write what differs."""
+"""Triage one issue: read it from GitHub, obey its commands, classify it, and write what differs."""
 
 import asyncio
 from collections.abc import Sequence
@@ -54,25 +54,25 @@ async def revisit(context: Context, repository: Repository, number: int) -> None
 
     def has_other_matches() -> bool:
         with context.database.reading() as connection:
-            judge = Classifier.load(connection, context, repository)
+            classifier = Classifier.load(connection, context, repository)
             issue = issues.numbered(connection, repository.id, [number])[number]
             stored = contents.get(connection, issue.id)
         if stored is None or stored.reading is None or stored.judgement is None:
             return False
-        return _worth_naming(judge.judge(issue, stored, stored.reading)) != _worth_naming(stored.judgement)
+        return _worth_naming(classifier.classify(issue, stored, stored.reading)) != _worth_naming(stored.judgement)
 
     if await asyncio.to_thread(has_other_matches):
         await triage_issue(context, repository, number, Hints())
 
 
-def _worth_naming(judgement: Classification) -> list[Match]:
-    return [replace(match, score=0) for match in judgement.matches if match.relation is not Relation.WEAK]
+def _worth_naming(classification: Classification) -> list[Match]:
+    return [replace(match, score=0) for match in classification.matches if match.relation is not Relation.WEAK]
 
 
 async def _act(visit: Visit, issue: Issue, answers: Sequence[PendingReply]) -> None:
     if issue.watched and issue.handled_through and not answers:
         await visit.database.read(publishing.check_change_budget, visit.repository, issue)
-    issue, verdict = await _judge(visit, issue.id, answers)
+    issue, verdict = await _classify(visit, issue.id, answers)
     await publishing.write_labels(visit, issue, verdict)
     await publishing.write_duplicate(visit, issue)
     posted_at = await publishing.write_comment(visit, issue, verdict)
@@ -100,36 +100,38 @@ def _take_stock(connection: Connection, visit: Visit, issue: Issue, hints: Hints
     return issue if is_same else issues.change(connection, issue.id, **standing)
 
 
-async def _judge(visit: Visit, issue_id: int, answers: Sequence[PendingReply]) -> tuple[Issue, Verdict]:
+async def _classify(visit: Visit, issue_id: int, answers: Sequence[PendingReply]) -> tuple[Issue, Verdict]:
     def load(connection: Connection) -> tuple[Classifier, Issue, contents.Contents | None]:
-        judge = Classifier.load(connection, visit.context, visit.repository)
-        return judge, issues.get(connection, issue_id), contents.get(connection, issue_id)
+        classifier = Classifier.load(connection, visit.context, visit.repository)
+        return classifier, issues.get(connection, issue_id), contents.get(connection, issue_id)
 
-    judge, issue, stored = await visit.database.read(load)
+    classifier, issue, stored = await visit.database.read(load)
     if stored is None or stored.reading is None:
         raise Gone("The issue was erased during its triage")
     afresh = any(Verb.TRIAGE in answer.obeyed for answer in answers)
-    judgement = await asyncio.to_thread(judge.judge, issue, stored, stored.reading, afresh=afresh)
-    verdict = await visit.database.write(_plan, visit, judge, issue, stored.reading, stored.judgement, judgement)
+    classification = await asyncio.to_thread(classifier.classify, issue, stored, stored.reading, afresh=afresh)
+    verdict = await visit.database.write(
+        _plan, visit, classifier, issue, stored.reading, stored.judgement, classification
+    )
     return issue, verdict
 
 
 def _plan(
     connection: Connection,
     visit: Visit,
-    judge: Classifier,
+    classifier: Classifier,
     issue: Issue,
     reading: Reading,
     before: Classification | None,
-    judgement: Classification,
+    classification: Classification,
 ) -> Verdict:
-    """Store the judgement, and mark the bot's own label changes as pending."""
-    verdict = judge.save(connection, issue, reading, judgement)
+    """Store the classification, and mark the bot's own label changes as pending."""
+    verdict = classifier.save(connection, issue, reading, classification)
     on_issue = labels.of_issue(connection, issue.id)
     # In a workflow, other workflows' labels have the bot's login too: take back only what it could have chosen.
     chosen = {label.name for label in (before.labels if before else ()) if label.apply}
-    if visit.context.app:  # The last judgement may be a survey's, which wrote nothing.
-        chosen |= {*filter(judge.labeller.is_component_label, on_issue), *(label.name for label in verdict.labels)}
+    if visit.context.app:  # The last classification may come from reclassifying, which writes nothing.
+        chosen |= {*filter(classifier.labeller.is_component_label, on_issue), *(label.name for label in verdict.labels)}
     if issue.off:
         chosen |= {label.name for label in verdict.labels if label.apply}
         changes = own_label_changes(on_issue, (), chosen)
@@ -139,8 +141,8 @@ def _plan(
         changes = {}
     if visit.is_shadow:
         for name, label in changes.items():
-            action_kind = ActionKind.LABELLED if label.state.is_present else ActionKind.UNLABELLED
-            actions.add(connection, issue, action_kind, name, shadow=True)
+            kind = ActionKind.LABELLED if label.state.is_present else ActionKind.UNLABELLED
+            actions.add(connection, issue, kind, name, shadow=True)
     else:
         labels.put_on_issues(connection, {issue.id: changes})
     return as_applied(verdict, on_issue | changes)

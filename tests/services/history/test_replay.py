@@ -6,7 +6,7 @@ from bot.core.errors import UserError
 from bot.core.rules import Rules
 from bot.core.verdict import Relation
 from bot.services.history.exports import ExportedIssue, read_export
-from bot.services.history.replay import choose_tracker, list_labels, replay
+from bot.services.history.replay import choose_repository, list_labels, replay
 from tests.support.entries import FOLD, SPECIFIC, crash_log, day
 
 SAMPLE = list(read_export(files("bot.sample") / "tracker.jsonl"))
@@ -91,7 +91,7 @@ def test_the_sample_shows_a_duplicate_and_a_recurrence(sample_verdicts):
 
 
 def test_issues_are_sorted_and_the_last_line_of_each_counts():
-    name, issues = choose_tracker([issue(2, repo="a/b"), issue(1), issue(2, title="Edited", repo="A/b")], "a/b")
+    name, issues = choose_repository([issue(2, repo="a/b"), issue(1), issue(2, title="Edited", repo="A/b")], "a/b")
     assert (name, [(each.number, each.title) for each in issues]) == ("a/b", [(1, "Crash"), (2, "Edited")])
 
 
@@ -101,4 +101,4 @@ def test_issues_are_sorted_and_the_last_line_of_each_counts():
 )
 def test_an_unclear_tracker_is_refused(repos, chosen, message):
     with pytest.raises(UserError, match=message):
-        choose_tracker([issue(1, repo=repo) for repo in repos], chosen)
+        choose_repository([issue(1, repo=repo) for repo in repos], chosen)

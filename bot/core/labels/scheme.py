@@ -1,4 +1,4 @@
-"""A tracker's labels: which of them name components, and which one stands for each component."""
+"""A repository's labels: which of them name components, and which one stands for each component."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ from bot.core.profiles.files import read_header
 from bot.core.profiles.profile import fold
 from bot.core.rules import Rules
 
-# People's judgements, and labels that start other automation. No configuration makes the bot apply these.
+# People's decisions, and labels that start other automation. No configuration makes the bot apply these.
 _RESERVED = (
     "*duplicate*", "*confirmed*", "invalid", "obsolete", "incomplete", "wontfix", "worksforme", "stale", "stalled",
     "stat:*", "release:*",
@@ -24,7 +24,7 @@ _GROUP = re.compile(r"(.+)[:/]")
 
 
 class LabelScheme:
-    """`labels` is None where the tracker is unknown: it is then taken to have its profile's labels."""
+    """`labels` is None where the repository is unknown: it is then taken to have its profile's labels."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class LabelScheme:
         return load_profile(name, self._rules.components)
 
     def profile_with(self, component: str) -> Profile:
-        """On a tracker that has no profile, each report's is inferred, so a component may come from any."""
+        """On a repository that has no profile, each report's is inferred, so a component may come from any."""
         if named_profile(self._rules):
             return self.profile
         profiles = chain([self.profile], map(self.profile_named, profile_names()))
@@ -88,7 +88,7 @@ class LabelScheme:
         return not self._forbidden.match(label.lower())
 
     def spelling(self, label: str) -> str | None:
-        """The label as the tracker spells it today, or None if it has no such label."""
+        """The label as the repository spells it today, or None if it has no such label."""
         return self._spellings.get(label.lower()) if self._is_known else label
 
     def crash_label(self, profile: Profile) -> str | None:
@@ -97,7 +97,7 @@ class LabelScheme:
         return next(filter(None, map(self.spelling, _CRASH_LABELS)), None)
 
     def label_for(self, name: str, profile: Profile) -> str | None:
-        """The component's label: one that the tracker has, or else one that the bot may create."""
+        """The component's label: one that the repository has, or else one that the bot may create."""
         area = profile.area(name)
         if asked := self._mapped.get(name.lower()) or (area and area.configured and area.labels[0]):
             return self.spelling(asked) or self._new_label(asked, by_default=True)
@@ -106,7 +106,7 @@ class LabelScheme:
             return self._by_name.get(fold(name)) or self._new_label(name, by_default=False)
         own_label = area.labels[0] if area.labels and not area.upstream else None
         if not self._is_known:
-            # A profile that describes its tracker's labels knows that it has some, so none would be created.
+            # A profile that describes its repository's labels knows that it has some, so none would be created.
             return own_label or (None if read_header(profile.name).component_labels else area.name)
         label = self._existing_label(area) or self._new_label(
             own_label or area.name, by_default=not self._has_components
