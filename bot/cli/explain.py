@@ -11,6 +11,7 @@ from bot.cli.rules import config_option, rules_for
 from bot.core.errors import UserError
 from bot.core.labels import Labeller
 from bot.core.pipeline import Verdict, read
+from bot.core.plan import plan_new_issue
 from bot.core.rules import Rules
 from bot.core.text.links import find_links
 from bot.core.text.thread import Thread
@@ -55,8 +56,8 @@ def explain(files: tuple[str, ...], repo: str | None, config: Path | None, as_js
 
 def classify(thread: Thread, rules: Rules) -> Verdict:
     """The verdict on a report with no repository behind it."""
-    reading = read(thread, rules)
-    return Verdict(reading, Labeller(rules).rank(reading.evidence))
+    reading, labeller = read(thread, rules), Labeller(rules)
+    return plan_new_issue(Verdict(reading, labeller.rank(reading.evidence)), labeller).verdict
 
 
 def with_attachments(thread: Thread) -> Thread:

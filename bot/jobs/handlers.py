@@ -10,7 +10,6 @@ from bot.services import runs
 from bot.services.classify import training, upkeep
 from bot.services.context import Context
 from bot.services.history import backfill, catching_up
-from bot.services.repositories import metadata
 from bot.services.tasks import JobKind, LaterError, Subject
 from bot.services.triage.deliveries import handle_delivery
 from bot.services.triage.visit import Hints
@@ -51,9 +50,6 @@ def github_handlers(context: Context) -> dict[str, Handler]:
         JobKind.CATCH_UP: lambda _: catching_up.catch_up(context),
         JobKind.TRIAGE: served(lambda repository, subject: triage_issue(context, repository, subject.number, Hints())),
         JobKind.REVISIT: served(lambda repository, subject: revisit(context, repository, subject.number)),
-        JobKind.CREATE_LABEL: served(
-            lambda repository, subject: metadata.create_label(context, repository, subject.label)
-        ),
         JobKind.CATCH_UP_REPOSITORY: served(lambda repository, _: catching_up.catch_up_repository(context, repository)),
         JobKind.BACKFILL: served(lambda repository, _: backfill.backfill_page(context, repository)),
     }

@@ -16,7 +16,6 @@ class JobKind(StrEnum):
     DELIVERY = "delivery"
     TRIAGE = "triage"
     REVISIT = "revisit"
-    CREATE_LABEL = "create-label"
     CATCH_UP = "catch-up"
     CATCH_UP_REPOSITORY = "catch-up-repository"
     BACKFILL = "backfill"
@@ -30,7 +29,6 @@ class JobKind(StrEnum):
 class Subject(BaseModel):
     repository_id: int = 0
     number: int = 0
-    label: str = ""
 
 
 class LaterError(Exception):
@@ -56,9 +54,9 @@ def triage(repository: Repository, number: int, kind: JobKind = JobKind.TRIAGE) 
     return Task(f"{kind} {lane}", kind, lane, group_of(repository), subject.model_dump_json())
 
 
-def background(kind: JobKind, repository: Repository | None = None, *, number: int = 0, label: str = "") -> Task:
-    subject = Subject(repository_id=repository.id if repository else 0, number=number, label=label)
-    key = " ".join(str(part) for part in (kind, subject.repository_id, number, label) if part)
+def background(kind: JobKind, repository: Repository | None = None, *, number: int = 0) -> Task:
+    subject = Subject(repository_id=repository.id if repository else 0, number=number)
+    key = " ".join(str(part) for part in (kind, subject.repository_id, number) if part)
     group = group_of(repository) if repository else ""
     return Task(key, kind, key, group, subject.model_dump_json(), Priority.BACKGROUND)
 

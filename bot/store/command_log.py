@@ -1,10 +1,11 @@
 """Which command comments have been dealt with, so that each is obeyed once."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from datetime import timedelta
 from enum import StrEnum
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, update
 
 from bot.store.database import now, put
 from bot.store.schema import commands
@@ -38,11 +39,13 @@ def save(connection: Connection, issue_id: int, stored: StoredCommand) -> None:
     put(connection, commands, [{"issue_id": issue_id, "at": now(), **asdict(stored)}])
 
 
+def mark_answered(connection: Connection, issue_id: int, comment_ids: Collection[int]) -> None:
+    """Until this, each visit obeys the comments' commands again."""
+    chosen = update(commands).where(commands.c.issue_id == issue_id, commands.c.comment_id.in_(comment_ids))
+    connection.execute(chosen.where(commands.c.outcome == CommandState.ADMITTED).values(outcome=CommandState.ANSWERED))
+
+
 def admitted(connection: Connection, author: str, within: timedelta) -> int:
     counted = commands.c.outcome.in_([CommandState.ADMITTED, CommandState.ANSWERED])
-    return (
-        connection.scalar(
-            select(func.count()).where(counted, commands.c.author == author, commands.c.at > now() - within)
-        )
-        or 0
-    )
+    recent = select(func.count()).where(counted, commands.c.author == author, commands.c.at > now() - within)
+    return connection.scalar(recent) or 0

@@ -142,3 +142,24 @@ async def test_a_label_that_new_settings_replace_is_taken_back(bot, configure, r
     issue.comment("/triage")
     await bot.settle()
     assert set(issue.label_names) == {"crash", "mlir:memref"}
+
+
+async def test_shadow_mode_logs_every_change_that_it_holds_back(bot, repo, github, configure, report):
+    original, issue = await report(TOSA_CRASH), await report()
+    await configure("mode: shadow")
+    github.log.clear()
+    issue.comment(f"/triage off\n/triage duplicate #{original.number}")
+    await bot.settle()
+    assert not github.log.writes
+    assert {(a.kind, a.detail) for a in bot.read(actions.of_issue, bot.stored(repo, issue).id) if a.shadow} == {
+        ("unlabelled", "crash"),
+        ("unlabelled", "mlir:vector"),
+        ("closed as a duplicate", f"#{original.number}"),
+        ("withdrew the comment", ""),
+    }
+
+    await configure("mode: active")
+    issue.comment("Same here.")
+    await bot.settle()
+    assert issue.is_open
+    assert not any(comment.reactions for comment in issue.comments)

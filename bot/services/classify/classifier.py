@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 
 from bot.core.duplicates import Entry
 from bot.core.labels import Labeller
-from bot.core.labels.conduct import defer_to_people
 from bot.core.pipeline import Reading, Verdict, read
+from bot.core.plan import label_to_review, plan_new_issue
 from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Relation
 from bot.services.classify.reading import digest
@@ -22,7 +22,6 @@ from bot.store.labels import TrackerLabels
 from bot.store.repositories import Repository
 
 AFTER_EVERY_ISSUE = 2**31
-LEAST_CONFIDENCE_WITHOUT_A_FAILURE = 0.7  # For the review queue: guesses from prose alone would crowd it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,22 +57,18 @@ class Classifier:
         reading = read(thread, self.repository.rules)
         entry = Entry(0, self.repository.id, AFTER_EVERY_ISSUE, reading.fingerprint, now(), None, True, None)
         matches = self.context.search.matches(entry, (), self.upstreams)
-        return Verdict(reading, self.labeller.rank(reading.evidence), matches)
+        return plan_new_issue(Verdict(reading, self.labeller.rank(reading.evidence), matches), self.labeller).verdict
 
     def save(self, connection: Connection, issue: Issue, reading: Reading, classification: Classification) -> Verdict:
-        """Store the classification, and return the verdict as people's decisions leave it."""
+        """Store the classification, with what the review queue asks about it."""
         verdict = Verdict(reading, classification.labels, classification.matches)
-        verdict = defer_to_people(verdict, labels.of_issue(connection, issue.id), self.labeller)
-        least = 0 if reading.failure else LEAST_CONFIDENCE_WITHOUT_A_FAILURE
-        sure_enough = (x.name for x in verdict.labels if (x.apply or x.suggest) and x.confidence >= least)
-        offered = filter(self.labeller.is_component_label, sure_enough)
         likely = (m.number for m in verdict.matches if m.relation is Relation.LIKELY and m.repository is None)
         contents.set_judgement(connection, issue.id, classification)
         issues.change(
             connection,
             issue.id,
             judged=True,
-            suggested_label=next(offered, None),
+            suggested_label=label_to_review(verdict, labels.of_issue(connection, issue.id), self.labeller),
             likely_duplicate_of=next(likely, None),
         )
         return verdict

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from bot.core.failures.failure import Failure
-from bot.core.labels.conduct import defer_to_people
 from bot.core.labels.ownership import IssueLabel, LabelState, labels_in
 from bot.core.pipeline import Verdict
+from bot.core.plan import comment_text, defer_to_people
 from bot.core.verdict import Label, Match, Relation
 from bot.services.classify.classifier import Classifier
 from bot.services.context import Context
-from bot.services.triage.publishing import comment_text
 from bot.store import actions, contents, issues, labels, repositories
 from bot.store.actions import Action
 from bot.store.dashboard import rows
@@ -63,7 +62,7 @@ def open_case(connection: Connection, context: Context, repository: Repository, 
     found = candidates(connection, repository, standing)
     verdict = Verdict(stored.reading, judgement.labels, tuple(candidate.match for candidate in found))
     verdict = defer_to_people(verdict, on_issue, judge.labeller)
-    comment = None if issue.off else comment_text(issue, verdict)
+    comment = None if issue.off else comment_text(verdict, asked=issue.asked_in is not None)
     return IssueDetail(issue, on_issue, verdict, comment, found, history)
 
 

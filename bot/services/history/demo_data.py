@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import structlog
 
-from bot.core.labels.conduct import own_label_changes
+from bot.core.plan import plan_new_issue
 from bot.repository_settings import Mode, RepositorySettings
 from bot.services.classify.classifier import Classifier
 from bot.services.classify.training import train_repository
@@ -13,9 +13,8 @@ from bot.services.context import Context
 from bot.services.history.exports import ExportedIssue
 from bot.services.history.importing import import_issues
 from bot.services.history.replay import list_labels
-from bot.services.triage.publishing import comment_text
-from bot.store import actions, contents, issues, labels, repositories
-from bot.store.actions import ActionKind
+from bot.services.triage import publishing
+from bot.store import contents, issues, labels, repositories
 from bot.store.database import now
 from bot.store.repositories import Repository
 
@@ -47,7 +46,7 @@ def load_demo(context: Context, name: str, exported: Sequence[ExportedIssue]) ->
             train_repository(context.settings.database_url, repository.id)
         as_filed = ExportedIssue(number=issue.number, title=issue.title, body=issue.body, created_at=issue.created_at)
         _store(context, name, as_filed)
-        _note_intentions(context, repository, issue.number)
+        _triage_in_shadow(context, repository, issue.number)
         _store(context, name, issue)
     return repository
 
@@ -56,7 +55,7 @@ def _store(context: Context, name: str, issue: ExportedIssue) -> None:
     import_issues(context.database, [issue], log.warning, name=name)
 
 
-def _note_intentions(context: Context, repository: Repository, number: int) -> None:
+def _triage_in_shadow(context: Context, repository: Repository, number: int) -> None:
     with context.database.reading() as connection:
         classifier = Classifier.load(connection, context, repository)
         issue = issues.find(connection, repository.id, number)
@@ -66,7 +65,4 @@ def _note_intentions(context: Context, repository: Repository, number: int) -> N
     classification = classifier.classify(issue, stored, stored.reading)
     with context.database.writing() as connection:
         verdict = classifier.save(connection, issue, stored.reading, classification)
-        for label in own_label_changes({}, verdict.labels, ()):
-            actions.add(connection, issue, ActionKind.LABELLED, label, shadow=True, at=issue.created_at)
-        if comment_text(issue, verdict):
-            actions.add(connection, issue, ActionKind.COMMENTED, shadow=True, at=issue.created_at)
+        publishing.stage(connection, repository, issue, plan_new_issue(verdict, classifier.labeller), issue.created_at)

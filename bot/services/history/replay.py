@@ -11,6 +11,7 @@ from bot.core.duplicates import Entry
 from bot.core.errors import UserError
 from bot.core.labels import Labeller, TrainingExample, is_due
 from bot.core.pipeline import Verdict, read
+from bot.core.plan import plan_new_issue
 from bot.core.rules import Rules
 from bot.core.text.thread import Thread
 from bot.index import Index
@@ -60,7 +61,8 @@ def replay(issues: Sequence[ExportedIssue], rules: Rules) -> Iterator[Replayed]:
             reading = read(Thread(issue.title, issue.body), rules)
             entry = Entry(issue.number, _REPOSITORY_ID, issue.number, reading.fingerprint, issue.created_at)
             index.update([*timeline.move_to(issue.created_at), entry], (), revision)
-            yield Replayed(issue, Verdict(reading, labeller.rank(reading.evidence), find_matches(index, entry)))
+            verdict = Verdict(reading, labeller.rank(reading.evidence), find_matches(index, entry))
+            yield Replayed(issue, plan_new_issue(verdict, labeller).verdict)
             if issue.labels:
                 examples.append(TrainingExample(reading.evidence, frozenset(issue.labels)))
             timeline.add(entry, issue)

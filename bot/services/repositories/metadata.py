@@ -54,9 +54,8 @@ async def refresh_labels(context: Context, repository: Repository) -> Repository
 
 
 async def create_label(context: Context, repository: Repository, name: str) -> None:
-    if repository.is_served and repository.settings.mode is not Mode.SHADOW:
-        await context.client(repository).create_label(name, CREATED_LABEL_DESCRIPTION)
-        await context.database.write(labels.note_created, repository.id, [name])
+    await context.client(repository).create_label(name, CREATED_LABEL_DESCRIPTION)
+    await context.database.write(labels.note_created, repository.id, [name])
 
 
 def _is_old(read_at: datetime | None) -> bool:

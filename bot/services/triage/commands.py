@@ -2,15 +2,12 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from bot.core.comment import render_evidence
-from bot.core.comment.markers import EVIDENCE_MARKER, reply_marker
-from bot.core.pipeline import Verdict
+from bot.core.plan import PendingReply
 from bot.core.slash_commands import AUDIENCE_NAMES, USAGE, Audience, Mistyped, SlashCommand, Verb, render_help
 from bot.github.errors import Gone, Moved
 from bot.github.models import Comment
@@ -33,20 +30,11 @@ MAX_RECALLED = 50  # Each costs a role check, and anybody can fill an old thread
 LASTING = (Verb.OFF, Verb.ON, Verb.NOT_DUPLICATE, *LABEL_STATES)
 
 
-@dataclass(slots=True)
-class PendingReply:
-    """What is owed for one command comment, once the verdict is known."""
-
-    stored: StoredCommand
-    lines: list[str] = field(default_factory=list)
-    obeyed: set[Verb] = field(default_factory=set)
-
-
 async def obey(visit: Visit, issue: Issue, new_comment_id: int | None) -> list[PendingReply]:
     """Store what the new commands decide. Nothing is written to GitHub yet."""
     written = await asyncio.to_thread(visit.snapshot.commands)
     known = await visit.database.read(command_log.of_issue, issue.id) if written else {}
-    answers: list[PendingReply] = []
+    replies: list[PendingReply] = []
     for position, (comment, parsed) in enumerate(written):
         stored = known.get((comment.id, digest(parsed)))
         is_new = comment.id == new_comment_id or _was_watched(visit, comment)
@@ -56,53 +44,15 @@ async def obey(visit: Visit, issue: Issue, new_comment_id: int | None) -> list[P
             if position >= len(written) - MAX_RECALLED:
                 await _recall(visit, issue, comment, parsed)
         elif stored.outcome is CommandState.ADMITTED:
-            answers.append(await _carry_out(visit, issue, stored, parsed))
-        elif stored.outcome is not CommandState.DROPPED and any(owed.obeyed.intersection(LASTING) for owed in answers):
+            replies.append(await _carry_out(visit, issue, stored, parsed))
+        elif stored.outcome is not CommandState.DROPPED and any(owed.obeyed.intersection(LASTING) for owed in replies):
             # An earlier command has arrived late, and the later one must still have the last word.
             await _carry_out(visit, issue, stored, _still_standing(visit, parsed))
-    return answers
+    return replies
 
 
-async def answer(visit: Visit, issue: Issue, answers: Sequence[PendingReply], verdict: Verdict) -> None:
-    for owed in answers:
-        if not visit.is_shadow:
-            await _reply(visit, issue, owed, verdict)
-            with suppress(Gone):  # The command was deleted meanwhile.
-                await visit.client.react(owed.stored.comment_id, "+1" if owed.obeyed else "confused")
-        await dismiss(visit, issue, [owed])
-
-
-async def dismiss(visit: Visit, issue: Issue, answers: Sequence[PendingReply]) -> None:
-    """Until this, each visit obeys the commands again."""
-    for owed in answers:
-        await visit.database.write(command_log.save, issue.id, replace(owed.stored, outcome=CommandState.ANSWERED))
-
-
-async def refresh_evidence(visit: Visit, issue: Issue, verdict: Verdict) -> None:
-    """Replies to `/triage explain` quote the thread, so text that leaves it must leave them."""
-    for reply in visit.snapshot.own_comments(EVIDENCE_MARKER):
-        evidence = render_evidence(verdict)
-        if not reply.body.rstrip().endswith(evidence) and not visit.is_shadow:
-            await visit.client.update_comment(reply.id, "\n".join([reply.body.partition("\n")[0], evidence]))
-            await visit.log(issue, ActionKind.EDITED, "an answer to explain")
-
-
-async def _reply(visit: Visit, issue: Issue, owed: PendingReply, verdict: Verdict) -> None:
-    marker = reply_marker(owed.stored.comment_id)
-    explains = Verb.EXPLAIN in owed.obeyed
-    paragraphs = [*dict.fromkeys(owed.lines), *([render_evidence(verdict)] if explains else [])]
-    if not paragraphs:
-        return
-    body = marker + (EVIDENCE_MARKER if explains else "") + "\n" + "\n\n".join(paragraphs)
-    if earlier := visit.snapshot.own_comments(marker):
-        if earlier[0].body != body:
-            await visit.client.update_comment(earlier[0].id, body)
-    elif (
-        await visit.database.read(actions.count, [ActionKind.REPLIED], RATE_WINDOW, issue_id=issue.id)
-        < REPLIES_IN_A_THREAD
-    ):
-        await visit.client.create_comment(issue.number, body)
-        await visit.log(issue, ActionKind.REPLIED, f"to {owed.stored.author}")
+def replies_left(connection: Connection, issue: Issue) -> int:
+    return REPLIES_IN_A_THREAD - actions.count(connection, [ActionKind.REPLIED], RATE_WINDOW, issue_id=issue.id)
 
 
 async def admit(
@@ -155,17 +105,18 @@ def _still_standing(visit: Visit, parsed: Sequence[SlashCommand | Mistyped]) -> 
 async def _carry_out(
     visit: Visit, issue: Issue, stored: StoredCommand, parsed: Sequence[SlashCommand | Mistyped]
 ) -> PendingReply:
-    owed = PendingReply(stored)
+    lines: list[str] = []
+    obeyed = set()
     for command in parsed:
         try:
             if isinstance(command, Mistyped):
                 raise RefusedError(f"That is not a command. Did you mean `{USAGE[command.nearest].form}`?")
             _check_role(command.verb, stored, issue)
-            owed.lines += await _execute(visit, issue, stored, command)
-            owed.obeyed.add(command.verb)
+            lines += await _execute(visit, issue, stored, command)
+            obeyed.add(command.verb)
         except RefusedError as refusal:
-            owed.lines.append(str(refusal))
-    return owed
+            lines.append(str(refusal))
+    return PendingReply(stored.comment_id, stored.author, tuple(lines), frozenset(obeyed))
 
 
 def _check_role(verb: Verb, stored: StoredCommand, issue: Issue) -> None:

@@ -1,76 +1,119 @@
-"""Making GitHub match the store: pending labels, a pending duplicate, and the one comment. All safe to repeat."""
+"""The executor of plans: `stage` stores one, or in shadow mode only logs it, and `perform` makes its writes."""
 
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import cast
 
 from sqlalchemy import Connection
 
-from bot.core.comment import render_comment, render_no_failure
-from bot.core.comment.markers import TRIAGE_MARKER
 from bot.core.labels.ownership import IssueLabel
-from bot.core.pipeline import Verdict
+from bot.core.plan import Plan, Write, WriteKind
 from bot.github.errors import Gone, Moved
+from bot.github.models import Comment
+from bot.github.repository import Reaction
 from bot.repository_settings import Mode
 from bot.services.repositories import metadata
 from bot.services.tasks import AT_ONCE, LaterError
 from bot.services.triage.visit import Visit
-from bot.store import actions, issues, labels, pacing
+from bot.store import actions, command_log, issues, labels
 from bot.store.actions import ActionKind
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
-CHANGES = (ActionKind.COMMENTED, ActionKind.EDITED, ActionKind.WITHDREW, ActionKind.LABELLED, ActionKind.UNLABELLED)
-MAX_CHANGES = 24  # To one issue in an hour.
-WRITES_KEPT_FOR_NEWS = pacing.WRITES_AN_HOUR // 2  # For new issues, and for commands.
-CHANGE_PAUSE = timedelta(minutes=15)
+CHANGES_OF_STATE = (WriteKind.CLOSE, WriteKind.REOPEN)
+LOGGED_AS = {
+    WriteKind.ADD_LABELS: ActionKind.LABELLED,
+    WriteKind.REMOVE_LABEL: ActionKind.UNLABELLED,
+    WriteKind.CLOSE: ActionKind.CLOSED,
+    WriteKind.REOPEN: ActionKind.REOPENED,
+    WriteKind.POST: ActionKind.COMMENTED,
+    WriteKind.EDIT: ActionKind.EDITED,
+    WriteKind.WITHDRAW: ActionKind.WITHDREW,
+    WriteKind.REPLY: ActionKind.REPLIED,
+}
 
 
-def comment_text(issue: Issue, verdict: Verdict) -> str | None:
-    """What the bot has to say, or None for silence."""
-    if verdict.reading.failure is None and issue.asked_in:
-        return render_no_failure(verdict)
-    return render_comment(verdict, asked=issue.asked_in is not None)
+def stage(
+    connection: Connection, repository: Repository, issue: Issue, plan: Plan, at: datetime | None = None
+) -> Sequence[Write]:
+    """Returns the writes to perform. Call it in the transaction that planned, so that no decision is overwritten."""
+    writes = plan.writes
+    if repository.settings.mode is Mode.SHADOW:
+        for write in writes:
+            if write.kind is not WriteKind.REPLY:  # A logged reply would count against the thread's limit.
+                _log(connection, issue, write, shadow=True, at=at)
+        writes = ()
+    else:
+        labels.put_on_issues(connection, {issue.id: plan.labels})
+    if issue.duplicate_pending and not any(write.kind in CHANGES_OF_STATE for write in writes):
+        issues.mark_duplicate_written(connection, issue, issue.is_open)
+    return writes
 
 
-def check_change_budget(connection: Connection, repository: Repository, issue: Issue) -> None:
-    """Editing issues back and forth must neither flood their subscribers nor spend the App's quota."""
-    if actions.count(connection, CHANGES, pacing.HOUR, issue_id=issue.id) >= MAX_CHANGES:
-        raise LaterError(CHANGE_PAUSE, "the verdict has changed too often in the last hour")
-    if pacing.writes_left(connection, repository.installation_id) <= WRITES_KEPT_FOR_NEWS:
-        raise LaterError(CHANGE_PAUSE, "the rest of this hour's writes is kept for new issues and commands")
+async def perform(visit: Visit, issue: Issue, plan: Plan, writes: Sequence[Write]) -> datetime | None:
+    """Each write is recorded before the next, so a retry plans only the rest. Returns the time of a new comment."""
+    posted_at = None
+    for write in writes:
+        if write.kind in CHANGES_OF_STATE:
+            await _close_or_reopen(visit, issue, write)
+        else:
+            posted = await _send(visit, issue, plan, write)
+            await visit.database.write(_record, issue, plan, write, posted)
+            posted_at = posted.created_at if posted else posted_at
+    return posted_at
 
 
-async def write_labels(visit: Visit, issue: Issue, verdict: Verdict) -> None:
-    on_issue = await visit.database.read(labels.of_issue, issue.id)
-    pending = {name: label.state for name, label in on_issue.items() if label.pending}
-    on_github = visit.snapshot.issue.labels
-    additions = [name for name, state in pending.items() if state.is_present and name not in on_github]
-    removals = [name for name, state in pending.items() if not state.is_present and name in on_github]
-    if not visit.is_shadow:
-        await _check_still_there(visit, issue, additions, verdict)
-        for label in verdict.labels:
-            if label.create and label.name in additions:
-                await metadata.create_label(visit.context, visit.repository, label.name)
-        await visit.client.add_labels(issue.number, additions)
-        for name in removals:
-            await visit.client.remove_label(issue.number, name)
+async def _send(visit: Visit, issue: Issue, plan: Plan, write: Write) -> Comment | None:
+    """Returns the triage comment, if this write posts it."""
+    client = visit.client
+    match write.kind:
+        case WriteKind.CREATE_LABEL:
+            await metadata.create_label(visit.context, visit.repository, *write.labels)
+        case WriteKind.ADD_LABELS:
+            await _check_still_there(visit, issue, plan, write.labels)
+            await client.add_labels(issue.number, write.labels)
+        case WriteKind.REMOVE_LABEL:
+            await client.remove_label(issue.number, *write.labels)
+        case WriteKind.POST:
+            return await client.create_comment(issue.number, write.text)
+        case WriteKind.REPLY:
+            await client.create_comment(issue.number, write.text)
+        case WriteKind.EDIT | WriteKind.EDIT_REPLY:
+            await client.update_comment(write.target, write.text)
+        case WriteKind.WITHDRAW:
+            if write.target == issue.comment_id:  # A known comment that is missing counts as deleted by a person.
+                await visit.database.write(issues.change, issue.id, comment_id=None)
+            await client.delete_comment(write.target)
+        case WriteKind.REACT:
+            with suppress(Gone):  # The command was deleted meanwhile.
+                await client.react(write.target, cast("Reaction", write.text))
+    return None
 
-    def note(connection: Connection) -> None:
-        for name, state in pending.items():
-            if not visit.is_shadow:
-                labels.mark_written(connection, issue.id, name, state)
-            if name in additions or name in removals:
-                kind = ActionKind.LABELLED if state.is_present else ActionKind.UNLABELLED
-                actions.add(connection, issue, kind, name, shadow=visit.is_shadow)
 
-    if pending:
-        await visit.database.write(note)
+def _record(connection: Connection, issue: Issue, plan: Plan, write: Write, posted: Comment | None) -> None:
+    if write.kind in (WriteKind.ADD_LABELS, WriteKind.REMOVE_LABEL):
+        for name in write.labels:
+            labels.mark_written(connection, issue.id, name, plan.labels[name].state)
+    if posted:
+        issues.change(connection, issue.id, comment_id=posted.id)
+    _log(connection, issue, write)
 
 
-async def _check_still_there(visit: Visit, issue: Issue, additions: list[str], verdict: Verdict) -> None:
+def _log(
+    connection: Connection, issue: Issue, write: Write, *, shadow: bool = False, at: datetime | None = None
+) -> None:
+    if write.kind is WriteKind.REACT:
+        command_log.mark_answered(connection, issue.id, [write.target])
+    elif kind := LOGGED_AS.get(write.kind):
+        for detail in write.labels or [write.note]:
+            actions.add(connection, issue, kind, detail, shadow=shadow, at=at)
+
+
+async def _check_still_there(visit: Visit, issue: Issue, plan: Plan, additions: Sequence[str]) -> None:
     """Adding a label that was just renamed or deleted would make it again. One call checks the best-ranked one."""
-    created = {label.name for label in verdict.labels if label.create}
-    ranked = (*(label.name for label in verdict.labels), *additions)
-    name = next((name for name in ranked if name in additions and name not in created), None)
+    created = {label.name for label in plan.verdict.labels if label.create}
+    name = next((name for name in additions if name not in created), None)
     if name and not await visit.client.has_label(name):
         await metadata.refresh_labels(visit.context, visit.repository)
         if name not in (await visit.database.read(labels.of_tracker, visit.repository.id)).names:
@@ -78,58 +121,15 @@ async def _check_still_there(visit: Visit, issue: Issue, additions: list[str], v
             raise LaterError(AT_ONCE, "the repository's labels have changed")
 
 
-async def write_duplicate(visit: Visit, issue: Issue) -> None:
-    if not issue.duplicate_pending:
-        return
-    kind, detail = (ActionKind.CLOSED, f"#{issue.duplicate_of}") if issue.duplicate_of else (ActionKind.REOPENED, "")
-    is_open = issue.is_open
+async def _close_or_reopen(visit: Visit, issue: Issue, write: Write) -> None:
     try:
-        if not visit.is_shadow:
-            await _close_or_reopen(visit, issue)
-            is_open = issue.duplicate_of is None
+        original = await visit.client.issue(write.target) if write.kind is WriteKind.CLOSE else None
+        if not visit.snapshot.issue.is_open:  # GitHub takes a reason only with a change of state.
+            await visit.client.reopen(issue.number)
+        if original:
+            await visit.client.close_as_duplicate(issue.number, original.id)
+        is_open, kind, detail = original is None, LOGGED_AS[write.kind], write.note
     except (Gone, Moved):
-        kind, detail = ActionKind.BLOCKED, f"#{issue.duplicate_of} is gone"
+        is_open, kind, detail = issue.is_open, ActionKind.BLOCKED, f"#{write.target or issue.number} is gone"
     await visit.database.write(issues.mark_duplicate_written, issue, is_open)
-    await visit.log(issue, kind, detail)
-
-
-async def _close_or_reopen(visit: Visit, issue: Issue) -> None:
-    snapshot = visit.snapshot
-    if issue.duplicate_of == snapshot.duplicate_of and snapshot.issue.is_open == (issue.duplicate_of is None):
-        return
-    original = await visit.client.issue(issue.duplicate_of) if issue.duplicate_of else None
-    if not snapshot.issue.is_open:  # GitHub takes a reason only with a change of state.
-        await visit.client.reopen(issue.number)
-    if original:
-        await visit.client.close_as_duplicate(issue.number, original.id)
-
-
-async def write_comment(visit: Visit, issue: Issue, verdict: Verdict) -> datetime | None:
-    """Post, edit or withdraw the one comment. Returns the time of a new one."""
-    text = None if issue.off else comment_text(issue, verdict)
-    body = text and f"{TRIAGE_MARKER}\n{text}"
-    may_post = issue.is_active and not issue.comment_deleted and visit.repository.settings.mode is not Mode.LABELS_ONLY
-    own = visit.snapshot.own_comments()
-    if visit.is_shadow:
-        if body and may_post and not own:
-            await visit.log(issue, ActionKind.COMMENTED)
-        return None
-    if own and body is None:
-        # Forget it first: a known comment that is missing counts as deleted by a person.
-        await visit.database.write(issues.change, issue.id, comment_id=None)
-    for surplus in own[1:] if body else own:
-        await visit.client.delete_comment(surplus.id)
-        await visit.log(issue, ActionKind.WITHDREW)
-    if body and own and own[0].body.strip() != body.strip():
-        await visit.client.update_comment(own[0].id, body)
-        await visit.log(issue, ActionKind.EDITED)
-    elif body and may_post and not own:
-        posted = await visit.client.create_comment(issue.number, body)
-        await visit.database.write(_note_posted, issue, posted.id)
-        return posted.created_at
-    return None
-
-
-def _note_posted(connection: Connection, issue: Issue, comment_id: int) -> None:
-    issues.change(connection, issue.id, comment_id=comment_id)
-    actions.add(connection, issue, ActionKind.COMMENTED)
+    await visit.database.write(actions.add, issue, kind, detail)

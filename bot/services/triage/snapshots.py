@@ -12,6 +12,7 @@ from cachetools import LRUCache, cached
 from bot.core.comment.markers import TRIAGE_MARKER
 from bot.core.duplicates import find_duplicate_link
 from bot.core.labels.ownership import LabelChange
+from bot.core.plan import OwnComment, RemoteState
 from bot.core.slash_commands import Mistyped, SlashCommand, parse_commands, without_commands
 from bot.core.text.thread import Thread
 from bot.github import RepositoryClient
@@ -49,8 +50,13 @@ class Snapshot:
             if total <= MAX_COMMENT_CHARACTERS or len(comment.body) <= SHORT_COMMENT
         ]
 
-    def own_comments(self, marker: str = TRIAGE_MARKER) -> list[Comment]:
-        return [c for c in self.comments if c.author == self.bot_login and marker in c.body.partition("\n")[0]]
+    @property
+    def remote_state(self) -> RemoteState:
+        own = tuple(OwnComment(c.id, c.body) for c in self.comments if c.author == self.bot_login)
+        return RemoteState(self.issue.labels, own, self.issue.is_open, self.duplicate_of)
+
+    def own_comments(self) -> list[OwnComment]:
+        return self.remote_state.marked(TRIAGE_MARKER)
 
     @property
     def thread(self) -> Thread:

@@ -3,13 +3,9 @@
 from dataclasses import dataclass
 
 from bot.github import RepositoryClient
-from bot.repository_settings import Mode
 from bot.services.context import Context
 from bot.services.triage.snapshots import Snapshot
-from bot.store import actions
-from bot.store.actions import ActionKind
 from bot.store.database import Database
-from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
 
@@ -35,10 +31,3 @@ class Visit:
     @property
     def client(self) -> RepositoryClient:
         return self.context.client(self.repository)
-
-    @property
-    def is_shadow(self) -> bool:
-        return self.repository.settings.mode is Mode.SHADOW
-
-    async def log(self, issue: Issue, kind: ActionKind, detail: str = "") -> None:
-        await self.database.write(actions.add, issue, kind, detail, shadow=self.is_shadow)

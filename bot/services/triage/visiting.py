@@ -1,29 +1,35 @@
-"""Triage one issue: read it from GitHub, obey its commands, classify it, and write what differs."""
+"""Triage one issue: read it from GitHub, obey its commands, classify it, plan the writes and make them."""
 
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from bot.core.labels.conduct import as_applied, own_label_changes
-from bot.core.pipeline import Reading, Verdict
+from bot.core.plan import PendingReply, Plan, StoredState, Write, plan
 from bot.core.slash_commands import Verb
 from bot.core.verdict import Match, Relation
 from bot.github.errors import Forbidden, Gone, Moved
+from bot.repository_settings import Mode
 from bot.services.classify.classifier import Classifier
 from bot.services.context import Context
 from bot.services.repositories import installations
 from bot.services.runs import offer_run
+from bot.services.tasks import LaterError
 from bot.services.triage import commands, publishing
-from bot.services.triage.commands import PendingReply
 from bot.services.triage.observing import forget, observe
 from bot.services.triage.visit import Hints, Visit
-from bot.store import actions, contents, issues, labels
+from bot.store import actions, command_log, contents, issues, labels, pacing
 from bot.store.actions import ActionKind
 from bot.store.contents import Classification
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
+
+CHANGES = (ActionKind.COMMENTED, ActionKind.EDITED, ActionKind.WITHDREW, ActionKind.LABELLED, ActionKind.UNLABELLED)
+MAX_CHANGES = 24  # To one issue in an hour.
+WRITES_KEPT_FOR_NEWS = pacing.WRITES_AN_HOUR // 2  # For new issues, and for commands.
+CHANGE_PAUSE = timedelta(minutes=15)
 
 
 async def triage_issue(context: Context, repository: Repository, number: int, hints: Hints) -> None:
@@ -39,14 +45,15 @@ async def triage_issue(context: Context, repository: Repository, number: int, hi
             await context.database.write(forget, current, number)
         return
     issue = await context.database.write(_take_stock, visit, issue, hints)
-    answers = await commands.obey(visit, issue, hints.new_comment_id)
+    replies = await commands.obey(visit, issue, hints.new_comment_id)
     try:
-        await _act(visit, issue, answers)
+        await _act(visit, issue, replies)
     except Forbidden:
-        await commands.dismiss(visit, issue, answers)
+        await context.database.write(command_log.mark_answered, issue.id, [owed.comment_id for owed in replies])
         if not visit.snapshot.issue.locked and (await installations.confirm(context, repository)).is_served:
             raise
-        await visit.log(issue, ActionKind.BLOCKED, "the issue is locked, or its repository is read-only")
+        cause = "the issue is locked, or its repository is read-only"
+        await context.database.write(actions.add, issue, ActionKind.BLOCKED, cause)
 
 
 async def revisit(context: Context, repository: Repository, number: int) -> None:
@@ -69,22 +76,40 @@ def _worth_naming(classification: Classification) -> list[Match]:
     return [replace(match, score=0) for match in classification.matches if match.relation is not Relation.WEAK]
 
 
-async def _act(visit: Visit, issue: Issue, answers: Sequence[PendingReply]) -> None:
-    if issue.watched and issue.handled_through and not answers:
-        await visit.database.read(publishing.check_change_budget, visit.repository, issue)
-    issue, verdict = await _classify(visit, issue.id, answers)
-    await publishing.write_labels(visit, issue, verdict)
-    await publishing.write_duplicate(visit, issue)
-    posted_at = await publishing.write_comment(visit, issue, verdict)
-    await commands.refresh_evidence(visit, issue, verdict)
-    await commands.answer(visit, issue, answers, verdict)
+async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> None:
+    database, repository = visit.database, visit.repository
+    if issue.watched and issue.handled_through and not replies:
+        await database.read(_check_change_budget, repository, issue)
+    classifier = await database.read(Classifier.load, visit.context, repository)
+    issue, stored = await database.read(lambda c: (issues.get(c, issue.id), contents.get(c, issue.id)))
+    if stored is None or stored.reading is None:
+        raise Gone("The issue was erased during its triage")
+    reading, afresh = stored.reading, any(Verb.TRIAGE in owed.obeyed for owed in replies)
+    classification = await asyncio.to_thread(classifier.classify, issue, stored, reading, afresh=afresh)
+
+    def decide(connection: Connection) -> tuple[Plan, Sequence[Write]]:
+        verdict = classifier.save(connection, issue, reading, classification)
+        state = _stored_state(connection, classifier, issue, stored.judgement, replies)
+        planned = plan(visit.snapshot.remote_state, verdict, state)
+        return planned, publishing.stage(connection, repository, issue, planned)
+
+    planned, writes = await database.write(decide)
+    posted_at = await publishing.perform(visit, issue, planned, writes)
 
     def finish(connection: Connection) -> None:
         issues.change(connection, issue.id, handled_through=posted_at or visit.snapshot.issue.updated_at)
         if issue.is_active:
-            offer_run(connection, visit.repository, issue, verdict.reading)
+            offer_run(connection, repository, issue, planned.verdict.reading)
 
-    await visit.database.write(finish)
+    await database.write(finish)
+
+
+def _check_change_budget(connection: Connection, repository: Repository, issue: Issue) -> None:
+    """Editing issues back and forth must neither flood their subscribers nor spend the App's quota."""
+    if actions.count(connection, CHANGES, pacing.HOUR, issue_id=issue.id) >= MAX_CHANGES:
+        raise LaterError(CHANGE_PAUSE, "the verdict has changed too often in the last hour")
+    if pacing.writes_left(connection, repository.installation_id) <= WRITES_KEPT_FOR_NEWS:
+        raise LaterError(CHANGE_PAUSE, "the rest of this hour's writes is kept for new issues and commands")
 
 
 def _take_stock(connection: Connection, visit: Visit, issue: Issue, hints: Hints) -> Issue:
@@ -100,49 +125,25 @@ def _take_stock(connection: Connection, visit: Visit, issue: Issue, hints: Hints
     return issue if is_same else issues.change(connection, issue.id, **standing)
 
 
-async def _classify(visit: Visit, issue_id: int, answers: Sequence[PendingReply]) -> tuple[Issue, Verdict]:
-    def load(connection: Connection) -> tuple[Classifier, Issue, contents.Contents | None]:
-        classifier = Classifier.load(connection, visit.context, visit.repository)
-        return classifier, issues.get(connection, issue_id), contents.get(connection, issue_id)
-
-    classifier, issue, stored = await visit.database.read(load)
-    if stored is None or stored.reading is None:
-        raise Gone("The issue was erased during its triage")
-    afresh = any(Verb.TRIAGE in answer.obeyed for answer in answers)
-    classification = await asyncio.to_thread(classifier.classify, issue, stored, stored.reading, afresh=afresh)
-    verdict = await visit.database.write(
-        _plan, visit, classifier, issue, stored.reading, stored.judgement, classification
-    )
-    return issue, verdict
-
-
-def _plan(
+def _stored_state(
     connection: Connection,
-    visit: Visit,
     classifier: Classifier,
     issue: Issue,
-    reading: Reading,
     before: Classification | None,
-    classification: Classification,
-) -> Verdict:
-    """Store the classification, and mark the bot's own label changes as pending."""
-    verdict = classifier.save(connection, issue, reading, classification)
-    on_issue = labels.of_issue(connection, issue.id)
-    # In a workflow, other workflows' labels have the bot's login too: take back only what it could have chosen.
-    chosen = {label.name for label in (before.labels if before else ()) if label.apply}
-    if visit.context.app:  # The last classification may come from reclassifying, which writes nothing.
-        chosen |= {*filter(classifier.labeller.is_component_label, on_issue), *(label.name for label in verdict.labels)}
-    if issue.off:
-        chosen |= {label.name for label in verdict.labels if label.apply}
-        changes = own_label_changes(on_issue, (), chosen)
-    elif issue.is_active and not issue.is_pull_request:
-        changes = own_label_changes(on_issue, verdict.labels, chosen)
-    else:
-        changes = {}
-    if visit.is_shadow:
-        for name, label in changes.items():
-            kind = ActionKind.LABELLED if label.state.is_present else ActionKind.UNLABELLED
-            actions.add(connection, issue, kind, name, shadow=True)
-    else:
-        labels.put_on_issues(connection, {issue.id: changes})
-    return as_applied(verdict, on_issue | changes)
+    replies: Sequence[PendingReply],
+) -> StoredState:
+    is_labels_only = classifier.repository.settings.mode is Mode.LABELS_ONLY
+    return StoredState(
+        classifier.labeller,
+        labels.of_issue(connection, issue.id),
+        may_label=issue.is_active and not issue.is_pull_request,
+        may_post=issue.is_active and not issue.comment_deleted and not is_labels_only,
+        off=issue.off,
+        asked=issue.asked_in is not None,
+        chosen_before=frozenset(label.name for label in (before.labels if before else ()) if label.apply),
+        shares_login=classifier.context.app is None,
+        duplicate_pending=issue.duplicate_pending,
+        duplicate_of=issue.duplicate_of,
+        replies=tuple(replies),
+        replies_left=commands.replies_left(connection, issue),
+    )

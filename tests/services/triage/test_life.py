@@ -12,8 +12,8 @@ from bot.core.labels.model import LabelModel
 from bot.core.labels.ownership import LabelState
 from bot.core.slash_commands import SlashCommand, Verb
 from bot.services.triage import decisions
-from bot.services.triage.publishing import MAX_CHANGES
 from bot.services.triage.snapshots import MAX_COMMENT_CHARACTERS
+from bot.services.triage.visiting import MAX_CHANGES
 from bot.store import labels, models, pacing, repositories
 from bot.store.database import now
 from bot.store.schema import metadata
