@@ -1,6 +1,7 @@
 """The job loop: claim, keep the lease alive, run, and record how it went."""
 
 import asyncio
+import errno
 import random
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
@@ -23,6 +24,7 @@ POLL_SECONDS = 0.25
 DRAIN_SECONDS = 20  # Platforms kill a process about 30 s after SIGTERM.
 LONGEST_BACKOFF_SECONDS = 300
 PATIENT_ATTEMPTS = 300  # About a day of outage, after which each try counts against the job.
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 LIVE_KINDS = frozenset({JobKind.DELIVERY, JobKind.TRIAGE, JobKind.REVISIT})
 
 Chore = tuple[float, Callable[[], Awaitable[object]]]  # Seconds between runs, and the work.
@@ -115,9 +117,9 @@ class Worker:
 
     async def _attempt(self, job: Job) -> None:
         structlog.contextvars.bind_contextvars(**{"delivery" if job.kind == JobKind.DELIVERY else "job": job.key})
-        started = time.monotonic()
+        started, lease = time.monotonic(), asyncio.timeout(self._lease.total_seconds())
         try:
-            async with asyncio.timeout(self._lease.total_seconds()) as lease:
+            async with lease:
                 renewing = asyncio.create_task(self._keep_leased(job, lease))
                 try:
                     again = await self._handlers[job.kind](job.payload)
@@ -128,7 +130,9 @@ class Worker:
                 lambda connection: jobs.postpone(connection, job, timedelta(), "The worker was stopped.")
             )
             raise
-        except Exception as error:
+        except Exception as raised:
+            # Only the lease's own `TimeoutError` is an outage.
+            error = StoreUnavailableError("The job's lease could not be renewed.") if lease.expired() else raised
             wait, strikes = _consequence(job, error)
             cause = str(error) if isinstance(error, UserError | LaterError) else repr(error)
             (log.error if strikes else log.warning)("job put back", cause=cause, exc_info=_is_a_bug(error))
@@ -182,9 +186,13 @@ def _consequence(job: Job, error: Exception) -> tuple[timedelta, int]:
     if isinstance(error, RateLimited):
         return timedelta(seconds=error.retry_after), 0
     backoff = min(LONGEST_BACKOFF_SECONDS, 2 ** min(job.attempts - 1, 10)) * random.uniform(0.75, 1)
-    is_outage = isinstance(error, Unavailable | StoreUnavailableError | OSError) and job.attempts < PATIENT_ATTEMPTS
-    return timedelta(seconds=backoff), 0 if is_outage else 1
+    return timedelta(seconds=backoff), 0 if _is_outage(error) and job.attempts < PATIENT_ATTEMPTS else 1
+
+
+def _is_outage(error: Exception) -> bool:
+    is_disk_full = isinstance(error, OSError) and error.errno in DISK_FULL
+    return is_disk_full or isinstance(error, Unavailable | StoreUnavailableError)
 
 
 def _is_a_bug(error: Exception) -> bool:
-    return not isinstance(error, UserError | LaterError | OSError)
+    return not (isinstance(error, UserError | LaterError) or _is_outage(error))

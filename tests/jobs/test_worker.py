@@ -1,14 +1,16 @@
 import asyncio
+import errno
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import select, update
+from structlog.testing import capture_logs
 
-from bot.github.errors import RateLimited, Unavailable
+from bot.github.errors import Forbidden, RateLimited, Unavailable
 from bot.jobs.worker import Worker
 from bot.services.tasks import JobKind
 from bot.store import jobs, schema
-from bot.store.database import now
+from bot.store.database import StoreUnavailableError, now
 from bot.store.jobs import Priority, Task
 from tests.support.running import eventually
 
@@ -26,21 +28,48 @@ async def change_all(database, **values):
 
 
 @pytest.mark.parametrize(
-    ("error", "state"),
-    [(ValueError("poison"), "failed"), (Unavailable("502"), "waiting"), (RateLimited(60), "waiting")],
+    ("error", "state", "has_traceback"),
+    [
+        (ValueError("poison"), "failed", True),
+        (FileNotFoundError("profile.toml"), "failed", True),
+        (TimeoutError("the job's own"), "failed", True),
+        (Forbidden("403"), "failed", False),
+        (Unavailable("502"), "waiting", False),
+        (StoreUnavailableError("refused"), "waiting", False),
+        (OSError(errno.ENOSPC, "No space left on device"), "waiting", False),
+        (RateLimited(60), "waiting", False),
+    ],
 )
-async def test_only_a_jobs_own_faults_set_it_aside_and_others_carry_on(database, error, state):
+async def test_only_a_jobs_own_faults_set_it_aside_and_others_carry_on(database, error, state, has_traceback):
     async def handle(payload):
         if payload == "bad":
             raise error
 
     await queue(database, "bad", "good")
-    for _ in range(jobs.MAX_STRIKES + 1):
-        await change_all(database, run_at=now())
-        await Worker(database, {JobKind.DELIVERY: handle}, 30).run_until_idle()
+    with capture_logs() as logs:
+        for _ in range(jobs.MAX_STRIKES + 1):
+            await change_all(database, run_at=now())
+            await Worker(database, {JobKind.DELIVERY: handle}, 30).run_until_idle()
     found = await rows(database)
     assert (found["bad"].state, found["good"].state) == (state, "done")
-    assert str(error) in found["bad"].error
+    assert str(error.args[-1]) in found["bad"].error
+    assert {record["exc_info"] for record in logs if record["event"] == "job put back"} == {has_traceback}
+
+
+async def test_a_lease_that_cannot_be_renewed_is_no_strike(database, monkeypatch):
+    def refuse(*_):
+        raise StoreUnavailableError("refused")
+
+    async def handle(_):
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(jobs, "renew", refuse)
+    await queue(database, "cut off")
+    with capture_logs() as logs:
+        await Worker(database, {JobKind.DELIVERY: handle}, 0.1).run_until_idle()
+    found = (await rows(database))["cut off"]
+    assert (found.state, found.strikes) == ("waiting", 0)
+    assert {record["exc_info"] for record in logs} == {False}
 
 
 async def test_a_long_job_keeps_its_lease(database):
