@@ -1,7 +1,11 @@
 """Reading a thread together with what the server adds to it: fetched links, and a run of its reproducer."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+
+import structlog
 
 from bot.core.pipeline import Reading, read
 from bot.core.reproducer import Status
@@ -10,10 +14,30 @@ from bot.core.text.links import find_links
 from bot.core.text.thread import Attachment, Thread
 from bot.fetch import Fetcher
 from bot.store.contents import Verification
+from bot.store.database import StoreUnavailableError
+from bot.store.repositories import Repository
+
+log = structlog.get_logger()
 
 
 def digest(*values: object) -> str:
     return hashlib.blake2b(repr(values).encode(), digest_size=12).hexdigest()
+
+
+@contextmanager
+def skipping_on_error(repository: Repository, number: int) -> Iterator[None]:
+    """Log a bug that one issue trips, so that the rest of its batch can go on."""
+    try:
+        yield
+    except StoreUnavailableError:
+        raise
+    except Exception:
+        log.exception("skipped an issue", repository=repository.name, issue=number)
+
+
+def blank_reading() -> Reading:
+    """Stored beside a thread that cannot be read, until its next visit or the next change of rules."""
+    return read(Thread("", ""), Rules())
 
 
 def subject_of(reading: Reading) -> str:

@@ -6,13 +6,16 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from bot.core.pipeline import Reading
+from bot.core.text.thread import Thread
 from bot.services import tasks
 from bot.services.classify.classifier import Classifier
-from bot.services.classify.reading import read_verified
+from bot.services.classify.reading import blank_reading, read_verified, skipping_on_error
 from bot.services.context import Context
 from bot.services.tasks import AT_ONCE, JobKind
 from bot.services.triage.recording import ask_for_training
 from bot.store import contents, issues, jobs, models, repositories
+from bot.store.contents import Contents, Verification
 from bot.store.database import Database
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
@@ -23,20 +26,30 @@ BATCH = 20  # Each batch holds SQLite's one write lock, which the webhook needs 
 async def reclassify(context: Context, repository: Repository) -> timedelta | None:
     """Classify open failures that no event has brought in, for the review queue."""
     batch = await context.database.read(issues.unjudged, repository.id, BATCH)
-    return AT_ONCE if await asyncio.to_thread(classify_stored, context, repository, batch) else None
+    if batch:
+        await asyncio.to_thread(classify_stored, context, repository, batch)
+    return AT_ONCE if batch else None
 
 
-def classify_stored(context: Context, repository: Repository, batch: Sequence[Issue]) -> bool:
-    """False if none of the issues could be classified."""
+def classify_stored(context: Context, repository: Repository, batch: Sequence[Issue]) -> None:
+    """An issue that cannot be classified keeps its last classification, and is not tried again until it changes."""
+    context.search.refresh()  # Outside the loop, where a broken cache would pass for each issue's own fault.
     with context.database.reading() as connection:
         classifier = Classifier.load(connection, context, repository)
-        stored = [(issue, contents.get(connection, issue.id)) for issue in batch]
-    classified = [(i, c.reading, classifier.classify(i, c, c.reading)) for i, c in stored if c and c.reading]
+        loaded = [(issue, contents.get(connection, issue.id)) for issue in batch]
+    results = {}
+    for issue, stored in loaded:
+        with skipping_on_error(repository, issue.number):
+            if stored and stored.reading:
+                results[issue.id] = stored.reading, classifier.classify(issue, stored, stored.reading)
     with context.database.writing() as connection:
-        for issue, reading, classification in classified:
-            if issues.get(connection, issue.id) == issue:  # Otherwise a triage has been here since.
-                classifier.save(connection, issue, reading, classification)
-    return bool(classified)
+        for issue in batch:
+            if issues.get(connection, issue.id) != issue:
+                continue  # A triage has been here since.
+            if issue.id in results:
+                classifier.save(connection, issue, *results[issue.id])
+            else:
+                issues.change(connection, issue.id, judged=True)
 
 
 async def reread(context: Context) -> timedelta | None:
@@ -48,13 +61,9 @@ def _reread_batch(database: Database) -> bool:
     with database.reading() as connection:
         batch = [(issue, contents.get(connection, issue.id)) for issue in issues.stale(connection, BATCH)]
         affected = {id_: repositories.get(connection, id_) for id_ in {issue.repository_id for issue, _ in batch}}
-    read = [
-        (issue, stored.thread, *read_verified(stored.thread, affected[issue.repository_id].rules, stored.verification))
-        for issue, stored in batch
-        if stored
-    ]
+    read = [(issue, _read_again(affected[issue.repository_id], issue, stored)) for issue, stored in batch if stored]
     with database.writing() as connection:
-        for issue, thread, reading, verification in read:
+        for issue, (thread, reading, verification) in read:
             if issues.get(connection, issue.id) == issue:  # Otherwise its text may have changed since.
                 issues.save(connection, issue.repository_id, [(issue, reading)])
                 contents.save(connection, [(issue.id, thread, reading, verification)])
@@ -63,6 +72,13 @@ def _reread_batch(database: Database) -> bool:
                 ask_for_training(connection, repository)
                 jobs.add(connection, tasks.background(JobKind.RECLASSIFY, repository))
     return bool(read)
+
+
+def _read_again(repository: Repository, issue: Issue, stored: Contents) -> tuple[Thread, Reading, Verification | None]:
+    """A thread that cannot be read keeps what it has, and is no longer stale."""
+    with skipping_on_error(repository, issue.number):
+        return stored.thread, *read_verified(stored.thread, repository.rules, stored.verification)
+    return stored.thread, stored.reading or blank_reading(), stored.verification
 
 
 async def erase(context: Context, repository: Repository) -> timedelta | None:

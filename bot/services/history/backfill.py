@@ -10,6 +10,7 @@ from bot.core.errors import UserError
 from bot.core.pipeline import read
 from bot.github.models import HistoryPage, PastIssue
 from bot.services import tasks
+from bot.services.classify.reading import blank_reading, skipping_on_error
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.history.catching_up import OVERLAP
 from bot.services.repositories import installations, metadata
@@ -79,9 +80,10 @@ async def backfill_page(context: Context, repository: Repository) -> timedelta |
 
 
 def _observed(repository: Repository, facts: Facts, snapshot: Snapshot) -> ObservedIssue:
-    thread = snapshot.thread
-    reading = read(thread, repository.rules)
-    return ObservedIssue(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes)
+    thread, reading = snapshot.thread, None
+    with skipping_on_error(repository, facts.number):
+        reading = read(thread, repository.rules)
+    return ObservedIssue(facts, thread, reading or blank_reading(), snapshot.issue.labels, snapshot.label_changes)
 
 
 def _note_deleted_comments(

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+import structlog
+
 from bot.core.errors import UserError
 from bot.core.pipeline import read
 from bot.core.text.thread import Thread
@@ -18,12 +20,13 @@ from bot.store.repositories import Repository
 
 BATCH = 500
 
+log = structlog.get_logger()
+
 
 @dataclass(slots=True)
 class Imported:
     stored: Counter[str] = field(default_factory=Counter)  # By repository.
     kept: int = 0  # Issues for which the store already has GitHub's own, newer word.
-    refused: int = 0
 
 
 def import_issues(
@@ -55,12 +58,12 @@ def import_issues(
             if repository_name not in known:
                 known[repository_name] = _register(database, repository_name, public=public)
             try:
-                seen = _observed(known[repository_name], issue)
+                batches[repository_name].append(_observed(known[repository_name], issue))
             except UserError as error:
-                result.refused += 1
                 complain(f"issue {issue.number}: {error}")
-                continue
-            batches[repository_name].append(seen)
+            except Exception as error:
+                log.exception("skipped an issue", repository=repository_name, issue=issue.number)
+                complain(f"issue {issue.number}: {error!r}")
             if len(batches[repository_name]) >= BATCH:
                 flush(repository_name)
     finally:
