@@ -5,10 +5,11 @@ import logging
 import tempfile
 from importlib.resources import as_file, files
 from pathlib import Path
+from typing import Any
 
 import click
 import uvloop
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource
+from pydantic_settings import PydanticBaseSettingsSource
 
 from bot import app
 from bot.server_settings import ServerSettings
@@ -22,18 +23,11 @@ SAMPLE = files("bot") / "sample" / "tracker.jsonl"
 
 
 class DemoSettings(ServerSettings):
-    """Deaf to the environment, which may name the operator's database and App."""
+    """Ignores the environment, which may name the operator's database and App."""
 
     @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return (init_settings,)
+    def settings_customise_sources(cls, *_: Any, **sources: Any) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (sources["init_settings"],)
 
 
 @click.command()

@@ -15,7 +15,7 @@ __all__ = ["TrainingExample", "train"]
 
 
 def train(examples: Sequence[TrainingExample], labeller: Labeller) -> "LabelModel | None":
-    """Learn where `labeller`'s knowledge goes wrong on these examples, which are in time order.
+    """Learn where `labeller`'s prior goes wrong on these examples, which are in time order.
 
     Returns None if no example has a component label. Time and memory are bounded, however many examples there are.
     """

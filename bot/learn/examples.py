@@ -1,4 +1,4 @@
-"""Choosing the examples to learn from."""
+"""Choosing a bounded set of training examples."""
 
 from collections import Counter
 from collections.abc import Sequence

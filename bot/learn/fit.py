@@ -1,4 +1,4 @@
-"""Ridge regression on knowledge's errors: what history adds to each label's confidence."""
+"""Ridge regression on the prior's residuals: what the training examples add to each label's confidence."""
 
 from collections.abc import Sequence
 
@@ -35,7 +35,7 @@ def fit(examples: Sequence[TrainingExample], labeller: Labeller) -> LabelModel:
 
 
 def _vectorize(examples: Sequence[TrainingExample]) -> tuple[NDArray[np.object_], Floats, csr_matrix]:
-    """The terms, their rarity (and last, that of a new term), and a unit vector for each example."""
+    """The terms, their IDF (and last, that of a new term), and a unit vector for each example."""
     vectorizer = CountVectorizer(analyzer=str.split, dtype=np.float32)
     vectors = vectorizer.fit_transform(example.evidence.terms for example in examples)
     terms = vectorizer.get_feature_names_out()
@@ -50,19 +50,19 @@ def solve(vectors: csr_matrix, errors: Floats, noise: Floats) -> tuple[Floats, F
 
     Row i of a Cholesky factor depends only on the rows up to i, so one factorisation holds every earlier fit as well.
     """
-    likeness = np.empty((len(noise), len(noise)), np.float32)
+    kernel = np.empty((len(noise), len(noise)), np.float32)
     transposed = vectors.T.tocsr()
     for start in range(0, len(noise), _ROWS_AT_ONCE):
-        likeness[start : start + _ROWS_AT_ONCE] = (vectors[start : start + _ROWS_AT_ONCE] @ transposed).toarray()
-    likeness[np.diag_indices_from(likeness)] += noise
-    factor = cholesky(likeness.T, lower=True, overwrite_a=True, check_finite=False)
-    surprises = solve_triangular(factor, errors, lower=True, check_finite=False)
-    dual = solve_triangular(factor, surprises, lower=True, trans="T", check_finite=False)
-    return dual, errors - factor.diagonal()[:, None] * surprises
+        kernel[start : start + _ROWS_AT_ONCE] = (vectors[start : start + _ROWS_AT_ONCE] @ transposed).toarray()
+    kernel[np.diag_indices_from(kernel)] += noise
+    factor = cholesky(kernel.T, lower=True, overwrite_a=True, check_finite=False)
+    innovations = solve_triangular(factor, errors, lower=True, check_finite=False)
+    dual = solve_triangular(factor, innovations, lower=True, trans="T", check_finite=False)
+    return dual, errors - factor.diagonal()[:, None] * innovations
 
 
 def _most_telling(vectors: csr_matrix, noise: Floats) -> NDArray[np.intp]:
-    """The terms that weigh most in the history, corrections above all."""
+    """The terms that weigh most in the training examples, corrections above all."""
     return np.sort(np.argsort(-(vectors.T @ (1 / noise)), kind="stable")[:_MAX_TERMS])
 
 

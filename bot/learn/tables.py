@@ -1,4 +1,4 @@
-"""What knowledge guessed and what people chose, side by side."""
+"""The training examples as matrices: the prior's guesses beside people's labels."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,14 +16,14 @@ class Tables(NamedTuple):
     """Each table has a row for each example and a column for each label."""
 
     labels: tuple[str, ...]
-    prior: Floats  # Knowledge's confidence.
+    prior: Floats  # The confidence before training.
     score: Floats  # The weight of its evidence.
     given: Flags
     known: Flags  # Whether `given` is known. Where people only removed a label, nothing is known of the others.
 
 
 def tabulate(examples: Sequence[TrainingExample], labeller: Labeller) -> Tables:
-    guesses = [labeller.guess_from_knowledge(example.evidence) for example in examples]
+    guesses = [labeller.prior(example.evidence) for example in examples]
     counts = Counter(label for example in examples for label in sorted(example.labels | example.rejected))
     counts.update(dict.fromkeys((guess.label for row in guesses for guess in row), 0))
     columns = {label: column for column, (label, _) in enumerate(counts.most_common(_MAX_LABELS))}

@@ -51,7 +51,7 @@ def add(
     shadow: bool = False,
     at: datetime | None = None,
 ) -> int:
-    # Shadow mode never gets anything done, so it meets the same intention at every event.
+    # Shadow mode makes no write, so it plans the same one at every event. Log it once.
     same = (actions.c.issue_id == issue.id, actions.c.kind == kind, actions.c.detail == detail, actions.c.shadow)
     if shadow and (noted := _select(connection, *same)):
         return noted[0].id

@@ -1,4 +1,4 @@
-"""Which of a repository's labels a report should get, from knowledge and from the repository's own history."""
+"""Which of a repository's labels a report should get: a prior from its profile, corrected by a trained model."""
 
 from bot.core.labels.evidence import LabelEvidence, gather_evidence
 from bot.core.labels.example import TrainingExample, is_due

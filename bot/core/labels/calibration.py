@@ -1,4 +1,4 @@
-"""Turning the opinions of knowledge and history into probabilities, and a target precision into a threshold."""
+"""Turning the prior and the model's shift into probabilities, and a target precision into a threshold."""
 
 import math
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 
-# History explains what is left after this share of knowledge's confidence, so that it can confirm as well as correct.
+# The model is fitted to what is left after this share of the prior, so that it can confirm as well as correct.
 PRIOR_SHARE = 0.8
 # With this many issues behind it, the fitted curve counts as much as the raw opinions.
 _ISSUES_TO_TRUST = 40
@@ -25,9 +25,9 @@ _LEAST_TRIALS = 20
 class Opinions(NamedTuple):
     """Each is a table with a row for each issue and a column for each label."""
 
-    prior: Floats  # Knowledge's confidence.
-    score: Floats  # The weight of knowledge's evidence.
-    shift: Floats  # What history adds.
+    prior: Floats  # The confidence that the profile's rules alone give.
+    score: Floats  # The weight of the prior's evidence.
+    shift: Floats  # What the model adds.
 
     def features(self) -> Floats:
         """Each belief, its lead over the best other (or "no label"), its evidence, how divided that is, and 1."""
@@ -58,7 +58,7 @@ class Calibration:
     def threshold(self, target: float) -> float:
         """The least confidence at which to apply a label, so that at least `target` of those applied are right.
 
-        It is the target itself until history shows that to be too strict or too lax.
+        It is the target itself until the trials show that to be too strict or too lax.
         """
         levels = np.unique(self.trials)
         counts = np.searchsorted(-self.trials, -levels, side="right")  # Of the trials at each level or above.

@@ -1,4 +1,4 @@
-"""What the bot learns from, and when."""
+"""Training examples, and when to retrain."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""How sure knowledge alone is of each label."""
+"""The prior: each label's confidence from the profile's components alone, before any training."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -18,12 +18,12 @@ class Guess(NamedTuple):
     label: str
     confidence: float
     reason: str
-    score: float = 0.0  # The weight of knowledge's evidence.
+    score: float = 0.0  # The weight of the prior's evidence.
     is_other_end: bool = False  # Of a conversion from the likeliest component.
     component: str | None = None
 
 
-def weigh_knowledge(components: Iterable[tuple[str | None, Component]]) -> list[Guess]:
+def weigh_components(components: Iterable[tuple[str | None, Component]]) -> list[Guess]:
     """Best first, as `components` are. Those that share a label add up, and those with none still cast doubt."""
     scores: dict[str | None, float] = {}
     leaders: dict[str | None, Component] = {}

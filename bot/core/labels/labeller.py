@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from bot.core.labels.evidence import LabelEvidence
-from bot.core.labels.guess import Guess, weigh_knowledge
+from bot.core.labels.guess import Guess, weigh_components
 from bot.core.labels.scheme import LabelScheme
 from bot.core.rules import Rules
 from bot.core.verdict import Label
@@ -41,7 +41,7 @@ class Labeller:
 
     def rank(self, evidence: LabelEvidence) -> tuple[Label, ...]:
         """Component labels, best first, of which at most the first is applied; then the label for a crash."""
-        guesses = self.guess_from_knowledge(evidence)
+        guesses = self.prior(evidence)
         if self._model:
             guesses = self._model.revise(guesses, evidence)
         labels = [self._decide(guess, guesses[0], evidence) for guess in guesses[:_MAX_LABELS]]
@@ -49,9 +49,9 @@ class Labeller:
             labels.append(Label(crash, _CRASH_CONFIDENCE, self._scheme.may_apply(crash), "the report shows a crash"))
         return tuple(labels)
 
-    def guess_from_knowledge(self, evidence: LabelEvidence) -> list[Guess]:
+    def prior(self, evidence: LabelEvidence) -> list[Guess]:
         profile = self._scheme.profile_named(evidence.profile)
-        return weigh_knowledge((self._scheme.label_for(c.name, profile), c) for c in evidence.components)
+        return weigh_components((self._scheme.label_for(c.name, profile), c) for c in evidence.components)
 
     def label_for(self, component_name: str) -> str | None:
         """The label that stands for a component on this repository. It may be one that is yet to be created."""

@@ -1,4 +1,4 @@
-"""What a repository's history has taught: how far to shift knowledge's guesses, and how sure to be of the result."""
+"""A repository's trained model: how far each term shifts the prior, and the calibration of the result."""
 
 import io
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from bot.core.labels.calibration import Calibration, Floats, Opinions
 from bot.core.labels.evidence import FIELDS, LabelEvidence
 from bot.core.labels.guess import Guess
 
-# A smaller shift is noise, and no reason to offer a label that knowledge did not.
+# A smaller shift is noise, and no reason to offer a label that the prior did not.
 LEAST_SHIFT = 0.05
 _MAX_LEARNED_LABELS = 4
 _LEAST_TO_CITE = 0.2
@@ -25,13 +25,13 @@ _GONE = ""
 class LabelModel:
     labels: tuple[str, ...]
     terms: tuple[str, ...]
-    rarity: Floats  # For each term, and last for any term that the model lacks.
+    rarity: Floats  # Each term's IDF, and last that of any term that the model lacks.
     shifted: NDArray[np.int16]  # For each term, the few labels that it bears on most...
     shifts: Floats  # ...and by how much.
     calibration: Calibration
 
     def revise(self, guesses: list[Guess], evidence: LabelEvidence) -> list[Guess]:
-        """Knowledge's guesses and history's own, best first, with calibrated confidences."""
+        """The prior's guesses and the model's own, best first, with calibrated confidences."""
         terms, shifted, shifts = self._weigh(evidence.terms.split())
         totals = np.bincount(shifted.ravel(), shifts.ravel(), len(self.labels))
         candidates = {guess.label: guess for guess in guesses}
@@ -40,7 +40,7 @@ class LabelModel:
             guess = candidates.get(label, Guess(label, 0.0, ""))
             if label != _GONE and totals[column] >= max(LEAST_SHIFT, guess.confidence):
                 learned = self._explain(terms, (shifts * (shifted == column)).sum(axis=1))
-                # Where history overrules knowledge, knowledge's faint clue was not the reason.
+                # Where the model overrules the prior, the prior's faint clue was not the reason.
                 known = guess.reason if guess.confidence >= _LEAST_TO_CITE else ""
                 candidates[label] = guess._replace(reason=", and ".join(filter(None, (known, learned))))
         if not candidates:

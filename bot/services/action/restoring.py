@@ -1,4 +1,4 @@
-"""Learning from GitHub what earlier runs did on an issue, which a server would find in its database."""
+"""Restoring from GitHub what earlier runs did on an issue, which a server would find in its database."""
 
 from contextlib import suppress
 from datetime import timedelta

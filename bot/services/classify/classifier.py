@@ -26,7 +26,7 @@ AFTER_EVERY_ISSUE = 2**31
 
 @dataclass(frozen=True, slots=True)
 class Classifier:
-    """One repository's knowledge, loaded once for any number of issues. Its methods block."""
+    """One repository's labeller and upstreams, loaded once for any number of issues. Its methods block."""
 
     context: Context
     repository: Repository
@@ -74,6 +74,7 @@ class Classifier:
         return verdict
 
     def _gist(self, thread: Thread, reading: Reading) -> str:
+        """A digest of the evidence that labels are chosen on."""
         signature = reading.failure and reading.failure.signature
         stages = reading.reproducer and reading.reproducer.stages
         components = [component.name for component in reading.components]

@@ -1,4 +1,4 @@
-"""Each repository's labeller, kept until its rules, labels or model change."""
+"""A cache of each repository's labeller, valid until its rules, labels or model change."""
 
 import threading
 
@@ -12,12 +12,12 @@ from bot.store import labels, models
 from bot.store.labels import TrackerLabels
 from bot.store.repositories import Repository
 
-KEPT_REPOSITORIES = 32
+CACHED_REPOSITORIES = 32
 
 
 class Labellers:
     def __init__(self) -> None:
-        self._kept: LRUCache[int, tuple[object, Labeller]] = LRUCache(KEPT_REPOSITORIES)
+        self._cache: LRUCache[int, tuple[object, Labeller]] = LRUCache(CACHED_REPOSITORIES)
         self._lock = threading.Lock()
 
     def get(self, connection: Connection, repository: Repository) -> Labeller:
@@ -25,12 +25,12 @@ class Labellers:
         training = models.last_training(connection, repository.id)
         sources = (rules, known_labels, training)
         with self._lock:
-            kept = self._kept.get(repository.id)
-            if kept is None or kept[0] != sources:
+            cached = self._cache.get(repository.id)
+            if cached is None or cached[0] != sources:
                 weights = models.weights(connection, repository.id) if training else None
                 labeller = make_labeller(rules, known_labels, LabelModel.from_bytes(weights) if weights else None)
-                kept = self._kept[repository.id] = (sources, labeller)
-            return kept[1]
+                cached = self._cache[repository.id] = (sources, labeller)
+            return cached[1]
 
 
 def make_labeller(rules: Rules, known_labels: TrackerLabels, model: LabelModel | None = None) -> Labeller:

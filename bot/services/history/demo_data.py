@@ -36,7 +36,7 @@ def ending_now(exported: Sequence[ExportedIssue]) -> list[ExportedIssue]:
 
 
 def load_demo(context: Context, name: str, exported: Sequence[ExportedIssue]) -> Repository:
-    """Each issue is classified without its labels, comments or fate. Then those are stored, as people gave them."""
+    """Each issue is classified without its labels, comments or closing. Then those are stored, as people gave them."""
     database = context.database
     with database.writing() as connection:
         repository = repositories.register(connection, name, config=RepositorySettings(mode=Mode.SHADOW))
@@ -45,14 +45,10 @@ def load_demo(context: Context, name: str, exported: Sequence[ExportedIssue]) ->
         if earlier and (len(exported) - 1 - earlier) % RETRAIN_EVERY == 0:  # From the end: the last gets the best.
             train_repository(context.settings.database_url, repository.id)
         as_filed = ExportedIssue(number=issue.number, title=issue.title, body=issue.body, created_at=issue.created_at)
-        _store(context, name, as_filed)
+        import_issues(database, [as_filed], log.warning, name=name)
         _triage_in_shadow(context, repository, issue.number)
-        _store(context, name, issue)
+        import_issues(database, [issue], log.warning, name=name)
     return repository
-
-
-def _store(context: Context, name: str, issue: ExportedIssue) -> None:
-    import_issues(context.database, [issue], log.warning, name=name)
 
 
 def _triage_in_shadow(context: Context, repository: Repository, number: int) -> None:

@@ -26,7 +26,7 @@ log = structlog.get_logger()
 @dataclass(slots=True)
 class Imported:
     stored: Counter[str] = field(default_factory=Counter)  # By repository.
-    kept: int = 0  # Issues for which the store already has GitHub's own, newer word.
+    kept: int = 0  # Issues that were repeated, or already read from GitHub.
 
 
 def import_issues(

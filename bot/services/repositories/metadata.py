@@ -1,4 +1,4 @@
-"""Keeping a repository's settings file and label list fresh."""
+"""The stored copies of a repository's settings file and label list, and when they expire."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
@@ -21,7 +21,7 @@ CREATED_LABEL_DESCRIPTION = "Component, from crash-triage"
 
 
 async def refresh(context: Context, repository_id: int, seen_labels: Collection[str] = ()) -> Repository:
-    """Read again whatever is old, and the labels too if one in `seen_labels` is news."""
+    """Read again whatever is old, and the labels too if one in `seen_labels` is unknown."""
     repository = await context.database.read(repositories.get, repository_id)
     if _is_old(repository.config_read_at):
         repository = await refresh_config(context, repository)

@@ -15,7 +15,7 @@ from bot.services.classify.reading import digest
 from bot.services.runs import request_run
 from bot.services.triage import decisions
 from bot.services.triage.decisions import LABEL_STATES, RefusedError
-from bot.services.triage.observing import observe, take_in
+from bot.services.triage.observing import observe, store_snapshot
 from bot.services.triage.visit import Visit
 from bot.store import actions, command_log, issues
 from bot.store.actions import ActionKind
@@ -64,11 +64,8 @@ async def admit(
 
     def count_and_save(connection: Connection) -> StoredCommand:
         limit = COMMENTS_FOR_A_TRIAGER if is_triager else COMMENTS_FOR_OTHERS
-        outcome = (
-            CommandState.ADMITTED
-            if command_log.admitted(connection, author, RATE_WINDOW) < limit
-            else CommandState.DROPPED
-        )
+        is_within_rate = command_log.admitted(connection, author, RATE_WINDOW) < limit
+        outcome = CommandState.ADMITTED if is_within_rate else CommandState.DROPPED
         stored = StoredCommand(comment.id, digest(parsed), author, is_triager, outcome)
         command_log.save(connection, issue.id, stored)
         return stored
@@ -139,7 +136,7 @@ async def _execute(visit: Visit, issue: Issue, stored: StoredCommand, command: S
         asked = await database.write(
             issues.change, issue.id, watched=True, asked_in=stored.comment_id, comment_deleted=False
         )
-        await take_in(visit, asked, retry_links=True)
+        await store_snapshot(visit, asked, retry_links=True)
     elif command.verb is not Verb.EXPLAIN:
         if command.verb is Verb.DUPLICATE and command.number and command.number != issue.number:
             await _look_up(visit, command.number)

@@ -26,10 +26,10 @@ async def observe(context: Context, repository: Repository, number: int) -> tupl
     snapshot = await take_snapshot(context.client(repository), number, await context.github.login(), known)
     visit = Visit(context, await metadata.refresh(context, repository.id, snapshot.issue.labels), snapshot)
     # History is stored without following its links, so a first visit must try them all.
-    return visit, await take_in(visit, known, retry_links=known is None or known.handled_through is None)
+    return visit, await store_snapshot(visit, known, retry_links=known is None or known.handled_through is None)
 
 
-async def take_in(visit: Visit, known: Issue | None, *, retry_links: bool) -> Issue:
+async def store_snapshot(visit: Visit, known: Issue | None, *, retry_links: bool) -> Issue:
     """Read the snapshot's thread, and store it."""
     snapshot, repository = visit.snapshot, visit.repository
     before = await visit.database.read(contents.get, known.id) if known else None

@@ -27,7 +27,7 @@ MAX_COMMENT_CHARACTERS = 1_000_000
 SHORT_COMMENT = 1_000
 # LLVM's own bot repeats the whole issue to each label's subscribers, commands included, and never follows an edit.
 _SUBSCRIBER_NOTICE = re.compile(r"\s*@[\w-]+/(?:issue|pr)-subscribers-")
-# A comment that is made to be slow takes a third of a second. Kept by digest, so that no text is kept.
+# A comment that is made to be slow takes a third of a second. The cache's keys are digests, so it holds no text.
 _parse_once = cached(LRUCache(10_000), key=digest, lock=threading.Lock())(parse_commands)
 
 

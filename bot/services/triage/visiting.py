@@ -44,7 +44,7 @@ async def triage_issue(context: Context, repository: Repository, number: int, hi
         elif current.is_served:
             await context.database.write(forget, current, number)
         return
-    issue = await context.database.write(_take_stock, visit, issue, hints)
+    issue = await context.database.write(_update_standing, visit, issue, hints)
     replies = await commands.obey(visit, issue, hints.new_comment_id)
     try:
         await _act(visit, issue, replies)
@@ -112,7 +112,7 @@ def _check_change_budget(connection: Connection, repository: Repository, issue: 
         raise LaterError(CHANGE_PAUSE, "the rest of this hour's writes is kept for new issues and commands")
 
 
-def _take_stock(connection: Connection, visit: Visit, issue: Issue, hints: Hints) -> Issue:
+def _update_standing(connection: Connection, visit: Visit, issue: Issue, hints: Hints) -> Issue:
     """Note whether the issue is watched, and what has become of the bot's comment."""
     own = visit.snapshot.own_comments()
     is_new = hints.opened or visit.repository.watches(issue.created_at)
