@@ -1,7 +1,8 @@
-"""Each page of the dashboard as a tracker grows, over HTTP, and always straight after a write.
+"""Each page of the dashboard at 100,000 issues on both databases, over HTTP, and always straight after a write.
 
 Reading and judging 100,000 issues takes a quarter of an hour. So 2,500 go through the real import, and the rest are
-copies of their rows, with signatures and function names of their own. The first of each page's requests is not timed.
+copies of their rows, with signatures, function names and mixes of labels of their own. A figure is the median of a
+page's requests after its first.
 """
 
 import asyncio
@@ -15,7 +16,8 @@ from pathlib import Path
 
 import aiohttp
 import psutil
-from sqlalchemy import Connection, Table, Text, case, cast, func, insert, literal, select, text, update
+import psycopg
+from sqlalchemy import Connection, Table, Text, case, cast, func, insert, literal, select, update
 
 from benchmarks.commands import BOT, cost_of, write_export
 from benchmarks.figures import Figure, Options
@@ -27,6 +29,8 @@ from bot.store import counters, repositories
 from bot.store import issues as stored_issues
 from bot.store.actions import ActionKind
 from bot.store.counters import Counter
+from bot.store.dashboard import summaries
+from bot.store.database import upsert
 from bot.store.schema import actions, issue_contents, issue_labels, issues
 from tests.support.databases import Postgres, find_postgres
 from tests.support.reports import crash
@@ -34,18 +38,28 @@ from tests.support.running import BotProcess
 
 ROUNDS = 9
 SHARED_SIGNATURES = 10  # One issue in so many keeps its signature in every copy, so that some groups grow.
+MIXED_LABELS = 10  # One copy in so many has another issue's labels too, so that their combinations multiply.
+MOST_MS, MOST_MS_AT_FIRST = 150, 1_000
 PAGES = {
     "Labels": "",
     "Labels, all time": "?span=all",
+    "Labels, searched": "?q=instantiate",
+    "Labels of a label": "?label=crash-on-valid",
     "Review queue": "/review",
+    "Review queue, searched": "/review?q=clang",
     "Review queue of a component": "/review?component=clang:frontend&sort=oldest",
     "Crash groups": "/groups",
     "Crash groups that came back": "/groups?state=returned&sort=count",
     "Crash groups, searched": "/groups?q=instantiate",
+    "Crash groups, searched for a common word": "/groups?q=clang",
+    "Crash groups of a component": "/groups?component=clang:frontend",
     "A crash group": "/groups/{open}",
     "Issues": "/issues",
     "Issues, last page": "/issues?page={last_page}",
     "Issues of a component": "/issues?component=clang:frontend&state=open&kind=failure",
+    "Issues with a label": "/issues?label=crash-on-valid",
+    "Issues of this week": "/issues?since=week&kind=assertion",
+    "Search for a number": "/issues?q=1234",
     "Search for an assertion": "/issues?q=isa<To>(Val) %26%26 cast<Ty>() argument of incompatible type",
     "Search for part of a function's name": "/issues?q=instantiate",
     "Search for a common word": "/issues?q=clang",
@@ -60,13 +74,12 @@ PAGES = {
 
 
 def run(options: Options) -> Iterator[Figure]:
-    real, small, large = (250, 1_000, 5_000) if options.quick else (2_500, 10_000, 100_000)
+    real, size = (250, 5_000) if options.quick else (2_500, 100_000)
     export = write_export(options.scratch / "export", generate(options.data / "corpus/llvm-project.jsonl.gz", real))
     with Postgres(find_postgres()) as postgres:
         trackers = [
-            Tracker(options.scratch, "SQLite", small),
-            Tracker(options.scratch, "SQLite", large),
-            Tracker(options.scratch, "PostgreSQL", large, postgres.create_database()),
+            Tracker(options.scratch, "SQLite", size),
+            Tracker(options.scratch, "PostgreSQL", size, postgres.create_database()),
         ]
         for tracker in trackers:
             tracker.fill(export, real)
@@ -75,7 +88,7 @@ def run(options: Options) -> Iterator[Figure]:
 
 class Tracker:
     def __init__(self, scratch: Path, engine: str, size: int, url: str | None = None) -> None:
-        self.name, self.size = f"{size:,} on {engine}", size
+        self.name, self.size = engine, size
         self.folder = scratch / f"{engine}-{size}"
         self.url = url or f"sqlite:///{self.folder / 'triage.db'}"
         self._verbs = itertools.cycle([Verb.UNLABEL, Verb.LABEL])
@@ -87,8 +100,10 @@ class Tracker:
             for copy in range(1, self.size // real):
                 _copy(connection, real, copy)
             counters.assign(connection, Counter.REVISION, connection.scalar(select(func.max(issues.c.revision))))
-            if not database.is_sqlite:
-                connection.execute(text("ANALYZE"))
+            summaries.refresh(connection, connection.scalars(select(issues.c.id)).all())
+        if not database.is_sqlite:  # As autovacuum would within a minute or so.
+            with psycopg.connect(self.url, autocommit=True) as connection:
+                connection.execute("VACUUM ANALYZE")
 
     def start(self, stack: ExitStack) -> None:
         self.database = stack.enter_context(open_database(self.url))
@@ -121,7 +136,6 @@ class Tracker:
 
 
 async def measure(trackers: list[Tracker]) -> list[Figure]:
-    small, large, *_ = trackers
     figures = []
     async with aiohttp.ClientSession(
         cookie_jar=aiohttp.CookieJar(unsafe=True), timeout=aiohttp.ClientTimeout()
@@ -130,16 +144,19 @@ async def measure(trackers: list[Tracker]) -> list[Figure]:
             for tracker in trackers:
                 tracker.start(stack)
                 await tracker.server.ready(http)
-                figures.append(Figure(f"First page after a start, {tracker.name}", await tracker.time(http, ""), "ms"))
+                first = await tracker.time(http, "")
+                figures.append(
+                    Figure(f"First page after a start, {tracker.name}", first, "ms", at_most=MOST_MS_AT_FIRST)
+                )
                 await tracker.time(http, "/try")  # Waits for the search index, which the import left incomplete.
             for name, path in PAGES.items():
                 # In turn, so that a busy moment slows them all.
                 rounds = [[await tracker.time(http, path) for tracker in trackers] for _ in range(1 + ROUNDS)]
                 medians = dict(zip(trackers, map(statistics.median, zip(*rounds[1:], strict=True)), strict=True))
-                figures += [Figure(f"{name}, {one.name}", ms, "ms", at_most=200) for one, ms in medians.items()]
-                figures.append(Figure(f"{name}, growth on SQLite", medians[large] / medians[small], "x", at_most=3))
-            megabytes = psutil.Process(large.server.process.pid).memory_info().rss / 2**20
-            return [*figures, Figure(f"Serving process, {large.name}", megabytes, "MB", at_most=500)]
+                figures += [Figure(f"{name}, {one.name}", ms, "ms", at_most=MOST_MS) for one, ms in medians.items()]
+            megabytes = psutil.Process(trackers[0].server.process.pid).memory_info().rss / 2**20
+            load = Figure("Load average over the last minute", psutil.getloadavg()[0])
+            return [*figures, Figure(f"Serving process, {trackers[0].name}", megabytes, "MB", at_most=500), load]
 
 
 def _add_bot_activity(connection: Connection) -> None:
@@ -174,3 +191,10 @@ def _copy(connection: Connection, real: int, copy: int) -> None:
     )
     for table in (issue_contents, issue_labels, actions):
         copy_rows(table, "issue_id")
+    key = issue_labels.c.issue_id
+    others = select(key + copy * real - copy, *issue_labels.c[1:]).where(
+        key > copy, key <= real, key % MIXED_LABELS == 0
+    )
+    connection.execute(
+        upsert(connection, issue_labels).from_select(issue_labels.c.keys(), others).on_conflict_do_nothing()
+    )

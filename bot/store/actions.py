@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
+from bot.store.dashboard import summaries
 from bot.store.database import now
 from bot.store.issues import Issue
 from bot.store.schema import actions
@@ -57,7 +58,10 @@ def add(
         return noted[0].id
     row = {"at": at or now(), "kind": kind, "detail": detail, "actor": actor, "shadow": shadow, "undo": undo}
     statement = insert(actions).values(repository_id=issue.repository_id, issue_id=issue.id, **row)
-    return int(connection.execute(statement.returning(actions.c.id)).scalar_one())
+    action_id: int = connection.execute(statement.returning(actions.c.id)).scalar_one()
+    if shadow:
+        summaries.refresh(connection, [issue.id])
+    return action_id
 
 
 def _select(connection: Connection, *conditions: ColumnElement[bool]) -> list[Action]:

@@ -35,13 +35,9 @@ def copy_database(source_url: str, target_url: str) -> dict[str, int]:
 
 @contextmanager
 def _snapshot(url: str) -> Iterator[Connection]:
-    """A view that later commits do not change, and that holds up no writer."""
     if (file := sqlite_file(url)) and not file.is_file():
         raise UserError(f"There is no database at {file}.")
-    with closing(Database(url)) as database, database.reading() as connection:
-        connection.exec_driver_sql(
-            "BEGIN" if database.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
-        )
+    with closing(Database(url)) as database, database.snapshot() as connection:
         if obstacle := UNCOPIABLE.get(format_of(connection)):
             raise UserError(f"The database at {database.url} {obstacle}.")
         yield connection

@@ -18,11 +18,12 @@ from sqlalchemy.dialects import postgresql, sqlite
 from bot.core.errors import UserError
 
 P = ParamSpec("P")
+C = TypeVar("C")
 T = TypeVar("T")
 Query = Callable[Concatenate[Connection, P], T]
 
-WRITER_LOCK = 0x7472_6961  # Any number serves, so long as every process uses it.
-THREADS = 5  # The connections that SQLAlchemy keeps open.
+WRITER_LOCK = 0x7472_6961  # The key of PostgreSQL's advisory lock. Any number serves, if every process uses it.
+THREADS = 5  # The size of SQLAlchemy's connection pool.
 SQLITE_BUSY_SECONDS = 8  # Inside the ten that GitHub waits for a webhook's answer.
 SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
 
@@ -32,13 +33,15 @@ class StoreUnavailableError(UserError):
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    """Each instance has a thread pool and a connection pool of its own."""
+
+    def __init__(self, url: str, threads: int = THREADS) -> None:
         self.url = _parse_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self._engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
-        self._one_in_line = threading.Lock()
-        # Not asyncio's few shared threads: slow work fills those, and leases and /healthz would wait for it.
-        self._threads = ThreadPoolExecutor(THREADS)
+        self._queue_lock = threading.Lock()
+        # Not asyncio's default executor: slow work fills it, and leases and /healthz would wait for it.
+        self._threads = ThreadPoolExecutor(threads)
         self._urgent_thread = ThreadPoolExecutor(1)
 
     @contextmanager
@@ -54,13 +57,26 @@ class Database:
 
     @contextmanager
     def writing(self, *, exclusive: bool = True, urgent: bool = False) -> Iterator[Connection]:
-        """A transaction that runs alone, so that it can read before it writes, and revisions commit in order."""
-        with self._sqlite_turn(urgent) if self.is_sqlite else nullcontext(), self.reading() as connection:
+        """A transaction under the write lock, so that what it reads stays true, and revisions commit in order."""
+        with self._sqlite_lock(urgent) if self.is_sqlite else nullcontext(), self.reading() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             elif exclusive:
                 connection.execute(select(func.pg_advisory_xact_lock(WRITER_LOCK)))
             yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A view that later commits do not change, and that holds up no writer."""
+        with self.reading() as connection:
+            connection.exec_driver_sql(
+                "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
+            )
+            yield connection
+
+    async def run(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Do any blocking work in this instance's thread pool."""
+        return await _in_thread(nullcontext(), lambda _: work(*args, **kwargs), self._threads)
 
     async def read(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await _in_thread(self.reading(), lambda connection: query(connection, *args, **kwargs), self._threads)
@@ -69,20 +85,23 @@ class Database:
         return await _in_thread(self.writing(), lambda connection: query(connection, *args, **kwargs), self._threads)
 
     async def write_rows(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """Write beside other writers. For the queue and pacing, which lock the rows that they need."""
+        """Write without PostgreSQL's advisory lock. For the queue and pacing, which take row locks."""
         return await _in_thread(
             self.writing(exclusive=False), lambda connection: query(connection, *args, **kwargs), self._threads
         )
 
     async def write_first(self, work: Callable[[Connection], T]) -> T:
-        """As `write_rows`, but ahead of this process's other work. For the webhook, which GitHub is waiting on."""
+        """As `write_rows`, but on a reserved thread. For the webhook, which GitHub is waiting on."""
         return await _in_thread(self.writing(exclusive=False, urgent=True), work, self._urgent_thread)
 
     @contextmanager
-    def _sqlite_turn(self, urgent: bool) -> Iterator[None]:
-        """SQLite polls its own lock at ever longer intervals, so a busy worker would starve the webhook."""
-        line = nullcontext() if urgent else self._one_in_line
-        with line, open(f"{self.url.database}-lock", "rb", buffering=0, opener=_open_lock) as lock:
+    def _sqlite_lock(self, urgent: bool) -> Iterator[None]:
+        """A file lock, since SQLite polls its own at ever longer intervals, and a busy worker would starve the webhook.
+
+        Writers that are not urgent first queue on a thread lock, so an urgent one waits behind few of them.
+        """
+        queue = nullcontext() if urgent else self._queue_lock
+        with queue, open(f"{self.url.database}-lock", "rb", buffering=0, opener=_open_lock) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
 
@@ -115,9 +134,7 @@ def put(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> Non
         connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
 
 
-async def _in_thread(
-    transaction: AbstractContextManager[Connection], work: Callable[[Connection], T], threads: Executor
-) -> T:
+async def _in_thread(transaction: AbstractContextManager[C], work: Callable[[C], T], threads: Executor) -> T:
     def run() -> T:
         with transaction as connection:
             return work(connection)

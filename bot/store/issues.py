@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from bot.core.pipeline import READING_VERSION, Reading
 from bot.store import counters
+from bot.store.dashboard import summaries
 from bot.store.database import now, upsert
 from bot.store.schema import issue_contents, issues
 
 MAX_SUMMARY = 500  # Of each searchable column; PostgreSQL cannot index much more.
 STALE = 0  # The reading version of an issue whose repository changed its rules.
+_IN_SEARCH_CACHE = {"erased", "is_pull_request", "is_open", "created_at", "closed_at", "duplicate_of"}
+_NOT_SUMMARISED = {"handled_through", "comment_id", "comment_deleted", "asked_in", "corrected", "judged"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,17 +79,19 @@ def save(connection: Connection, repository_id: int, read: Sequence[tuple[Facts,
     revisions = counters.take_revisions(connection, len(read))
     rows = [
         {name: getattr(facts, name) for name in Facts.__slots__}
-        | _summary(reading)
+        | _columns_from(reading)
         | {"repository_id": repository_id, "revision": revision, "erased": False, "judged": False}
         for (facts, reading), revision in zip(read, revisions, strict=True)
     ]
     statement = upsert(connection, issues)
     changes = {name: statement.excluded[name] for name in rows[0]}
     saving = statement.on_conflict_do_update(index_elements=["repository_id", "number"], set_=changes)
-    return {row.number: row.id for row in connection.execute(saving.returning(issues.c.number, issues.c.id), rows)}
+    ids = {row.number: row.id for row in connection.execute(saving.returning(issues.c.number, issues.c.id), rows)}
+    summaries.refresh(connection, ids.values())
+    return ids
 
 
-def _summary(reading: Reading | None) -> dict[str, Any]:
+def _columns_from(reading: Reading | None) -> dict[str, Any]:
     failure = reading and reading.failure
     summary = {
         "kind": failure and failure.kind,
@@ -117,18 +122,15 @@ def _distinct_words(texts: Iterable[str | None]) -> str:
     return " ".join(dict.fromkeys(word for text in texts if text for word in re.findall(r"\w+", text)))[:MAX_SUMMARY]
 
 
-def touch(connection: Connection, issue_ids: Sequence[int]) -> None:
-    """Give new revisions to issues of which only the labels changed."""
-    revisions = counters.take_revisions(connection, len(issue_ids))
-    if rows := [{"issue": id_, "revision": revision} for id_, revision in zip(issue_ids, revisions, strict=True)]:
-        connection.execute(update(issues).where(issues.c.id == bindparam("issue")), rows)
-
-
 def change(connection: Connection, /, issue_id: int, **changes: Any) -> Issue:
-    """Every change takes a new revision, so that caches notice it."""
-    revision = counters.take_revisions(connection, 1).start
-    changed = update(issues).where(issues.c.id == issue_id).values(revision=revision, **changes)
-    return Issue(*connection.execute(changed.returning(*_ISSUE.selected_columns)).one())
+    """A change takes a new revision only if the search cache holds one of its columns."""
+    if changes.keys() & _IN_SEARCH_CACHE:
+        changes["revision"] = counters.take_revisions(connection, 1).start
+    if changes:
+        connection.execute(update(issues).where(issues.c.id == issue_id).values(changes))
+    if changes.keys() - _NOT_SUMMARISED:
+        summaries.refresh(connection, [issue_id])
+    return get(connection, issue_id)
 
 
 def mark_duplicate_written(connection: Connection, written: Issue, is_open: bool) -> None:
@@ -141,7 +143,7 @@ def mark_duplicate_written(connection: Connection, written: Issue, is_open: bool
 def erase(connection: Connection, issue_id: int, *, may_return: bool = False) -> None:
     """Drop an issue's text. The row stays, so that a late page of history cannot bring it back."""
     connection.execute(delete(issue_contents).where(issue_contents.c.issue_id == issue_id))
-    blank = dict.fromkeys(("author", "suggested_label", "likely_duplicate_of", "handled_through")) | _summary(None)
+    blank = dict.fromkeys(("author", "suggested_label", "likely_duplicate_of", "handled_through")) | _columns_from(None)
     change(
         connection, issue_id, erased=True, title="", is_open=False, updated_at=None if may_return else now(), **blank
     )
@@ -154,7 +156,8 @@ def ids_in(connection: Connection, repository_id: int, limit: int) -> list[int]:
 
 def unwatch_uncommented(connection: Connection, repository_id: int) -> None:
     uncommented = (issues.c.repository_id == repository_id, issues.c.watched, issues.c.comment_id.is_(None))
-    connection.execute(update(issues).where(*uncommented).values(watched=False, asked_in=None))
+    unwatching = update(issues).where(*uncommented).values(watched=False, asked_in=None)
+    summaries.refresh(connection, connection.scalars(unwatching.returning(issues.c.id)).all())
 
 
 def mark_stale(connection: Connection, repository_id: int) -> None:

@@ -1,15 +1,17 @@
 """A tracker's labels, and the labels on each issue."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection, Select, delete, select, update
 
 from bot.core.labels.ownership import IssueLabel, LabelState
-from bot.store.database import put, upsert
-from bot.store.issues import touch
-from bot.store.schema import issue_labels, issues, tracker_labels
+from bot.core.labels.scheme import LabelScheme
+from bot.store import repositories
+from bot.store.dashboard import summaries
+from bot.store.database import Database, put, upsert
+from bot.store.schema import issue_labels, issue_summaries, issues, tracker_labels
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,18 +40,16 @@ def of_tracker(connection: Connection, repository_id: int) -> TrackerLabels:
 
 
 def note_created(connection: Connection, repository_id: int, names: Collection[str]) -> None:
-    put(
-        connection,
-        tracker_labels,
-        [{"repository_id": repository_id, "name": name, "created_by_bot": True} for name in names],
-    )
+    rows = [{"repository_id": repository_id, "name": name, "created_by_bot": True} for name in names]
+    put(connection, tracker_labels, rows)
+    flag_components(connection, repository_id)
 
 
 def add_to_tracker(connection: Connection, repository_id: int, names: Collection[str]) -> None:
     """Add labels that were never known here. Deleted ones stay deleted."""
-    if names:
-        rows = [{"repository_id": repository_id, "name": name} for name in names]
-        connection.execute(upsert(connection, tracker_labels).on_conflict_do_nothing(), rows)
+    adding = upsert(connection, tracker_labels).on_conflict_do_nothing().returning(tracker_labels.c.name)
+    if names and connection.execute(adding, [{"repository_id": repository_id, "name": name} for name in names]).all():
+        flag_components(connection, repository_id)
 
 
 def note_deleted(connection: Connection, repository_id: int, name: str) -> None:
@@ -73,7 +73,41 @@ def replace_tracker(connection: Connection, repository_id: int, live: Mapping[in
         _move_issue_labels(connection, repository_id, name, successor)
     listed = {"repository_id": repository_id, "deleted": False, "renamed_to": None}
     put(connection, tracker_labels, [{**listed, "name": name, "github_id": id_} for id_, name in live.items()])
+    flag_components(connection, repository_id)
     return bool(lost)
+
+
+def follow_scheme(database: Database, repository_id: int, is_component: Callable[[str], bool]) -> None:
+    """Bring the summaries in line with which labels are components. Each batch takes the write lock afresh."""
+    with database.reading() as connection:
+        if not (_misflagged(connection, repository_id, is_component) or summaries.stale(connection, repository_id)):
+            return
+    with database.writing() as connection:
+        flag_components(connection, repository_id)
+    while True:
+        with database.writing() as connection:
+            if not (batch := summaries.stale(connection, repository_id)):
+                return
+            summaries.refresh(connection, batch)
+
+
+def _misflagged(connection: Connection, repository_id: int, is_component: Callable[[str], bool]) -> list[str]:
+    """The labels whose `is_component` flag is out of date, as after a change of settings or a new release."""
+    flags = select(tracker_labels.c.name, tracker_labels.c.is_component).filter_by(repository_id=repository_id)
+    return [name for name, flag in connection.execute(flags) if flag != is_component(name)]
+
+
+def flag_components(connection: Connection, repository_id: int) -> None:
+    """Correct the `is_component` flags, and mark the summaries that were built on the old ones as stale."""
+    tracker, rules = of_tracker(connection, repository_id), repositories.get(connection, repository_id).rules
+    scheme = LabelScheme(rules, tracker.names, tracker.deleted, tracker.created_by_bot, tracker.renamed)
+    if names := _misflagged(connection, repository_id, scheme.is_component_label):
+        flags = update(tracker_labels).filter_by(repository_id=repository_id).where(tracker_labels.c.name.in_(names))
+        connection.execute(flags.values(is_component=~tracker_labels.c.is_component))
+        carriers = issue_summaries.c.issue_id.in_(select(issue_labels.c.issue_id).where(issue_labels.c.name.in_(names)))
+        connection.execute(
+            update(issue_summaries).filter_by(repository_id=repository_id).where(carriers).values(stale=True)
+        )
 
 
 def _move_issue_labels(connection: Connection, repository_id: int, name: str, successor: str | None) -> None:
@@ -84,7 +118,7 @@ def _move_issue_labels(connection: Connection, repository_id: int, name: str, su
     rows = [{**row, "name": successor} for row in old.mappings()]
     if successor:
         put(connection, issue_labels, rows)
-    touch(connection, [row["issue_id"] for row in rows])
+    summaries.refresh(connection, [row["issue_id"] for row in rows])
 
 
 def of_repository(connection: Connection, repository_id: int) -> defaultdict[int, dict[str, IssueLabel]]:
@@ -116,6 +150,7 @@ def put_on_issues(connection: Connection, changed: Mapping[int, Mapping[str, Iss
         for name, label in labels.items()
     ]
     put(connection, issue_labels, rows)
+    summaries.refresh(connection, [issue_id for issue_id, labels in changed.items() if labels])
 
 
 def mark_written(connection: Connection, issue_id: int, name: str, state: LabelState) -> None:

@@ -16,7 +16,7 @@ class Training:
     """When the model was trained, and the repository's counts at that time."""
 
     trained_at: datetime
-    lessons: int
+    examples: int
     corrections: int
 
 
@@ -38,7 +38,7 @@ def save(connection: Connection, repository: Repository, trained: bytes | None) 
     row = {
         "repository_id": repository.id,
         "trained_at": now(),
-        "lessons": repository.lessons,
+        "examples": repository.examples,
         "corrections": repository.corrections,
         "reading_version": READING_VERSION,
         "weights": trained,

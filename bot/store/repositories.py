@@ -42,7 +42,7 @@ class Repository:
     backfill_count: int
     backfill_total: int
     backfill_done: bool
-    lessons: int  # Counts changes to people's labels, to time retraining.
+    examples: int  # Counts changes to people's labels, to time retraining.
     corrections: int  # Counts those that overruled the bot.
 
     @property
@@ -123,9 +123,9 @@ def disconnect(connection: Connection, repository_id: int) -> None:
     change(connection, repository_id, private=True, **unread, **NO_BACKFILL)
 
 
-def count_lessons(connection: Connection, repository_id: int, lessons: int, corrections: int = 0) -> None:
+def count_examples(connection: Connection, repository_id: int, examples: int, corrections: int = 0) -> None:
     connection.execute(
         update(repositories)
         .where(repositories.c.id == repository_id)
-        .values(lessons=repositories.c.lessons + lessons, corrections=repositories.c.corrections + corrections)
+        .values(examples=repositories.c.examples + examples, corrections=repositories.c.corrections + corrections)
     )

@@ -19,6 +19,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
     text,
 )
 
@@ -112,7 +113,7 @@ repositories = Table(
     _count("backfill_count"),
     _count("backfill_total"),
     _flag("backfill_done"),
-    _count("lessons"),
+    _count("examples"),
     _count("corrections"),
 )
 
@@ -125,6 +126,7 @@ tracker_labels = Table(
     _flag("deleted"),
     _flag("created_by_bot"),
     Column("renamed_to", Words),
+    Column("is_component", Boolean, nullable=False, server_default=false()),  # As `issue_summaries` counts it.
 )
 
 models = Table(
@@ -132,7 +134,7 @@ models = Table(
     metadata,
     _belongs_to("repositories", "repository_id", primary_key=True),
     Column("trained_at", Instant, nullable=False),
-    _count("lessons"),
+    _count("examples"),
     _count("corrections"),
     _count("reading_version"),
     Column("weights", LargeBinary),
@@ -202,6 +204,35 @@ issue_labels = Table(
     _flag("was_applied"),
     _flag("pending"),
     _count("person_changes"),
+)
+
+# Derived: what the dashboard counts, filters and searches. Times are epoch seconds. The indexes cover their queries.
+issue_summaries = Table(
+    "issue_summaries",
+    metadata,
+    Column("repository_id", RowId, primary_key=True),
+    Column("date_order", BigInteger, primary_key=True),  # Sorts by `created`, then by number.
+    _belongs_to("issues", "issue_id", unique=True),
+    _flag("stale"),
+    _count("created"),
+    _flag("is_open"),  # And not a duplicate.
+    Column("resolved", BigInteger),  # When it was closed, unless as a duplicate.
+    Column("kind", Text),
+    Column("signature", BigInteger),  # Its hash.
+    Column("release", Words),
+    _flag("asks_duplicate"),
+    Column("label_question", Text),
+    # These two are JSON with few distinct values, to group by.
+    Column("placement", Text, nullable=False),  # [component labels], or [[], suggestion, component, removed labels].
+    Column("outcomes", Text),  # [{bot's label: kept, removed or neither}, component labels, a person gave one].
+    Column("labels", Words, nullable=False),  # Each between newlines.
+    Column("words", Words, nullable=False),  # Each between spaces.
+    Index("summaries_by_state", "repository_id", "is_open", "label_question", "asks_duplicate", "kind"),
+    Index("summaries_by_placement", "repository_id", "placement", "date_order", "is_open", "kind"),
+    Index("summaries_by_outcomes", "repository_id", "outcomes", "labels"),
+    Index("summaries_by_signature", "repository_id", "signature", "is_open", "created", "resolved", "release"),
+    Index("stale_summaries", "repository_id", "stale"),
+    sqlite_with_rowid=False,  # Rows are stored in key order, so a search reads them in sequence.
 )
 
 commands = Table(

@@ -249,7 +249,7 @@ def test_a_scheduled_run_trains_on_peoples_labels(workflow, tracker):
     tracker.open_issue("Crash", crash()).label("mlir:vector")
     workflow.on_schedule()
     with open_database(f"sqlite:///{workflow.cache}/triage.db") as database, database.reading() as connection:
-        assert models.last_training(connection, repositories.named(connection, tracker.full_name).id).lessons == 1
+        assert models.last_training(connection, repositories.named(connection, tracker.full_name).id).examples == 1
 
 
 def test_a_reproducer_is_run_where_the_workflow_asks(workflow, tracker):

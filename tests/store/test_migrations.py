@@ -14,10 +14,15 @@ from bot.core.errors import UserError
 from bot.core.labels.model import LabelModel
 from bot.core.labels.ownership import LabelState
 from bot.repository_settings import Mode
+from bot.services.classify.labellers import Labellers
 from bot.store import actions, contents, inbox, issues, jobs, labels, migrations, models, repositories, schema
 from bot.store.copying import copy_database
+from bot.store.dashboard.components import overview
+from bot.store.dashboard.rows import issue_page
+from bot.store.dashboard.scope import Filter, Scope
 
 DUMPS = sorted((Path(__file__).parent / "formats").glob("*.sql"))
+RENAMED = {"lessons": "examples"}
 
 
 @pytest.fixture(params=DUMPS, ids=lambda dump: dump.stem)
@@ -51,7 +56,7 @@ def test_a_released_database_keeps_every_row(released):
         after = rows_in(released)
     for table, rows in before.items():
         assert rows, f"the dump has no rows in {table}"
-        assert [{column: row[column] for column in rows[0]} for row in after[table]] == rows
+        assert [{column: row[RENAMED.get(column, column)] for column in rows[0]} for row in after[table]] == rows
 
 
 def test_a_released_database_reads_as_it_was_written(released, database_url):
@@ -70,6 +75,18 @@ def test_a_released_database_reads_as_it_was_written(released, database_url):
         waiting = jobs.depth(connection).waiting
         inbox.admit(connection)
         assert jobs.depth(connection).waiting == waiting > 0
+
+
+def test_a_released_databases_dashboard_is_right_at_once(released):
+    with open_database(f"sqlite:///{released}") as database, database.snapshot() as connection:
+        repository = repositories.named(connection, "acme/llvm-project")
+        scope = Scope(connection, repository, Labellers().get(connection, repository))
+        assert [row.number for row in issue_page(scope, Filter(q="lane", component="mlir:memref")).items] == [1]
+        assert {row.component: row.total for row in overview(scope, Filter()).rows} == {
+            "mlir:memref": 1,
+            "mlir:vector": 1,
+            "arith": 1,
+        }
 
 
 def test_a_newer_releases_database_is_refused(database):

@@ -38,8 +38,8 @@ async def train_if_due(context: Context, repository: Repository) -> None:
 def _is_due(connection: Connection, repository: Repository) -> bool:
     last = models.last_training(connection, repository.id)
     if last is None:
-        return repository.lessons > 0
-    return last.corrections != repository.corrections or is_due(last.lessons, repository.lessons)
+        return repository.examples > 0
+    return last.corrections != repository.corrections or is_due(last.examples, repository.examples)
 
 
 def train_repository(database_url: str, repository_id: int) -> None:

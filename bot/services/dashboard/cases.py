@@ -15,8 +15,9 @@ from bot.services.context import Context
 from bot.store import actions, contents, issues, labels, repositories
 from bot.store.actions import Action
 from bot.store.dashboard import rows
-from bot.store.dashboard.board import Question
 from bot.store.dashboard.rows import IssueRow
+from bot.store.dashboard.scope import Filter, Page, Scope
+from bot.store.dashboard.summaries import Question
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
@@ -78,26 +79,25 @@ def candidates(connection: Connection, repository: Repository, matches: Sequence
     return found
 
 
-def review_items(
-    connection: Connection, context: Context, repository: Repository, asked: Sequence[tuple[int, Question]]
-) -> list[ReviewItem]:
-    labeller = context.labellers.get(connection, repository)
-    listed = rows.with_ids(connection, [issue_id for issue_id, _ in asked])
-    on_issues, judgements = labels.of_issues(connection, list(listed)), rows.judgements(connection, list(listed))
+def review_page(scope: Scope, chosen: Filter) -> tuple[Page[ReviewItem], dict[Question, int]]:
+    asked, counts = rows.review_queue(scope, chosen)
+    numbers = [number for number, _ in asked.items]
+    listed, judgements = rows.numbered(scope, numbers), rows.judgements(scope, numbers)
+    on_issues = labels.of_issues(scope.connection, [issue_id for issue_id, _ in judgements.values()])
     items = []
-    for issue_id, question in asked:
-        issue, on_issue, judgement = listed.get(issue_id), on_issues[issue_id], judgements.get(issue_id)
-        if issue is None:
-            continue  # Erased just now.
+    for number, question in asked.items:
+        issue_id, judgement = judgements[number]
+        issue, on_issue = listed[number], on_issues[issue_id]
         if question is Question.DUPLICATE:
             likely = (m for m in (judgement.matches if judgement else ()) if m.relation is Relation.LIKELY)
             items.append(ReviewItem(issue, question, match=next((m for m in likely if not m.repository), None)))
         else:
-            offers = [x for x in (judgement.labels if judgement else ()) if labeller.is_component_label(x.name)]
-            applied = sorted(filter(labeller.is_component_label, labels_in(on_issue, LabelState.APPLIED)))
+            offers = [x for x in (judgement.labels if judgement else ()) if scope.is_component(x.name)]
+            applied = sorted(filter(scope.is_component, labels_in(on_issue, LabelState.APPLIED)))
             items.append(_label_item(issue, question, offers, applied, labels_in(on_issue, LabelState.REMOVED)))
-    originals = rows.numbered(connection, repository.id, [item.match.number for item in items if item.match])
-    return [replace(item, original=originals.get(item.match.number)) if item.match else item for item in items]
+    originals = rows.numbered(scope, [item.match.number for item in items if item.match])
+    items = [replace(item, original=originals.get(item.match.number)) if item.match else item for item in items]
+    return Page(items, asked.total), counts
 
 
 def _label_item(

@@ -1,6 +1,5 @@
 """Answers given on the dashboard. Each becomes the `/triage` commands that say the same."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -87,7 +86,7 @@ async def undo(context: Context, repository: Repository, action_ids: Sequence[in
 
     undone = await context.database.write(undo_each)
     # Not left to the worker: a match that was rejected must be back on the next page.
-    await asyncio.to_thread(classify_stored, context, repository, undone)
+    await context.database.run(classify_stored, context, repository, undone)
     return [issue.number for issue in undone]
 
 

@@ -148,5 +148,5 @@ def _store_labels(
     }
     if after:
         change_labels(connection, repository, {issue.id: on_issue}, {issue.id: after})
-        repositories.count_lessons(connection, repository.id, 0, corrections=1)
+        repositories.count_examples(connection, repository.id, 0, corrections=1)
     return {name: label.state for name, label in before.items()}

@@ -66,24 +66,24 @@ def change_labels(
     before: Mapping[int, Mapping[str, IssueLabel]],
     after: Mapping[int, Mapping[str, IssueLabel]],
 ) -> None:
-    """Store issues' labels. What people changed is a lesson for the model."""
+    """Store issues' labels. What people changed is a training example for the model."""
     changed = {
         issue_id: {name: label for name, label in now.items() if label != before[issue_id].get(name, IssueLabel())}
         for issue_id, now in after.items()
     }
     labels.put_on_issues(connection, changed)
-    lessons = [id_ for id_, now in after.items() if _by_people({**before[id_], **now}) != _by_people(before[id_])]
-    corrected = [id_ for id_ in lessons if any(map(_overrules_bot, changed[id_].values()))]
+    examples = [id_ for id_, now in after.items() if _by_people({**before[id_], **now}) != _by_people(before[id_])]
+    corrected = [id_ for id_ in examples if any(map(_overrules_bot, changed[id_].values()))]
     for issue_id in corrected:
         issues.change(connection, issue_id, corrected=True)
-    if lessons:
-        repositories.count_lessons(connection, repository.id, len(lessons), len(corrected))
+    if examples:
+        repositories.count_examples(connection, repository.id, len(examples), len(corrected))
         jobs.add(connection, tasks.background(tasks.JobKind.TRAIN, repository))
 
 
 def ask_for_training(connection: Connection, repository: Repository) -> None:
-    """What the model has learned is out of date, however few lessons there have been since."""
-    repositories.count_lessons(connection, repository.id, 0, corrections=1)
+    """What the model has learned is out of date, however few training examples there have been since."""
+    repositories.count_examples(connection, repository.id, 0, corrections=1)
     jobs.add(connection, tasks.background(tasks.JobKind.TRAIN, repository))
 
 

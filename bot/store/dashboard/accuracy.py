@@ -1,11 +1,12 @@
 """How the bot's labels fared with people."""
 
+from collections import Counter
 from dataclasses import dataclass
 
-import numpy as np
+from pydantic_core import from_json
+from sqlalchemy import func
 
-from bot.store.dashboard.board import Board, count
-from bot.store.dashboard.columns import Numbers
+from bot.store.dashboard.scope import Scope, summary
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,44 +27,30 @@ class LabelScore:
         return min(self.kept / self.carried_by, 1) if self.carried_by else None
 
 
-@dataclass(frozen=True, slots=True)
-class Accuracy:
-    labels: list[LabelScore]  # Component labels, and any other that the bot has applied; the most applied first.
-    overall: LabelScore  # Of component labels. A failure that carries several counts once.
-
-
-def measure_accuracy(board: Board) -> Accuracy:
-    names, chosen, carried = board.ledger.names, board.ledger.chosen, board.ledger.carried
-
-    def tally(codes: Numbers) -> list[int]:
-        counts: list[int] = np.bincount(codes, minlength=len(names)).tolist()
-        return counts
-
-    counted = board.failures[chosen["slot"]]
-    # Shadow mode leaves nothing to remove, so there a person overrules the bot by choosing another component.
-    is_component = names.where(board.labeller.is_component_label, chosen["name"])
-    passed_over = is_component & board.labelled_by_person[chosen["slot"]] & ~chosen["kept"]
-    applied = tally(chosen["name"][counted])
-    kept = tally(chosen["name"][counted & chosen["kept"]])
-    overruled = tally(chosen["name"][counted & (chosen["refused"] | passed_over)])
-    met = board.failures & board.issues["met"]
-    met[chosen["slot"][counted]] = True
-    carried_by = tally(carried["name"][met[carried["slot"]]])
-
-    scores = []
-    for code in np.flatnonzero(np.add(applied, carried_by)).tolist():
-        label = str(names[code])
-        if (is_component_label := board.labeller.is_component_label(label)) or applied[code]:
-            scores.append(
-                LabelScore(label, is_component_label, applied[code], kept[code], overruled[code], carried_by[code])
-            )
-    parts = [score for score in scores if score.is_component]
-    overall = LabelScore(
-        label="All components",
-        is_component=True,
-        applied=sum(score.applied for score in parts),
-        kept=sum(score.kept for score in parts),
-        overruled=sum(score.overruled for score in parts),
-        carried_by=count(met & board.labelled),
-    )
-    return Accuracy(sorted(scores, key=lambda score: (-score.applied, -score.carried_by, score.label)), overall)
+def label_scores(scope: Scope, *, components_only: bool = False) -> tuple[list[LabelScore], LabelScore]:
+    """Each component label and any other that the bot has applied, the most applied first; and all components'."""
+    applied, kept, overruled, carried_by = tallies = [Counter[str]() for _ in range(4)]
+    labelled = 0  # A failure that carries several component labels counts once.
+    is_scored = summary.outcomes.is_not(None)
+    for text, count in scope.fetch(scope.select(summary.outcomes, func.count()).where(is_scored).group_by("outcomes")):
+        outcomes, components, by_person = from_json(text)
+        labelled += count if components else 0
+        for name in components:
+            carried_by[name] += count
+        for name, is_kept in outcomes.items():
+            applied[name] += count
+            # Shadow mode leaves nothing to remove, so there a person overrules the bot by choosing another component.
+            if is_kept is not None or (by_person and scope.is_component(name)):
+                (kept if is_kept else overruled)[name] += count
+    if not components_only:
+        for labels, count in scope.fetch(
+            scope.select(summary.labels, func.count()).where(is_scored).group_by("labels")
+        ):
+            for name in filter(applied.get, labels.split("\n")):
+                carried_by[name] += 0 if scope.is_component(name) else count
+    scores = [
+        LabelScore(name, scope.is_component(name), *(tally[name] for tally in tallies)) for name in applied | carried_by
+    ]
+    totals = [sum(tally[name] for name in filter(scope.is_component, tally)) for tally in (applied, kept, overruled)]
+    overall = LabelScore("All components", True, totals[0], totals[1], totals[2], labelled)
+    return sorted(scores, key=lambda score: (-score.applied, -score.carried_by, score.label)), overall

@@ -1,18 +1,19 @@
-"""Failures by component."""
+"""Failures by component. The database counts them by `placement`, and each placement stands for some components."""
 
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-import numpy as np
+from sqlalchemy import Row, func, select
 
-from bot.store.dashboard.accuracy import LabelScore, measure_accuracy
-from bot.store.dashboard.board import WEEK, Board, count, moment
-from bot.store.dashboard.columns import NONE, Mask, Numbers, extremes
-from bot.store.dashboard.periods import Periods, Timeline
-from bot.store.dashboard.selection import NO_COMPONENT, NUMBER_BITS, Filter, matching, sort_keys
+from bot.store.dashboard.accuracy import LabelScore, label_scores
+from bot.store.dashboard.periods import SPANS, Periods, Timeline, added
+from bot.store.dashboard.scope import IS_FAILURE, NO_COMPONENT, Filter, Scope, summary
+from bot.store.dashboard.summaries import NUMBERS, moment
 
 CHARTED_COMPONENTS = 6
-_LAST = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,73 +40,61 @@ class Overview:
     score: LabelScore
 
 
-def overview(board: Board, chosen: Filter) -> Overview:
-    failures = matching(board, chosen) & board.failures
-    slots, names = board.memberships
-    members = np.flatnonzero(failures[slots])
-    slots, names = slots[members], names[members]
-    accuracy = measure_accuracy(board)
-    rows = _rows(board, slots, names, {score.label: score for score in accuracy.labels})
-    new_this_week = count(failures & board.this_week)
-    return Overview(
-        rows=sorted(rows, key=lambda row: (row.component == NO_COMPONENT, -row.open, -row.total, row.component)),
-        timeline=_timeline(board, chosen.span, failures, slots, names),
-        open=count(failures & board.open),
-        new_this_week=new_this_week,
-        new_last_week=count(failures & (board.issues["created"] > board.as_of - 2 * WEEK)) - new_this_week,
-        score=accuracy.overall,
+def overview(scope: Scope, chosen: Filter) -> Overview:
+    conditions = [IS_FAILURE, *scope.matching(chosen)]
+    failures = scope.found(chosen, conditions, summary.placement, summary.is_open).c
+    counts = scope.fetch(
+        select(
+            failures.placement,
+            func.count().label("total"),
+            func.count().filter(failures.is_open).label("open"),
+            func.min(failures.date_order).filter(failures.is_open).label("oldest_open"),
+            func.min(failures.date_order).filter(failures.date_order >= NUMBERS).label("first"),
+        ).group_by(failures.placement)
+    )
+    members = defaultdict(list)
+    for counted in counts:
+        for name in scope.components(counted.placement):
+            members[name].append(counted)
+    weekly = scope.tally(Periods(scope.as_of), summary.placement, conditions)
+    scores, overall = label_scores(scope, components_only=True)
+    by_label = {score.label: score for score in scores}
+    rows = [_row(scope, name, parts, weekly, by_label.get(name)) for name, parts in members.items()]
+    rows.sort(key=lambda row: (row.component == NO_COMPONENT, -row.open, -row.total, row.component))
+    first = min((counted.first // NUMBERS for counted in counts if counted.first), default=None)
+    periods = Periods(scope.as_of, *SPANS[chosen.span]) if chosen.span in SPANS else Periods.between(first, scope.as_of)
+    series = _series(scope, scope.tally(periods, summary.placement, conditions), rows)
+    last_week, this_week = (sum(weeks[week] for weeks in weekly.values()) for week in (-2, -1))
+    return Overview(rows, Timeline(periods, series), sum(part.open for part in counts), this_week, last_week, overall)
+
+
+def _row(
+    scope: Scope, name: str, parts: Sequence[Row[Any]], weekly: Mapping[str, list[int]], score: LabelScore | None
+) -> ComponentRow:
+    oldest = min((part.oldest_open for part in parts if part.open), default=None)
+    weeks = added(weekly[part.placement] for part in parts)
+    return ComponentRow(
+        component=name,
+        has_label=scope.labeller.component_label(name) is not None,
+        open=sum(part.open for part in parts),
+        total=sum(part.total for part in parts),
+        new_this_week=weeks[-1],
+        weekly=weeks,
+        oldest_open=oldest and oldest % NUMBERS,
+        oldest_open_at=moment(oldest and oldest // NUMBERS),
+        kept=score.kept if score else 0,
+        overruled=score.overruled if score else 0,
     )
 
 
-def _rows(board: Board, slots: Numbers, names: Numbers, scores: dict[str, LabelScore]) -> list[ComponentRow]:
-    size, created = len(board.ledger.names), board.issues["created"][slots]
-    are_open = np.flatnonzero(board.open[slots])
-    ages = sort_keys(created[are_open], board.issues["number"][slots[are_open]])
-    oldest = extremes(np.minimum, names[are_open], ages, size, _LAST).tolist()
-    totals = np.bincount(names, minlength=size).tolist()
-    open_counts = np.bincount(names[are_open], minlength=size).tolist()
-    weekly = Periods.of_trend(board).tally(created, names, size).tolist()
-
-    def row(code: int) -> ComponentRow:
-        name = board.ledger.names[code] or NO_COMPONENT
-        oldest_at, oldest_number = divmod(oldest[code], 1 << NUMBER_BITS) if open_counts[code] else (NONE, None)
-        score = scores.get(name)
-        return ComponentRow(
-            component=name,
-            has_label=board.labeller.component_label(name) is not None,
-            open=open_counts[code],
-            total=totals[code],
-            new_this_week=weekly[code][-1],
-            weekly=weekly[code],
-            oldest_open=oldest_number,
-            oldest_open_at=moment(oldest_at),
-            kept=score.kept if score else 0,
-            overruled=score.overruled if score else 0,
-        )
-
-    return [row(code) for code, total in enumerate(totals) if total]
-
-
-def _timeline(board: Board, span: str, failures: Mask, slots: Numbers, names: Numbers) -> Timeline:
+def _series(
+    scope: Scope, tallies: Mapping[str, list[int]], rows: Sequence[ComponentRow]
+) -> list[tuple[str | None, list[int]]]:
     """A failure with several components counts once, under the rarest, so that `mlir` does not hide `mlir:vector`."""
-    created, known = board.issues["created"], board.ledger.names
-    periods = Periods.of_span(board, span, created * failures)
-    rarest_first = _in_order(board, np.bincount(names))
-    rarity = np.zeros(len(known), int)
-    rarity[rarest_first] = range(len(rarest_first))
-    recent = np.flatnonzero(created[slots] > periods.start)
-    counted = np.flatnonzero(failures & (created > periods.start))
-    homes = rarest_first[extremes(np.minimum, slots[recent], rarity[names[recent]], len(created), _LAST)[counted]]
-
-    charted = [code for code in _in_order(board, -np.bincount(homes)) if code != NONE][:CHARTED_COMPONENTS]
-    series = np.full(len(known), len(charted))
-    series[charted] = range(len(charted))
-    counts = periods.tally(created[counted], series[homes], len(charted) + 1).tolist()
-    named = zip([*(known[code] for code in charted), None], counts, strict=True)
-    return Timeline(periods, [(name, row) for name, row in named if any(row)])
-
-
-def _in_order(board: Board, totals: Numbers) -> Numbers:
-    """The codes with a total, smallest first. Ties go by name, since codes differ between processes."""
-    codes = np.flatnonzero(totals).tolist()
-    return np.array(sorted(codes, key=lambda code: (totals[code], board.ledger.names[code] or "")), int)
+    rarity = {row.component: (row.total, row.component) for row in rows}
+    homes = defaultdict(list)
+    for placement, counts in tallies.items():
+        homes[min(scope.components(placement), key=rarity.__getitem__)].append(counts)
+    totals = Counter({name: sum(map(sum, homes[name])) for name in sorted(homes) if name != NO_COMPONENT})
+    charted = [(name, added(homes.pop(name))) for name, _ in totals.most_common(CHARTED_COMPONENTS)]
+    return [*charted, (None, added(map(added, homes.values())))] if homes else [*charted]

@@ -1,24 +1,33 @@
 """Failures grouped by signature."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-import numpy as np
+from sqlalchemy import BigInteger, Double, case, cast, func, select, true
 
-from bot.store.dashboard.board import DAY, Board, moment
-from bot.store.dashboard.columns import NONE, Mask, Numbers, distinct, extremes, marked
-from bot.store.dashboard.ledger import LATEST_TIME
-from bot.store.dashboard.periods import Periods, Timeline
-from bot.store.dashboard.selection import NUMBER_BITS, Filter, Page, matching, places_on_page, sort_keys
+from bot.store.dashboard.periods import DAY, Periods, Timeline
+from bot.store.dashboard.rows import IssueRow, numbered
+from bot.store.dashboard.scope import Filter, Page, Scope, summary
+from bot.store.dashboard.summaries import LATEST_TIME, NUMBERS, UNKNOWN_TIME, moment, seconds
+from bot.store.schema import issues
 
 HALF_WEIGHT_AGE = 90 * DAY  # In the default order, a report of this age counts as half of one from today.
 _WEIGHT_STEPS = 1_000  # Sort keys are whole numbers.
 
+_LATEST = func.max(summary.date_order)
+_OPEN = func.count().filter(summary.is_open)
+_FIRST_SEEN = func.min(summary.created).filter(summary.created > UNKNOWN_TIME)
+# All that is open now was filed after one of the group's issues had been resolved.
+_CAME_BACK = func.min(summary.resolved) < func.min(summary.created).filter(summary.is_open)
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(frozen=True)
 class Group:
-    latest: int  # The number of its newest issue.
+    issue: IssueRow  # The newest.
+    latest: int  # Its number.
     reports: int
     open: int
     came_back: bool
@@ -28,95 +37,60 @@ class Group:
     weekly: list[int]
 
 
-@dataclass(frozen=True, slots=True)
-class Groups:
-    page: Page[Group]
-    came_back: int
+def crash_groups(scope: Scope, chosen: Filter) -> tuple[Page[Group], int]:
+    """The groups of which any issue matches, and how many came back. `state` is asked of the group as a whole."""
+    age = case((summary.created < scope.as_of, scope.as_of - summary.created), else_=0)
+    weight = func.sum(HALF_WEIGHT_AGE / cast(HALF_WEIGHT_AGE + age, Double))
+    rank = cast(func.count() if chosen.sort == "count" else func.round(weight * _WEIGHT_STEPS), BigInteger)
+    keys = {"newest": -_LATEST, "oldest": func.coalesce(_FIRST_SEEN, LATEST_TIME) * NUMBERS + _LATEST % NUMBERS}
+    key = keys.get(chosen.sort, -(rank * NUMBERS + _LATEST % NUMBERS))
+    in_state = {"open": _OPEN > 0, "closed": _OPEN == 0, "returned": _CAME_BACK}.get(chosen.state, true())
+    query = scope.select(summary.signature, key.label("key"), in_state.label("shown"), _CAME_BACK.label("came_back"))
+    if conditions := scope.matching(chosen.model_copy(update={"state": ""})):
+        query = query.where(summary.signature.in_(scope.select(summary.signature).where(*conditions).correlate(None)))
+    groups = query.where(summary.signature.is_not(None)).group_by(summary.signature).cte().prefix_with("MATERIALIZED")
+    page, (came_back,) = scope.page(chosen, groups, "key", groups.c.shown, groups.c.came_back)
+    return Page(_describe(scope, [row.signature for row in page.items]), page.total), came_back
 
 
-class _Totals:
-    """Arrays by the signature's code, over the given slots. A group must be wholly among them, or not at all."""
+def group_of(scope: Scope, number: int) -> tuple[Group, int] | None:
+    """The group that an issue is in, and the hash of its signature."""
+    issue_id = select(issues.c.id).filter_by(repository_id=scope.repository.id, number=number).scalar_subquery()
+    signature = scope.connection.scalar(select(summary.signature).where(summary.issue_id == issue_id))
+    return None if signature is None else (_describe(scope, [signature])[0], signature)
 
-    def __init__(self, board: Board, members: Mask) -> None:
-        self._board = board
-        self._slots = np.flatnonzero(members)
-        self._codes, self._created = (board.issues[name][self._slots] for name in ("signature", "created"))
-        self._size = len(board.ledger.signatures)
-        are_open = np.flatnonzero(board.open[self._slots])
-        self.reports = np.bincount(self._codes, minlength=self._size)
-        self.open = np.bincount(self._codes[are_open], minlength=self._size)
-        self.latest = self._pick(np.maximum, sort_keys(self._created, board.issues["number"][self._slots]), NONE)
-        # It came back if all that is open now was filed after one of its issues had been resolved.
-        first_open = extremes(np.minimum, self._codes[are_open], self._created[are_open], self._size, LATEST_TIME)
-        self.came_back: Mask = (self.open > 0) & (self._earliest(board.issues["resolved"][self._slots]) < first_open)
 
-    def keys(self, sort: str) -> Numbers:
-        """Smallest for the group that comes first."""
-        numbers = self.latest & ((1 << NUMBER_BITS) - 1)
-        if sort == "newest":
-            return -self.latest
-        if sort == "oldest":
-            return sort_keys(self._earliest(self._created), numbers)
-        if sort == "count":
-            return -sort_keys(self.reports, numbers)
-        weights = HALF_WEIGHT_AGE / (HALF_WEIGHT_AGE + np.maximum(self._board.as_of - self._created, 0))
-        return -sort_keys((np.bincount(self._codes, weights, self._size) * _WEIGHT_STEPS).astype(int), numbers)
+def group_timeline(scope: Scope, group: Group, signature: int) -> Timeline:
+    periods = Periods.between(seconds(group.first_seen), scope.as_of)
+    by_state = scope.tally(periods, summary.is_open, [summary.signature == signature])
+    return Timeline(periods, [("Open", by_state[True]), (None, by_state[False])])
 
-    def describe(self, codes: Numbers) -> list[Group]:
-        shown = np.flatnonzero(marked(self._size, codes)[self._codes])
-        return [self._group(code, self._slots[shown[self._codes[shown] == code]]) for code in codes]
 
-    def _group(self, code: int, slots: Numbers) -> Group:
-        board = self._board
-        created = board.issues["created"][slots]
-        last_seen, latest = divmod(int(self.latest[code]), 1 << NUMBER_BITS)
-        releases = (board.ledger.releases[release] for release in distinct(board.issues["release"][slots]))
-        return Group(
-            latest=latest,
-            reports=int(self.reports[code]),
-            open=int(self.open[code]),
-            came_back=bool(self.came_back[code]),
-            first_seen=moment(int(created[created != NONE].min(initial=last_seen))),
-            last_seen=moment(last_seen),
-            releases=sorted(filter(None, releases), key=_version_order),
-            weekly=Periods.of_trend(board).tally(created, np.zeros_like(slots), 1)[0].tolist(),
+def _describe(scope: Scope, signatures: Sequence[int]) -> list[Group]:
+    """In the order given."""
+    members = summary.signature.in_(signatures)
+    releases = defaultdict[int, list[str]](list)
+    for signature, release in scope.fetch(scope.select(summary.signature, summary.release).where(members).distinct()):
+        releases[signature] += [release] if release else []
+    weekly = scope.tally(Periods(scope.as_of), summary.signature, [members])
+    query = scope.select(summary.signature, _LATEST, func.count(), _OPEN, _CAME_BACK, _FIRST_SEEN).where(members)
+    totals = scope.fetch(query.group_by(summary.signature))
+    newest = numbered(scope, [latest % NUMBERS for _, latest, *_ in totals])
+    found = {
+        signature: Group(
+            issue=newest[latest % NUMBERS],
+            latest=latest % NUMBERS,
+            reports=reports,
+            open=still_open,
+            came_back=bool(came_back),
+            first_seen=moment(first),
+            last_seen=moment(latest // NUMBERS),
+            releases=sorted(releases[signature], key=_version_order),
+            weekly=weekly[signature],
         )
-
-    def _earliest(self, times: Numbers) -> Numbers:
-        return self._pick(np.minimum, times + (times == NONE) * LATEST_TIME, LATEST_TIME)
-
-    def _pick(self, pick: np.ufunc, values: Numbers, default: int) -> Numbers:
-        return extremes(pick, self._codes, values, self._size, default)
-
-
-def crash_groups(board: Board, chosen: Filter) -> Groups:
-    """The groups of which any issue matches. `state` is asked of the group as a whole."""
-    signatures = board.issues["signature"]
-    members = board.live & (signatures != NONE)
-    if (of_issues := chosen.model_copy(update={"state": ""})).is_narrowed:
-        members &= marked(len(board.ledger.signatures), signatures[matching(board, of_issues)])[signatures]
-    totals = _Totals(board, members)
-    states = {"open": totals.open > 0, "closed": totals.open == 0, "returned": totals.came_back}
-    codes = np.flatnonzero((totals.reports > 0) & states.get(chosen.state, True))
-    shown = codes[places_on_page(totals.keys(chosen.sort)[codes], chosen)]
-    return Groups(Page(totals.describe(shown), len(codes)), int(totals.came_back.sum()))
-
-
-def group_of(board: Board, number: int) -> tuple[Group, Mask] | None:
-    """The group that an issue is in, and its members."""
-    signatures = board.issues["signature"]
-    codes = signatures[board.live & (board.issues["number"] == number)]
-    if not codes.any():
-        return None
-    members = board.live & (signatures == codes[0])
-    return _Totals(board, members).describe(codes)[0], members
-
-
-def group_timeline(board: Board, members: Mask) -> Timeline:
-    created = board.issues["created"][members]
-    periods = Periods.of_span(board, "all", created)
-    closed, still_open = periods.tally(created, board.open[members].astype(int), 2).tolist()
-    return Timeline(periods, [("Open", still_open), (None, closed)])
+        for signature, latest, reports, still_open, came_back, first in totals
+    }
+    return [found[signature] for signature in signatures]
 
 
 def _version_order(release: str) -> tuple[list[int], str]:

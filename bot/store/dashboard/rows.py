@@ -1,18 +1,19 @@
-"""The few rows that one page shows, from the database."""
+"""Lists of issues, and the review queue."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Connection, or_, select, true
 
-from bot.store import labels
 from bot.store.actions import ActionKind
 from bot.store.contents import Classification
-from bot.store.schema import actions, issue_contents, issues
+from bot.store.dashboard.scope import WAITING, Condition, Filter, Page, Scope, summary
+from bot.store.dashboard.summaries import NUMBERS, Question
+from bot.store.schema import actions, issue_contents, issue_summaries, issues
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class IssueRow:
     number: int
     title: str
@@ -39,31 +40,49 @@ class Decided:
     actor: str
 
 
-def with_ids(connection: Connection, ids: Sequence[int]) -> dict[int, IssueRow]:
+def issue_page(scope: Scope, chosen: Filter, *within: Condition) -> Page[IssueRow]:
+    found = scope.found(chosen, [*within, *scope.matching(chosen)])
+    page, _ = scope.page(chosen, found, "date_order", true(), descending=chosen.sort != "oldest")
+    return Page(list(numbered(scope, [row.date_order % NUMBERS for row in page.items]).values()), page.total)
+
+
+def review_queue(scope: Scope, chosen: Filter) -> tuple[Page[tuple[int, Question]], dict[Question, int]]:
+    """Issues' numbers with their questions, and each question's count. Pages are of issues, and one may have two."""
+    conditions = [summary.is_open, *scope.matching(chosen)]
+    found = scope.found(chosen, conditions, summary.asks_duplicate, summary.label_question)
+    asks = {question: found.c.label_question == question for question in Question}
+    asks[Question.DUPLICATE] = found.c.asks_duplicate
+    wanted = [chosen.ask] if chosen.ask else WAITING
+    shown = or_(*(asks[question] for question in wanted))
+    page, counts = scope.page(chosen, found, "date_order", shown, *asks.values(), descending=chosen.sort != "oldest")
+    items = [
+        (row.date_order % NUMBERS, question)
+        for row in page.items
+        for question in wanted
+        if (row.asks_duplicate if question is Question.DUPLICATE else row.label_question == question)
+    ]
+    return Page(items, page.total), dict(zip(asks, counts, strict=True))
+
+
+def numbered(scope: Scope, numbers: Sequence[int]) -> dict[int, IssueRow]:
     """In the order given."""
-    found = _select(connection, issues.c.id.in_(ids))
-    return {id_: found[id_] for id_ in ids if id_ in found}
+    columns = (summary.labels if name == "labels" else issues.c[name] for name in IssueRow.__annotations__)
+    query = select(*columns).join_from(issues, issue_summaries).where(*_with_numbers(scope, numbers))
+    found = {
+        row.number: IssueRow(**row._asdict() | {"labels": row.labels.split("\n")[1:-1]}) for row in scope.fetch(query)
+    }
+    return {number: found[number] for number in numbers if number in found}
 
 
-def numbered(connection: Connection, repository_id: int, numbers: Sequence[int]) -> dict[int, IssueRow]:
-    found = _select(connection, issues.c.repository_id == repository_id, issues.c.number.in_(numbers))
-    return {row.number: row for row in found.values()}
+def judgements(scope: Scope, numbers: Sequence[int]) -> dict[int, tuple[int, Classification | None]]:
+    """Each issue's id and judgement."""
+    query = select(issues.c.number, issues.c.id, issue_contents.c.judgement).outerjoin(issue_contents)
+    found = scope.fetch(query.where(*_with_numbers(scope, numbers)))
+    return {number: (id_, text and Classification.model_validate_json(text)) for number, id_, text in found}
 
 
-def _select(connection: Connection, *conditions: ColumnElement[bool]) -> dict[int, IssueRow]:
-    columns = (issues.c[name] for name in IssueRow.__slots__ if name != "labels")
-    found = connection.execute(select(issues.c.id, *columns).where(*conditions, ~issues.c.erased)).all()
-    on_issues = labels.of_issues(connection, [row.id for row in found])
-    listed = {}
-    for id_, *values in found:
-        values.append([name for name, label in on_issues[id_].items() if label.state.is_present])
-        listed[id_] = IssueRow(*values)
-    return listed
-
-
-def judgements(connection: Connection, ids: Sequence[int]) -> dict[int, Classification]:
-    query = select(issue_contents.c.issue_id, issue_contents.c.judgement).where(issue_contents.c.issue_id.in_(ids))
-    return {id_: Classification.model_validate_json(text) for id_, text in connection.execute(query) if text}
+def _with_numbers(scope: Scope, numbers: Sequence[int]) -> tuple[Condition, Condition]:
+    return issues.c.repository_id == scope.repository.id, issues.c.number.in_(numbers)
 
 
 def recent_decisions(connection: Connection, repository_id: int, limit: int) -> list[Decided]:

@@ -8,10 +8,13 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from alembic.util import CommandError
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from bot.core.errors import UserError
+from bot.store import labels, repositories
+from bot.store.dashboard import summaries
 from bot.store.database import Database
+from bot.store.schema import issue_summaries, issues
 
 
 class SchemaAge(Enum):
@@ -22,7 +25,7 @@ class SchemaAge(Enum):
 
 
 def migrate(database: Database) -> None:
-    """Safe to call from several processes at once: they take turns."""
+    """Safe to call from several processes at once: it runs under the write lock."""
     with database.writing() as connection:
         upgrade(connection)
 
@@ -30,10 +33,21 @@ def migrate(database: Database) -> None:
 def upgrade(connection: Connection) -> None:
     config = _config()
     config.attributes["connection"] = connection
+    is_older = format_of(connection) is SchemaAge.OLDER
     try:
         command.upgrade(config, "head")
     except CommandError as error:
         raise UserError(f"The database was written by a newer crash-triage; upgrade this one. ({error})") from error
+    if is_older:
+        _fill_summaries(connection)
+
+
+def _fill_summaries(connection: Connection) -> None:
+    """After the last migration and not inside one, since today's code needs today's tables."""
+    for repository in repositories.everything(connection):
+        labels.flag_components(connection, repository.id)
+    summarised = select(issue_summaries.c.issue_id)
+    summaries.refresh(connection, connection.scalars(select(issues.c.id).except_(summarised)).all())
 
 
 def format_of(connection: Connection) -> SchemaAge:

@@ -1,6 +1,5 @@
 """The page on whether the bot is right, and whether it is working."""
 
-from dataclasses import asdict
 from typing import Any
 
 from aiohttp import web
@@ -9,24 +8,20 @@ from sqlalchemy import Connection
 from bot.repository_settings import CONFIG_PATH
 from bot.services import tasks
 from bot.store import jobs, models, pacing
-from bot.store.dashboard.accuracy import LabelScore, measure_accuracy
-from bot.store.dashboard.selection import Page
+from bot.store.dashboard.accuracy import LabelScore, label_scores
+from bot.store.dashboard.scope import Page
 from bot.store.repositories import Repository
-from bot.web.dashboard import downloads
-from bot.web.dashboard.downloads import Table, columns_of, download
+from bot.web.dashboard.downloads import columns_of, download, is_wanted
 from bot.web.dashboard.view import PageView
-
-_RATES = ("precision", "coverage")
 
 
 async def health_page(view: PageView) -> web.Response:
-    accuracy = await view.ask(measure_accuracy)
-    page = Page.cut(accuracy.labels, view.filter)
-    if downloads.is_wanted(view.request):
-        records = [asdict(score) | {rate: getattr(score, rate) for rate in _RATES} for score in page.items]
-        return download(view.request, Table("accuracy", [*columns_of(LabelScore), *_RATES], records, page.total))
+    scores, overall = await view.ask(label_scores)
+    page = Page.cut(scores, view.filter)
+    if is_wanted(view.request):
+        return await download(view.request, "accuracy", [*columns_of(LabelScore), "precision", "coverage"], page)
     state = await view.context.database.read(_state, view.repository)
-    return await view.render("health.html", page=page, overall=accuracy.overall, **state)
+    return await view.render("health.html", page=page, overall=overall, **state)
 
 
 def _state(connection: Connection, repository: Repository) -> dict[str, Any]:

@@ -1,114 +1,85 @@
 """The pages that list things: repositories, components, the review queue, crash groups and issues."""
 
-from dataclasses import asdict
 from typing import Any
 
 from aiohttp import web
 
+from bot.services.context import Context
 from bot.services.dashboard import cases
 from bot.services.dashboard.cases import ReviewItem
-from bot.store import labels
-from bot.store.dashboard import components, groups, rows, selection
-from bot.store.dashboard.board import Board
+from bot.store.dashboard import components, groups, rows
 from bot.store.dashboard.components import ComponentRow
-from bot.store.dashboard.groups import Group
-from bot.store.dashboard.periods import Timeline
 from bot.store.dashboard.rows import IssueRow
-from bot.store.dashboard.selection import Page
-from bot.web.dashboard import downloads
-from bot.web.dashboard.downloads import Table, columns_of, download
+from bot.store.dashboard.scope import Page, Scope, summary
+from bot.store.repositories import Repository
+from bot.web.dashboard.downloads import columns_of, download, is_wanted
 from bot.web.dashboard.view import PageView, filter_of, not_found, render
 
 RECENT_DECISIONS = 5
 _REPOSITORY_COLUMNS = ("name", "private", "issues", "open_failures", "waiting")
 _FAILURE_COLUMNS = ("signature", "kind", "message", "culprit", "running_pass", "title")
+_GROUP_COLUMNS = ("latest", "reports", "open", "came_back", "first_seen", "last_seen", "releases", "weekly")
 _QUESTION_COLUMNS = ("question", "label", "confidence", "likely_duplicate_of", "evidence")
 
 
-async def repositories_page(request: web.Request, views: list[PageView]) -> web.Response:
+async def repositories_page(request: web.Request, context: Context, readable: list[Repository]) -> web.Response:
     chosen = filter_of(request)
-    records = [
-        {"name": view.repository.name, "private": view.repository.private} | asdict(await view.ask(Board.outline))
-        for view in Page.cut(views, chosen).items
-    ]
-    if downloads.is_wanted(request):
-        return download(request, Table("repositories", _REPOSITORY_COLUMNS, records, len(views)))
-    return await render(request, "home.html", page=Page(records, len(views)), filter=chosen)
+    page: Page[dict[str, Any]] = Page([], len(readable))
+    for repository in Page.cut(readable, chosen).items:
+        outline = await (await PageView.open(request, context, repository)).ask(Scope.outline)
+        page.items.append({"name": repository.name, "private": repository.private} | vars(outline))
+    if is_wanted(request):
+        return await download(request, "repositories", _REPOSITORY_COLUMNS, page)
+    return await render(request, "home.html", page=page, filter=chosen)
 
 
 async def labels_page(view: PageView) -> web.Response:
     overview = await view.ask(components.overview, view.filter)
     page = Page.cut(overview.rows, view.filter)
-    if downloads.is_wanted(view.request):
-        return download(
-            view.request, Table("labels", columns_of(ComponentRow), list(map(asdict, page.items)), page.total)
-        )
-    return await view.render("labels.html", overview=overview, page=page, label_names=await label_names(view))
+    if is_wanted(view.request):
+        return await download(view.request, "labels", columns_of(ComponentRow), page)
+    return await view.render("labels.html", overview=overview, page=page)
 
 
 async def review_page(view: PageView) -> web.Response:
-    database, repository = view.context.database, view.repository
-    queue = await view.ask(selection.review_queue, view.filter)
-    items = await database.read(cases.review_items, view.context, repository, queue.page.items)
-    if downloads.is_wanted(view.request):
-        columns = [*columns_of(IssueRow), *_QUESTION_COLUMNS]
-        return download(view.request, Table("review", columns, list(map(_review_record, items)), queue.page.total))
-    return await view.render(
-        "review.html",
-        queue=queue,
-        page=Page(items, queue.page.total),
-        decisions=await database.read(rows.recent_decisions, repository.id, RECENT_DECISIONS),
-        label_names=await label_names(view),
-    )
+    page, counts = await view.ask(cases.review_page, view.filter)
+    if is_wanted(view.request):
+        records = Page(list(map(_review_record, page.items)), page.total)
+        return await download(view.request, "review", [*columns_of(IssueRow), *_QUESTION_COLUMNS], records)
+    decisions = await view.context.database.read(rows.recent_decisions, view.repository.id, RECENT_DECISIONS)
+    return await view.render("review.html", page=page, counts=counts, decisions=decisions)
 
 
 async def groups_page(view: PageView) -> web.Response:
-    found = await view.ask(groups.crash_groups, view.filter)
-    numbers = [group.latest for group in found.page.items]
-    latest = await view.context.database.read(rows.numbered, view.repository.id, numbers)
-    page = Page(
-        [(group, latest[group.latest]) for group in found.page.items if group.latest in latest], found.page.total
-    )
-    if downloads.is_wanted(view.request):
-        records = [asdict(issue) | asdict(group) for group, issue in page.items]
-        return download(view.request, Table("groups", [*_FAILURE_COLUMNS, *columns_of(Group)], records, page.total))
-    return await view.render("groups.html", page=page, came_back=found.came_back)
+    page, came_back = await view.ask(groups.crash_groups, view.filter)
+    if is_wanted(view.request):
+        records = Page([vars(group.issue) | vars(group) for group in page.items], page.total)
+        return await download(view.request, "groups", [*_FAILURE_COLUMNS, *_GROUP_COLUMNS], records)
+    return await view.render("groups.html", page=page, came_back=came_back)
 
 
 async def group_page(view: PageView) -> web.Response:
     """A group is addressed by any of its issues, since a signature changes with the rules that read it."""
-
-    def query(board: Board) -> tuple[Group, Page[int], Timeline]:
-        if (found := groups.group_of(board, int(view.request.match_info["number"]))) is None:
-            raise not_found()
-        group, members = found
-        return group, selection.issue_page(board, view.filter, members), groups.group_timeline(board, members)
-
-    group, ids, timeline = await view.ask(query)
-    latest = await view.context.database.read(rows.numbered, view.repository.id, [group.latest])
-    if not latest:
+    if (found := await view.ask(groups.group_of, int(view.request.match_info["number"]))) is None:
         raise not_found()
-    return await _list_issues(view, ids, "group.html", group=group, latest=latest[group.latest], timeline=timeline)
+    group, signature = found
+    page = await view.ask(rows.issue_page, view.filter, summary.signature == signature)
+    timeline = await view.ask(groups.group_timeline, group, signature)
+    return await _list_issues(view, page, "group.html", group=group, latest=group.issue, timeline=timeline)
 
 
 async def issues_page(view: PageView) -> web.Response:
-    ids = await view.ask(selection.issue_page, view.filter)
-    return await _list_issues(view, ids, "issues.html", label_names=await label_names(view))
+    return await _list_issues(view, await view.ask(rows.issue_page, view.filter), "issues.html")
 
 
-async def label_names(view: PageView) -> list[str]:
-    return sorted((await view.context.database.read(labels.of_tracker, view.repository.id)).names, key=str.lower)
-
-
-async def _list_issues(view: PageView, ids: Page[int], template: str, **values: Any) -> web.Response:
-    listed = list((await view.context.database.read(rows.with_ids, ids.items)).values())
-    if downloads.is_wanted(view.request):
-        return download(view.request, Table("issues", columns_of(IssueRow), list(map(asdict, listed)), ids.total))
-    return await view.render(template, page=Page(listed, ids.total), **values)
+async def _list_issues(view: PageView, page: Page[IssueRow], template: str, **values: Any) -> web.Response:
+    if is_wanted(view.request):
+        return await download(view.request, "issues", columns_of(IssueRow), page)
+    return await view.render(template, page=page, **values)
 
 
 def _review_record(item: ReviewItem) -> dict[str, Any]:
     label, match = item.label, item.match
     evidence = list(match.reasons) if match else [label.reason] if label else []
     answers = (item.question, label and label.name, label and label.confidence, match and match.number, evidence)
-    return asdict(item.issue) | dict(zip(_QUESTION_COLUMNS, answers, strict=True))
+    return vars(item.issue) | dict(zip(_QUESTION_COLUMNS, answers, strict=True))

@@ -7,10 +7,9 @@ from pydantic import BaseModel
 
 from bot.core.comment import render_comment
 from bot.core.text.thread import Thread
-from bot.services.classify import classifier
+from bot.services.classify.classifier import Classifier
 from bot.services.dashboard import cases
 from bot.store.dashboard import groups
-from bot.web.dashboard.lists import label_names
 from bot.web.dashboard.view import PageView, not_found, parse
 
 
@@ -25,7 +24,7 @@ async def issue_page(view: PageView) -> web.Response:
     if case is None:
         raise not_found()
     found = await view.ask(groups.group_of, number)
-    return await view.render("issue.html", case=case, group=found and found[0], label_names=await label_names(view))
+    return await view.render("issue.html", case=case, group=found and found[0])
 
 
 async def try_page(view: PageView) -> web.Response:
@@ -34,7 +33,8 @@ async def try_page(view: PageView) -> web.Response:
 
 async def try_report(view: PageView) -> web.Response:
     pasted = parse(Pasted, dict(await view.request.post()))
-    verdict = await classifier.preview(view.context, view.repository, Thread(pasted.title, pasted.body))
+    classifier = await view.context.database.read(Classifier.load, view.context, view.repository)
+    verdict = await view.context.database.run(classifier.preview, Thread(pasted.title, pasted.body))
     found = await view.context.database.read(cases.candidates, view.repository, verdict.matches)
     verdict = replace(verdict, matches=tuple(candidate.match for candidate in found))
     return await view.render(

@@ -1,8 +1,8 @@
 """The dashboard's routes, each behind its checks."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from http import HTTPStatus
 
@@ -17,18 +17,17 @@ from bot.github.errors import GitHubError
 from bot.services.context import Context
 from bot.services.triage.decisions import RefusedError
 from bot.store import repositories
-from bot.store.dashboard.ledger import Ledgers
-from bot.store.database import StoreUnavailableError
+from bot.store.database import Database, StoreUnavailableError
 from bot.web.dashboard import changes, health, lists, reports, templating
 from bot.web.dashboard.access import Gate, SignedOutError
 from bot.web.dashboard.headers import protect
 from bot.web.dashboard.sessions import FlashMessage, check_csrf, cookie_storage, leave_notice
 from bot.web.dashboard.signin import CALLBACK_PATH, SIGN_IN_PATH, SIGN_OUT_PATH, SignInPages, own_path
-from bot.web.dashboard.view import VIEWER, PageView, not_found, path_of, render
+from bot.web.dashboard.view import PAGE_DATABASE, VIEWER, PageView, not_found, path_of, render
 
 REPOSITORY = "/repos/{owner}/{name}"
 NUMBER = "{number:[0-9]{1,9}}"
-FOLLOW_SECONDS = 2  # So that no page waits for a backfill's issues to be taken in.
+PAGE_THREADS = 3
 
 PAGES = {
     "": lists.labels_page,
@@ -51,10 +50,11 @@ log = structlog.get_logger()
 
 
 def mount(server: web.Application, context: Context, wake_worker: Callable[[], None]) -> None:
+    # With thread and connection pools of their own, pages cannot starve the worker or the webhook.
+    database = server[PAGE_DATABASE] = Database(context.settings.database_url, PAGE_THREADS)
+    server.on_cleanup.append(lambda _: asyncio.to_thread(database.close))
     templating.set_up(server)
-    dashboard = Dashboard(context, wake_worker)
-    server.add_routes(dashboard.routes())
-    server.cleanup_ctx.append(dashboard.following)
+    server.add_routes(Dashboard(replace(context, database=database), wake_worker).routes())
 
 
 class Dashboard:
@@ -62,7 +62,6 @@ class Dashboard:
         self._context = context
         self._wake_worker = wake_worker
         self._gate = Gate(context)
-        self._ledgers = Ledgers()
         self._with_session = session_middleware(cookie_storage(context.settings))
 
     def routes(self) -> list[web.RouteDef]:
@@ -79,18 +78,6 @@ class Dashboard:
         ]
         # Not middleware, which the webhook would pay for too.
         return [web.route(method, path, partial(self._serve, handler)) for method, path, handler in table]
-
-    async def following(self, _: web.Application) -> AsyncIterator[None]:
-        async def follow() -> None:
-            while True:
-                with suppress(StoreUnavailableError):  # The next page will say so.
-                    while await self._context.database.read(self._ledgers.advance):
-                        pass
-                await asyncio.sleep(FOLLOW_SECONDS)
-
-        task = asyncio.create_task(follow())
-        yield
-        task.cancel()
 
     async def _serve(self, handler: Handler, request: web.Request) -> web.StreamResponse:
         response = await self._with_session(request, partial(self._explaining, handler))
@@ -122,8 +109,7 @@ class Dashboard:
         readable = list(filter(viewer.can_read, await self._context.database.read(repositories.everything)))
         if len(readable) == 1 and not request.query:
             raise web.HTTPFound(path_of(readable[0].name))
-        views = [PageView(request, self._context, self._ledgers, repository) for repository in readable]
-        return await lists.repositories_page(request, views)
+        return await lists.repositories_page(request, self._context, readable)
 
     async def _missing(self, request: web.Request) -> web.Response:
         request[VIEWER] = await self._gate.identify(request)
@@ -156,7 +142,7 @@ class Dashboard:
         repository = await self._context.database.read(repositories.named, name)
         if repository is None or not viewer.can_read(repository):
             raise not_found()
-        return PageView(request, self._context, self._ledgers, repository)
+        return await PageView.open(request, self._context, repository)
 
 
 async def _problem(request: web.Request, status: int, text: str) -> web.Response:

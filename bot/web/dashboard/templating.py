@@ -8,7 +8,7 @@ from aiohttp import web
 
 from bot.core.failures.failure import Kind
 from bot.core.reproduce import command_line, script
-from bot.store.dashboard.selection import MAX_PER_PAGE, NO_COMPONENT
+from bot.store.dashboard.scope import MAX_PER_PAGE, NO_COMPONENT
 from bot.web.dashboard import charts, comments, formats, frames
 from bot.web.dashboard.view import path_of
 

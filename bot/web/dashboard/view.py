@@ -1,6 +1,5 @@
 """One request for a page of a repository that the viewer may read."""
 
-import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,12 +10,12 @@ import aiohttp_jinja2
 from aiohttp import web
 from aiohttp_session import get_session
 from pydantic import BaseModel, ValidationError
-from sqlalchemy import Connection
 
+from bot.core.labels import Labeller
 from bot.services.context import Context
-from bot.store.dashboard.board import Board, Outline
-from bot.store.dashboard.ledger import Ledgers
-from bot.store.dashboard.selection import Filter
+from bot.store import labels
+from bot.store.dashboard.scope import Filter, Scope
+from bot.store.database import Database
 from bot.store.repositories import Repository
 from bot.web.dashboard.access import Viewer
 from bot.web.dashboard.sessions import csrf_token, take_notice
@@ -26,15 +25,21 @@ T = TypeVar("T")
 TemplateContext = TypeVar("TemplateContext", bound=BaseModel)
 
 VIEWER = web.RequestKey("viewer", Viewer)
+PAGE_DATABASE = web.AppKey("page_database", Database)
 
 
 @dataclass
 class PageView:
     request: web.Request
     context: Context
-    ledgers: Ledgers
     repository: Repository
-    _outline: Outline | None = None
+    labeller: Labeller
+
+    @classmethod
+    async def open(cls, request: web.Request, context: Context, repository: Repository) -> "PageView":
+        labeller = await context.database.read(context.labellers.get, repository)
+        await context.database.run(labels.follow_scheme, context.database, repository.id, labeller.is_component_label)
+        return cls(request, context, repository, labeller)
 
     @property
     def viewer(self) -> Viewer:
@@ -48,24 +53,25 @@ class PageView:
     def filter(self) -> Filter:
         return filter_of(self.request)
 
-    async def ask(self, query: Callable[Concatenate[Board, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        def run(connection: Connection) -> T:
-            labeller = self.context.labellers.get(connection, self.repository)
-            with self.ledgers.current(connection, self.repository.id) as ledger:
-                board = Board(ledger, labeller, is_followed=self.repository.is_served)
-                self._outline = board.outline()
-                return query(board, *args, **kwargs)
+    async def ask(self, query: Callable[Concatenate[Scope, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run a query on one snapshot of the database."""
 
-        return await self.context.database.read(run)
+        def run() -> T:
+            with self.context.database.snapshot() as connection:
+                return query(Scope(connection, self.repository, self.labeller), *args, **kwargs)
+
+        return await self.context.database.run(run)
 
     async def render(self, template: str, /, **values: Any) -> web.Response:
+        tracker = await self.context.database.read(labels.of_tracker, self.repository.id)
         frame: dict[str, Any] = {
             "repository": self.repository,
             "base": self.base,
             "github": self.context.settings.github_web_url,
             "can_change": self.viewer.can_change(self.repository),
             "filter": self.filter,
-            "outline": self._outline or await self.ask(Board.outline),
+            "outline": await self.ask(Scope.outline),
+            "label_names": sorted(tracker.names, key=str.lower),
             "notice": take_notice(await get_session(self.request)),
         }
         return await render(self.request, template, **frame, **values)
@@ -76,7 +82,9 @@ async def render(request: web.Request, template: str, /, status: int = 200, **va
         values |= {"viewer": viewer, "csrf": csrf_token(await get_session(request))}
     values["here"] = request.rel_url
     # In a thread, so that a long list never holds up a webhook.
-    return await asyncio.to_thread(aiohttp_jinja2.render_template, template, request, values, status=status)
+    return await request.app[PAGE_DATABASE].run(
+        aiohttp_jinja2.render_template, template, request, values, status=status
+    )
 
 
 def filter_of(request: web.Request) -> Filter:

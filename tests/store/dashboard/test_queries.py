@@ -1,26 +1,24 @@
 """The dashboard's figures on both databases, against trackers small enough to count by eye."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from sqlalchemy import select
 
 from bot.core.labels.ownership import IssueLabel, LabelState
 from bot.services.classify.labellers import Labellers
 from bot.services.history.exports import ExportedIssue
 from bot.services.history.importing import import_issues
-from bot.store import actions, counters, issues, labels, repositories
+from bot.store import actions, contents, issues, labels, repositories
 from bot.store.actions import ActionKind
-from bot.store.counters import Counter
-from bot.store.dashboard import ledger, rows
-from bot.store.dashboard.accuracy import measure_accuracy
-from bot.store.dashboard.board import Board
+from bot.store.dashboard import summaries
+from bot.store.dashboard.accuracy import label_scores
 from bot.store.dashboard.components import overview
-from bot.store.dashboard.groups import crash_groups, group_of
-from bot.store.dashboard.ledger import Ledgers
-from bot.store.dashboard.selection import Filter, issue_page, places_on_page, review_queue
+from bot.store.dashboard.groups import crash_groups, group_of, group_timeline
+from bot.store.dashboard.rows import issue_page, review_queue
+from bot.store.dashboard.scope import Filter, Scope
+from bot.store.schema import issue_summaries
 from tests.support.reports import FEATURE_REQUEST, TOSA_CRASH, crash
 
 NAME = "acme/llvm-project"
@@ -49,7 +47,7 @@ TRACKER = [
 
 class Tracker:
     def __init__(self, database):
-        self.database, self.ledgers = database, Ledgers()
+        self.database = database
 
     def add(self, *exported, name=NAME):
         import_issues(self.database, exported, pytest.fail, name=name)
@@ -57,13 +55,13 @@ class Tracker:
     def ask(self, query, *args, is_followed=False):
         with self.database.reading() as connection:
             repository = repositories.named(connection, NAME)
-            with self.ledgers.current(connection, repository.id) as held:
-                return query(Board(held, Labellers().get(connection, repository), is_followed=is_followed), *args)
+            labeller = Labellers().get(connection, repository)
+        labels.follow_scheme(self.database, repository.id, labeller.is_component_label)
+        with self.database.snapshot() as connection:
+            return query(Scope(connection, replace(repository, installation_id=is_followed or None), labeller), *args)
 
     def numbers(self, **chosen):
-        ids = self.ask(issue_page, Filter(**chosen)).items
-        with self.database.reading() as connection:
-            return [row.number for row in rows.with_ids(connection, ids).values()]
+        return [row.number for row in self.ask(issue_page, Filter(**chosen)).items]
 
     def change(self, number, change, *args, **kwargs):
         with self.database.writing() as connection:
@@ -102,6 +100,13 @@ def test_filters_and_search(tracker):
         ({"q": "la"}, []),
         ({"q": "<<"}, []),
         ({"q": "elsewhere"}, []),
+        ({"q": "l_ne"}, []),
+        ({"q": "lane\0"}, [4, 1]),
+        ({"q": "lane", "page": 2}, []),
+        ({"label": "MLIR"}, []),
+        ({"label": "mlir%"}, []),
+        ({"label": "\0", "component": "\0"}, []),
+        ({"label": "mlir"}, [5, 2, 1]),
     ]:
         assert tracker.numbers(**chosen) == numbers, chosen
 
@@ -118,22 +123,23 @@ def test_components_are_counted_to_the_date_of_an_old_import(tracker):
     assert (found.open, found.new_this_week, found.new_last_week) == (5, 2, 1)
     assert sum(sum(counts) for _, counts in found.timeline.series) == 5
     assert sum(sum(counts) for _, counts in tracker.ask(overview, Filter(span="all")).timeline.series) == 6
-    assert (tracker.ask(Board.outline).as_of, tracker.ask(Board.outline).is_dated) == (END, True)
+    assert (tracker.ask(Scope.outline).as_of, tracker.ask(Scope.outline).is_dated) == (END, True)
     followed = tracker.ask(overview, Filter(), is_followed=True)
     assert (followed.new_this_week, followed.timeline.series) == (0, [])
 
 
 def test_groups(tracker):
     def latest(**chosen):
-        return [group.latest for group in tracker.ask(crash_groups, Filter(**chosen)).page.items]
+        return [group.latest for group in tracker.ask(crash_groups, Filter(**chosen))[0].items]
 
-    tosa, vector = tracker.ask(crash_groups, Filter()).page.items[:2]
+    tosa, vector = tracker.ask(crash_groups, Filter())[0].items[:2]
     assert (tosa.latest, tosa.reports, tosa.open, tosa.came_back, tosa.last_seen) == (7, 3, 2, False, END)
     assert (vector.came_back, vector.first_seen) == (True, END - timedelta(days=100))
     assert vector.releases == ["9.0.1", "19.1.7"]
     assert (latest(), latest(sort="newest"), latest(sort="oldest")) == ([7, 4, 6, 8], [7, 6, 4, 8], [4, 7, 6, 8])
+    assert latest(sort="count") == [7, 4, 8, 6]
     assert (latest(state="returned"), latest(state="closed"), latest(q="nothing")) == ([4], [], [])
-    assert tracker.ask(crash_groups, Filter(label="bug")).page.items == [tosa]
+    assert tracker.ask(crash_groups, Filter(label="bug"))[0].items == [tosa]
     assert (tracker.ask(group_of, 1)[0], tracker.ask(group_of, 5), tracker.ask(group_of, 99)) == (vector, None, None)
 
     tracker.add(issue(2, TOSA_CRASH, 30, closed=-1))
@@ -142,7 +148,7 @@ def test_groups(tracker):
 
 def test_the_queue(tracker):
     def asked():
-        return [question for _, question in tracker.ask(review_queue, Filter()).page.items]
+        return [question for _, question in tracker.ask(review_queue, Filter())[0].items]
 
     assert asked() == ["unlabelled", "unlabelled"]
     tracker.change(4, issues.change, suggested_label="mlir:vector", likely_duplicate_of=1)
@@ -160,59 +166,74 @@ def test_accuracy_counts_applied_labels_and_shadow_modes(tracker):
         labels.put_on_issues(connection, {3: {"mlir:tosa": IssueLabel(LabelState.REMOVED, was_applied=True)}})
         for number in (1, 2, 4):  # Agreed with, passed over, and not yet looked at.
             actions.add(connection, issues.get(connection, number), ActionKind.LABELLED, "mlir:vector", shadow=True)
-        issues.touch(connection, [1, 2, 3, 4, 7])
-    accuracy = tracker.ask(measure_accuracy)
-    assert [(s.label, s.applied, s.precision, s.coverage) for s in [*accuracy.labels, accuracy.overall]] == [
+    scores, overall = tracker.ask(label_scores)
+    assert [(s.label, s.applied, s.precision, s.coverage) for s in [*scores, overall]] == [
         ("mlir:vector", 3, 0.5, 1),
         ("mlir:tosa", 2, 0.5, 0.5),
         ("All components", 5, 0.5, 2 / 3),
     ]
 
 
-def test_a_ledger_that_followed_every_change_agrees_with_a_new_one(tracker, monkeypatch):
-    monkeypatch.setattr(ledger, "BATCH", 3)
+def test_a_groups_timeline_parts_open_from_closed(tracker):
+    timeline = tracker.ask(group_timeline, *tracker.ask(group_of, 3))
+    assert timeline.series == [("Open", [0] * 21 + [1, 0, 0, 0, 1]), (None, [0] * 23 + [1, 0, 0])]
 
-    def figures(one):
-        return one.ask(overview, Filter()), one.ask(crash_groups, Filter()), one.numbers(q="lane"), one.numbers()
 
-    def relabel(names):
+def test_a_page_past_the_end_still_has_the_total(tracker):
+    page = tracker.ask(issue_page, Filter(q="lane", page=9))
+    assert (page.items, page.total) == ([], 2)
+
+
+def test_every_write_leaves_the_summaries_as_a_rebuild_would(tracker, monkeypatch):
+    monkeypatch.setattr(summaries, "BATCH", 3)
+
+    def write(change, *args):
         with tracker.database.writing() as connection:
-            labels.replace_tracker(connection, 1, names)
+            change(connection, *args)
 
-    relabel({1: "mlir:tosa", 2: "mlir:vector", 3: "mlir"})
-    before = figures(tracker)
+    def stored():
+        tracker.ask(Scope.outline)
+        with tracker.database.reading() as connection:
+            return connection.execute(select(issue_summaries).order_by("issue_id")).all()
+
+    write(labels.replace_tracker, 1, {1: "mlir:tosa", 2: "mlir:vector", 3: "mlir", 4: "bug"})
     for change in (
-        lambda: tracker.add(issue(4, TOSA_CRASH, 10)),
-        lambda: tracker.add(issue(9, crash(), 1, "mlir:vector"), issue(2, TOSA_CRASH, 30, closed=1)),
+        lambda: tracker.add(issue(4, TOSA_CRASH, 11)),
+        lambda: tracker.add(issue(9, crash(), 1, "mlir:vector"), issue(2, TOSA_CRASH, 30, "bug", closed=1)),
+        lambda: tracker.change(7, issues.change, watched=True),
+        lambda: write(issues.unwatch_uncommented, 1),
         lambda: tracker.change(1, issues.erase),
         lambda: tracker.change(6, issues.change, is_pull_request=True),
-        lambda: relabel({1: "mlir:tosa-dialect", 2: "mlir:vector"}),
+        lambda: write(labels.replace_tracker, 1, {1: "mlir:tosa-dialect", 2: "mlir:vector", 4: "bug"}),
     ):
+        before = stored()
         change()
-        after = figures(tracker)
-        assert before != after == figures(Tracker(tracker.database))
-        before = after
+        after = stored()
+        write(summaries.refresh, range(1, 11))
+        assert before != after == stored()
 
 
-def test_a_ledger_starts_afresh_when_it_is_wasteful_or_the_database_is_put_back(tracker, monkeypatch):
-    monkeypatch.setattr(ledger, "SPARE_SLOTS", 0)
-    for edit in range(10):
-        tracker.add(issue(5, FEATURE_REQUEST, 3, title=f"Edit {edit}"))
-        assert tracker.ask(lambda board: board.issues.size) == 8 + edit
-    with tracker.database.writing() as connection:
-        tracker.ledgers.advance(connection)
-        latest = counters.get(connection, Counter.REVISION)
-    assert tracker.ask(lambda board: board.issues.size) == 8
-
-    tracker.add(issue(9, crash(), 1))
-    assert 9 in tracker.numbers()
-    with tracker.database.writing() as connection:
-        connection.exec_driver_sql("DELETE FROM issues WHERE number = 9")
-        counters.assign(connection, Counter.REVISION, latest)
-    assert tracker.ask(Board.outline).issues == 8
+def test_an_erased_issue_has_no_summary(tracker):
+    tracker.change(5, issues.erase)
+    with tracker.database.reading() as connection:
+        assert "über" not in str(connection.execute(select(issue_summaries)).all())
+    assert (tracker.numbers(q="über"), tracker.ask(Scope.outline).issues) == ([], 7)
 
 
-@given(st.lists(st.integers(-(2**62), 2**62), unique=True), st.integers(1, 4), st.integers(1, 5))
-def test_a_page_is_a_slice_of_the_whole_order(keys, page, per_page):
-    chosen, array = Filter(page=page, per_page=per_page), np.array(keys, int)
-    assert array[places_on_page(array, chosen)].tolist() == sorted(keys)[chosen.start :][:per_page]
+def test_a_label_that_becomes_a_component_label_is_counted_at_once(tracker, monkeypatch):
+    monkeypatch.setattr(summaries, "BATCH", 1)
+    tracker.add(issue(9, crash(), 1, "bug"))
+    for label_map, in_bug, waiting in (({}, [], 3), ({"gpu": "bug"}, [9, 6, 2], 2), ({}, [], 3)):
+        with tracker.database.writing() as connection:
+            repositories.change(connection, 1, label_map=label_map)
+        assert (tracker.numbers(component="bug"), tracker.ask(Scope.outline).waiting) == (in_bug, waiting)
+
+
+def test_only_what_the_search_cache_holds_takes_a_revision(tracker):
+    def revised(**changes):
+        with tracker.database.writing() as connection:
+            seen = contents.changes_after(connection, 0, 100).revision
+            issues.change(connection, 4, **changes)
+            return [entry.number for entry in contents.changes_after(connection, seen, 100).entries]
+
+    assert (revised(judged=True, off=True), revised(duplicate_of=1), revised(is_open=False)) == ([], [4], [4])

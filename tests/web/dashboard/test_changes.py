@@ -27,14 +27,14 @@ async def test_the_queue_asks_each_question_with_its_evidence(reports, maintaine
 
 
 async def test_accepting_reaches_github_and_the_model_and_undo_takes_it_back(bot, repo, reports, maintainer):
-    before, lessons = await questions(maintainer), bot.repository(repo).lessons
+    before, examples = await questions(maintainer), bot.repository(repo).examples
     reply = await maintainer.answer("accept", VECTOR, TOSA, REPEAT, back=f"{BASE}/review?sort=oldest")
     assert (reply.path, "Accepted on 3 issues." in reply.words) == (f"{BASE}/review?sort=oldest", True)
     assert await questions(maintainer) == []
     await bot.settle()
     assert [components(issue) for issue in reports[:2]] == [{"mlir:vector"}, {"mlir:tosa"}]
     assert (reports[2].is_open, reports[2].state_reason) == (False, "duplicate")
-    assert bot.repository(repo).lessons == lessons + 2
+    assert bot.repository(repo).examples == examples + 2
 
     assert "Undone on 3 issues." in (await maintainer.undo(reply)).words
     await bot.settle()
