@@ -14,8 +14,8 @@ from rich.console import Console
 from bot.cli.explain import classify
 from bot.cli.reports import print_verdict, printable, read_report
 from bot.core.errors import UserError
+from bot.core.invocation.case import obstacle
 from bot.core.pipeline import Reading
-from bot.core.reduce.case import obstacle
 from bot.core.reproduce import command_line
 from bot.core.reproducer import Reproducer
 from bot.core.rules import Rules

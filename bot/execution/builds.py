@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
 
-from bot.core.reduce.admission import listed_passes
-from bot.core.reduce.case import Case, Command
+from bot.core.invocation.admission import listed_passes
+from bot.core.invocation.case import Case, Command
 from bot.core.reduce.tools import Language, family_of
 from bot.sandbox import Process, Runner, Toolchain
 

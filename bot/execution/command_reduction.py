@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
 
+from bot.core.invocation.admission import admit
+from bot.core.invocation.case import Case, Command, Option
 from bot.core.reduce import options
-from bot.core.reduce.admission import admit
-from bot.core.reduce.case import Case, Command, Option
 from bot.core.reduce.options import Parts
 from bot.execution.search import Search
 

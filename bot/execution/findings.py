@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bot.core.failures import read_output
 from bot.core.failures.failure import Failure, Kind
-from bot.core.reduce.case import Case
+from bot.core.invocation.case import Case
 from bot.core.reduce.sameness import is_same_failure
 from bot.core.reduce.symptom import bounded
 from bot.core.reduce.tools import Language

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from bot.core.failures.failure import Failure
+from bot.core.invocation.case import Case
 from bot.core.reduce import batch
-from bot.core.reduce.case import Case
 from bot.core.reduce.symptom import Site, Symptom, main_stack
 from bot.core.reduce.tools import Language
 from bot.execution.builds import InstalledBuild, RunMode

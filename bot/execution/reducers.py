@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
-from bot.core.reduce.case import split_release
+from bot.core.invocation.case import split_release
 from bot.core.reduce.text.forms import without_llvm_comments
 from bot.core.reduce.text.tokens import tidy
 from bot.execution.search import Search

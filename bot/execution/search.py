@@ -6,8 +6,8 @@ from concurrent.futures import Future
 from itertools import islice
 from typing import TypeVar
 
+from bot.core.invocation.case import Case
 from bot.core.reduce import options
-from bot.core.reduce.case import Case
 from bot.core.reduce.drafts import Draft, Reduction
 from bot.execution.oracle import Oracle
 from bot.execution.trials import WORKERS

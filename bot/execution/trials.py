@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from bot.core.reduce.case import Case
+from bot.core.invocation.case import Case
 from bot.execution.builds import InstalledBuild, RunMode
 from bot.sandbox import Process, ProcessResult, ResourceLimits
 from bot.sandbox.process import SIGNAL_BASE

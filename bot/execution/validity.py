@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.core.reduce.case import Case, Command
+from bot.core.invocation.case import Case, Command
 from bot.core.reduce.tools import Language, family_of
 from bot.execution.builds import InstalledBuild
 from bot.execution.trials import Trials

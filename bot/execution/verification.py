@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bot.core.failures.failure import Failure
-from bot.core.reduce.admission import admit
-from bot.core.reduce.case import Case
+from bot.core.invocation.admission import admit
+from bot.core.invocation.case import Case
 from bot.core.reduce.options import Parts, without_linking
 from bot.core.reduce.sameness import COMPILED_OUT
 from bot.core.reduce.symptom import bounded

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot.core.errors import UserError
 from bot.core.failures.failure import Failure
-from bot.core.reduce.case import read_case, split_release
+from bot.core.invocation.case import read_case, split_release
 from bot.core.reproducer import Reproducer
 from bot.execution.builds import InstalledBuild, release_of
 from bot.execution.trials import Progress, Trials

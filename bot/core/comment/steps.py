@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from bot.core.comment.markup import code, defuse, fence, listing, prose, without_slash_commands
+from bot.core.invocation.languages import lacks_headers, needs_other_file
+from bot.core.invocation.tools import base_name
 from bot.core.reproduce import command_line, script
 from bot.core.reproduce.gaps import Gaps
-from bot.core.reproduce.languages import lacks_headers, needs_other_file
-from bot.core.reproduce.tools import base_name
 from bot.core.reproducer import Contrast, Invocation, Outcome, Reproducer, Run, Status
 
 _SHORT_INPUT_LINES = 25

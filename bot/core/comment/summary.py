@@ -6,8 +6,8 @@ from itertools import groupby, islice
 from bot.core.comment.markup import code, fence, one_line, prose
 from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.failures.frames.roles import Role, role_of
+from bot.core.invocation.tools import base_name
 from bot.core.pipeline import Verdict
-from bot.core.reproduce.tools import base_name
 
 _HEADINGS = {
     Kind.ASSERTION: "Assertion failed",

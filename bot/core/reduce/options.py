@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from bot.core.invocation.case import Case, Command, Option
 from bot.core.reduce import pass_pipelines
-from bot.core.reduce.case import Case, Command, Option
 from bot.core.reduce.drafts import Draft, chunks
 from bot.core.reduce.pass_pipelines import Pass, Pipeline
 from bot.core.reduce.tools import Language, matches

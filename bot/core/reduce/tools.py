@@ -34,7 +34,7 @@ class Family:
 
 @cache
 def families() -> Mapping[Language, Family]:
-    tables = tomllib.loads(files(__package__).joinpath("tools.toml").read_text(encoding="utf-8"))
+    tables = tomllib.loads(files("bot.core.invocation").joinpath("tools.toml").read_text(encoding="utf-8"))
     return {
         Language(name): Family(
             Language(name),

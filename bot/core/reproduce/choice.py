@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 
 from bot.core.failures.failure import Failure, Kind
-from bot.core.reproduce import flags
+from bot.core.invocation import flags
+from bot.core.invocation.tools import FILECHECK, PYTHON_TOOL, base_name, find_tool, program_name, same_program, tool_for
 from bot.core.reproduce.remarks import verdicts_on
 from bot.core.reproduce.scanner import Origin, QuotedCommand, printed_stage
 from bot.core.reproduce.tidy import is_driver_made
-from bot.core.reproduce.tools import FILECHECK, PYTHON_TOOL, base_name, find_tool, program_name, same_program, tool_for
 from bot.core.reproduce.words import is_input
 from bot.core.reproducer import Contrast, Invocation
 from bot.core.text.document import Document

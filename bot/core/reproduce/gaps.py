@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from bot.core.failures.failure import Failure, Kind
-from bot.core.reproduce.languages import TELLING_LINE
+from bot.core.invocation.languages import TELLING_LINE
 from bot.core.reproduce.sources import find_sources
 from bot.core.reproducer import Reproducer
 from bot.core.text.document import Document

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 
 from bot.core.failures.failure import Failure
-from bot.core.reproduce.flags import Option, group_options, is_flag
-from bot.core.reproduce.languages import (
+from bot.core.invocation.flags import Option, group_options, is_flag
+from bot.core.invocation.languages import (
     BRACES,
     C_FAMILY,
     MIR,
@@ -14,9 +14,9 @@ from bot.core.reproduce.languages import (
     language_of_file,
     looks_like_cplusplus,
 )
+from bot.core.invocation.tools import base_name, tool_for
 from bot.core.reproduce.source_choice import included_sources, likeliest_source, named_source, without_elisions
 from bot.core.reproduce.sources import Source
-from bot.core.reproduce.tools import base_name, tool_for
 from bot.core.reproduce.words import PLACEHOLDERS, is_input
 from bot.core.reproducer import Invocation
 

@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
-from bot.core.reproduce.flags import is_flag
-from bot.core.reproduce.tools import CLANG, find_tool, may_be_compiler, program_name
+from bot.core.invocation.flags import is_flag
+from bot.core.invocation.tools import CLANG, find_tool, may_be_compiler, program_name
 
 PROMPT_END = re.compile(r"(?:(?:^|[\s)\]~/])[$%#>❯➜§+]|\S[$#>]|RUN:) ++$")  # noqa: RUF001
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from bot.core.reproduce.flags import TAKES_VALUE
-from bot.core.reproduce.languages import MLIR, PYTHON
+from bot.core.invocation.flags import TAKES_VALUE
+from bot.core.invocation.languages import MLIR, PYTHON
+from bot.core.invocation.tools import PROJECT_TOOLS, PYTHON_TOOL, find_tool, may_be_compiler, program_name, tool_for
 from bot.core.reproduce.remarks import says_works
 from bot.core.reproduce.sources import Source
-from bot.core.reproduce.tools import PROJECT_TOOLS, PYTHON_TOOL, find_tool, may_be_compiler, program_name, tool_for
 from bot.core.reproduce.words import is_input, read_typed
 from bot.core.reproducer import Contrast, Invocation
 from bot.core.text.document import Document

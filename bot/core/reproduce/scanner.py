@@ -10,11 +10,11 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import takewhile
 
+from bot.core.invocation.flags import is_flag
+from bot.core.invocation.languages import EXTENSION
+from bot.core.invocation.tools import CLANG, FILECHECK, PYTHON_TOOL, find_tool, may_be_compiler, program_name
 from bot.core.reproduce.environment import expand_variables, find_environment
-from bot.core.reproduce.flags import is_flag
-from bot.core.reproduce.languages import EXTENSION
 from bot.core.reproduce.programs import PROMPT_END, Programs
-from bot.core.reproduce.tools import CLANG, FILECHECK, PYTHON_TOOL, find_tool, may_be_compiler, program_name
 from bot.core.reproduce.words import is_input, read_list, read_printed, read_typed
 from bot.core.reproducer import Invocation
 from bot.core.text.document import Block, Document

@@ -3,10 +3,10 @@
 import re
 
 from bot.core.failures.failure import Failure
-from bot.core.reproduce.languages import BINARY, BRACES, C_FAMILY, LOCAL_INCLUDE, MIR, extension_of, language_of_file
+from bot.core.invocation.languages import BINARY, BRACES, C_FAMILY, LOCAL_INCLUDE, MIR, extension_of, language_of_file
+from bot.core.invocation.tools import Tool, base_name
 from bot.core.reproduce.remarks import says_works
 from bot.core.reproduce.sources import Source
-from bot.core.reproduce.tools import Tool, base_name
 
 _CALLED_INPUT = re.compile(r"(?i)repro|input|test ?case|example|following|program|source|code")
 _CALLED_SMALL = re.compile(r"(?i)reduced|minimi[sz]ed|minimal|smaller|simplified")

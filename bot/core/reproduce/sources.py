@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bot.core.reproduce.languages import (
+from bot.core.invocation.languages import (
     BINARY,
     EXTENSION,
     PYTHON,
@@ -13,8 +13,8 @@ from bot.core.reproduce.languages import (
     language_of_file,
     language_of_text,
 )
+from bot.core.invocation.tools import base_name
 from bot.core.reproduce.scanner import QuotedCommand
-from bot.core.reproduce.tools import base_name
 from bot.core.text.document import Block, Document
 from bot.core.text.thread import Attachment
 

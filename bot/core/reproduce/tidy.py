@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from bot.core.failures.failure import Failure, Kind
-from bot.core.reproduce import flags
-from bot.core.reproduce.flags import Option, flag_name, group_options, is_flag
-from bot.core.reproduce.tools import base_name, tool_for
+from bot.core.invocation import flags
+from bot.core.invocation.flags import Option, flag_name, group_options, is_flag
+from bot.core.invocation.tools import base_name, tool_for
 from bot.core.reproduce.words import EXPLORER_INPUT, is_input
 from bot.core.reproducer import Invocation
 from bot.core.text.redaction import redact

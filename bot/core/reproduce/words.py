@@ -6,8 +6,8 @@ refuses a line with a stray quote. Every repeat below is possessive, so no patte
 
 import re
 
-from bot.core.reproduce.flags import TAKES_VALUE, is_flag
-from bot.core.reproduce.languages import language_of_file
+from bot.core.invocation.flags import TAKES_VALUE, is_flag
+from bot.core.invocation.languages import language_of_file
 
 EXPLORER_INPUT = "<source>"
 LIT_INPUT = "%s"

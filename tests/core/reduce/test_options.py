@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.core.invocation.case import Case, Command, Option
 from bot.core.reduce import options, pass_pipelines
-from bot.core.reduce.case import Case, Command, Option
 
 
 def variants(reduction, tool, *words):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from bot.core.reproduce.languages import (
+from bot.core.invocation.languages import (
     ASSEMBLY,
     BINARY,
     BRACES,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from bot.core.reduce.case import Command, Option
+from bot.core.invocation.case import Command, Option
 from bot.core.reduce.tools import Family, Language, families, matches
 
 NAME = re.compile(r"[\w-]+")

@@ -2,8 +2,8 @@ import shlex
 
 import pytest
 
-from bot.core.reduce.admission import admit, listed_passes
-from bot.core.reduce.case import MAX_INPUT_CHARACTERS, obstacle, read_case
+from bot.core.invocation.admission import admit, listed_passes
+from bot.core.invocation.case import MAX_INPUT_CHARACTERS, obstacle, read_case
 from bot.core.reproducer import Invocation, Reproducer
 
 PASSES = {"cse", "snapshot-op-locations", "nvvm-attach-target"}
