@@ -19,10 +19,11 @@ from benchmarks.figures import Figure, Options
 from bot.cli.reports import read_report
 from bot.core.failures.failure import Failure
 from bot.core.pipeline import read
-from bot.core.reproducer import Reproducer, Status
+from bot.core.reproducer import Reproducer
 from bot.core.rules import Rules
-from bot.execution import Progress, Verifier, open_verifier
-from tests.support.crashes import WIDE_INTEGER, chain_module
+from bot.core.runs.reproduction import Status
+from bot.execution import Progress, Session, Verifier, open_verifier
+from tests.support.crashes import WIDE_INTEGER, chain_module, prove
 
 PEER_SECONDS = 90
 CVISE_CASES = 3  # The first, the middle and the last by name: each takes the whole time.
@@ -101,10 +102,10 @@ def _mlir_cases(data: Path) -> Iterator[Case]:
 def _reduce(verifier: Verifier, failure: Failure, reproducer: Reproducer) -> Result:
     steps: list[Progress] = []
     start = time.perf_counter()
-    reduced = verifier.verify(failure, reproducer, progress=steps.append)
+    reduced = prove(verifier, failure, reproducer, minimise=True, session=Session(40, steps.append))
     seconds = time.perf_counter() - start
-    assert reduced.run and reduced.run.status is Status.CONFIRMED, reduced.run
-    return Result(sum(len(text.encode()) for text in reduced.files.values()), seconds, steps[-1].calls)
+    assert reduced.status is Status.CONFIRMED, reduced.run
+    return Result(sum(len(text.encode()) for text in reduced.reproducer.files.values()), seconds, steps[-1].calls)
 
 
 def _prepare(case: Case, scratch: Path, peer: str, *, negate: bool) -> Path:

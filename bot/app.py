@@ -102,7 +102,7 @@ def create_worker(context: Context, verifier: Verifier | None = None, *, verify_
         able |= handlers.github_handlers(context)
     if verifier:
         able |= handlers.verification_handlers(context, verifier)
-    return Worker(context.database, able, context.settings.lease_seconds)
+    return Worker(context.database, able, context.settings.lease_seconds, verifier)
 
 
 def find_verifier(settings: ServerSettings, *, required: bool = False) -> Verifier | None:
@@ -131,8 +131,8 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
     verifier = await asyncio.to_thread(find_verifier, context.settings, required=verify_only)
     chores: list[Chore] = []
     if verifier:
-        await database.write(runs.note_verifier)
-        chores.append((HOUSEKEEPING_SECONDS, partial(database.write, runs.note_verifier)))
+        await runs.announce_builds(database, verifier)
+        chores.append((HOUSEKEEPING_SECONDS, partial(runs.announce_builds, database, verifier)))
     if not verify_only:
         recurring = [tasks.background(kind) for kind in (JobKind.REREAD, *([JobKind.CATCH_UP] if context.app else []))]
         chores += [

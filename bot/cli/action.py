@@ -11,6 +11,7 @@ import click
 
 from bot import app
 from bot.core.errors import UserError
+from bot.execution import Verifier
 from bot.github.errors import GitHubError
 from bot.jobs import handlers
 from bot.jobs.action import Event, event_handlers, read_event
@@ -122,9 +123,9 @@ async def _triage(settings: ServerSettings, event: Event) -> None:
         except GitHubError as error:
             _warn(f"The latest issues are not searched for duplicates. {error}")
         if verifier := await asyncio.to_thread(app.find_verifier, settings):
-            await context.database.write(runs.note_verifier)
+            await runs.announce_builds(context.database, verifier)
         await context.database.write(jobs.add_deliveries, [tasks.for_delivery(event.notice.event, event.notice)])
-        await _drain(context, event_handlers(context, repository, event, verifier))
+        await _drain(context, event_handlers(context, repository, event, verifier), verifier)
         if problem := (await context.database.read(repositories.get, repository.id)).config_error:
             _warn(f"{CONFIG_PATH} was not used. {problem}")
     click.echo(f"Triaged #{event.notice.number}.")
@@ -135,9 +136,9 @@ async def _expire_tracker(context: Context, repository: Repository) -> Repositor
     return await context.database.write(repositories.change, repository.id, config_read_at=None, labels_read_at=None)
 
 
-async def _drain(context: Context, able: Mapping[str, Handler]) -> None:
+async def _drain(context: Context, able: Mapping[str, Handler], verifier: Verifier | None = None) -> None:
     """Run these kinds of job until none is left. One that keeps failing fails the step."""
-    worker = Worker(context.database, able, context.settings.lease_seconds)
+    worker = Worker(context.database, able, context.settings.lease_seconds, verifier)
     for tries_left in reversed(range(TRIES)):
         await worker.run_until_idle()
         setbacks = await context.database.read(jobs.setbacks, JobState.WAITING, JobState.FAILED)

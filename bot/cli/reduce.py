@@ -1,9 +1,8 @@
 """`crash-triage reduce`: run, confirm and minimise one report's reproducer with the installed compilers."""
 
 import signal
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,10 +18,12 @@ from bot.core.pipeline import Reading
 from bot.core.reproduce import command_line
 from bot.core.reproducer import Reproducer
 from bot.core.rules import Rules
-from bot.execution import DEFAULT_BUDGET, Progress, Verifier, open_verifier
+from bot.core.runs import Run
+from bot.execution import Progress, Session, Verifier, open_verifier
 from bot.sandbox import SandboxError
 
 SCRIPT_NAME = "reproduce.sh"
+DEFAULT_BUDGET = 40.0
 LONGEST_BUDGET = 86_400
 
 
@@ -53,40 +54,47 @@ LONGEST_BUDGET = 86_400
     help="A build of your own, to try beside the installed releases. May be repeated.",
 )
 @click.option("--no-sandbox", is_flag=True, help="Run the compilers with your own rights. Only for input you trust.")
+@click.option("--repo", metavar="OWNER/NAME", help="The tracker that the report is from, which chooses the profile.")
+@click.option("--no-minimise", is_flag=True, help="Only confirm the failure, and try each installed release.")
 def reduce(
-    file: str, as_json_line: bool, budget: float, folder: Path | None, toolchains: tuple[Path, ...], no_sandbox: bool
+    file: str,
+    as_json_line: bool,
+    budget: float,
+    folder: Path | None,
+    toolchains: tuple[Path, ...],
+    no_sandbox: bool,
+    repo: str | None,
+    no_minimise: bool,
 ) -> None:
     """Run a report's reproducer, confirm its failure, minimise it, and try it on each installed release.
 
     FILE is Markdown or a plain log, and - is standard input. Ctrl-C stops early, with the best result so far.
     """
-    verdict = classify(read_report(file), Rules())
+    verdict = classify(read_report(file), Rules(repo))
     try:
         verifier = open_verifier(toolchains, sandboxed=not no_sandbox)
     except SandboxError as error:
         raise UserError(f"{error} If you trust the report, --no-sandbox runs it without one.") from error
-    reproducer = _verified(verifier, verdict.reading, budget)
-    verdict = replace(verdict, reading=replace(verdict.reading, reproducer=reproducer))
-    print_verdict(file, verdict, as_json_line=as_json_line)
-    if folder and reproducer:
-        _write(reproducer, folder)
+    reading = verdict.reading.with_runs(_run(verifier, verdict.reading, budget, minimise=not no_minimise))
+    print_verdict(file, replace(verdict, reading=reading), as_json_line=as_json_line)
+    if folder and reading.reproduction:
+        _write(reading.reproduction.reproducer, folder)
 
 
-def _verified(verifier: Verifier, reading: Reading, budget: float) -> Reproducer | None:
+def _run(verifier: Verifier, reading: Reading, budget: float, *, minimise: bool) -> list[Run]:
     failure, reproducer = reading.failure, reading.reproducer
     if failure is None:
         reason = "the report shows no failure to confirm"
     elif reproducer is None:
         reason = "the report names no command"
     else:
-        with _progress_display() as progress, _stop_on_interrupt() as stop:
-            reproducer = verifier.verify(failure, reproducer, budget=budget, progress=progress, stop=stop)
-        if reproducer.run:
-            return reproducer
         missing = f"no working {reproducer.stages[0].tool} is installed; --toolchain adds a build of your own"
-        reason = "interrupted" if stop.is_set() else obstacle(reproducer) or missing
+        with _progress_display() as progress, closing(Session(budget, progress)) as session, _interruptible(session):
+            if runs := verifier.confirm(session, failure, reading.candidates):
+                return runs + (verifier.minimise(session, failure, reading.candidates, runs) if minimise else [])
+            reason = "interrupted" if session.stop.is_set() else obstacle(reproducer) or missing
     click.echo(printable(f"Not run: {reason}."), err=True)
-    return reproducer
+    return []
 
 
 @contextmanager
@@ -99,11 +107,10 @@ def _progress_display() -> Iterator[Callable[[Progress], None]]:
 
 
 @contextmanager
-def _stop_on_interrupt() -> Iterator[threading.Event]:
-    stop = threading.Event()
-    previous = signal.signal(signal.SIGINT, lambda *_: stop.set())
+def _interruptible(session: Session) -> Iterator[None]:
+    previous = signal.signal(signal.SIGINT, lambda *_: session.stop.set())
     try:
-        yield stop
+        yield
     finally:
         signal.signal(signal.SIGINT, previous)
 

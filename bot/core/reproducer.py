@@ -1,44 +1,11 @@
-"""A command that should show the failure, and what running it proved."""
+"""A command that should show the failure, with its input."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 
-
-class Status(StrEnum):
-    NOT_RUN = "not_run"
-    CONFIRMED = "confirmed"
-    NOT_REPRODUCED = "not_reproduced"
-
-
-class Outcome(StrEnum):
-    FAILS = "fails"
-    PASSES = "passes"
-    UNKNOWN = "unknown"
-
-
-@dataclass(frozen=True, slots=True)
-class Invocation:
-    """One program of a pipe."""
-
-    tool: str  # Without its folder.
-    arguments: tuple[str, ...] = ()
-    environment: tuple[tuple[str, str], ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Run:
-    """What running a reproducer showed."""
-
-    status: Status
-    version: str  # The build that ran it, such as `19.1.7`.
-    has_assertions: bool = False
-    versions: Mapping[str, Outcome] = field(default_factory=dict)  # By major version.
-    different_failure: str | None = None  # How it failed instead.
-    unknown_because: str | None = None  # Why the run neither confirms the failure nor speaks against it.
-    output: str = ""  # Symbolized.
-    passes: tuple[int, int] | None = None  # Before and after minimising.
-    lines: tuple[int, int] | None = None
+from bot.core.invocation import Invocation
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +22,11 @@ class Reproducer:
     files: Mapping[str, str] = field(default_factory=dict)  # Plain names, with no folder.
     missing_files: tuple[str, ...] = ()  # Named by the command, but not in the thread.
     assembled: bool = False  # Put together from prose, not copied from a command line.
-    run: Run | None = None
     test: str | None = None  # The input, if it is a test in the project's tree: its path from the root.
     contrast: Contrast | None = None
+
+    @property
+    def digest(self) -> str:
+        """Of what a run is given, and nothing else. Stored runs are found by it, so it must never change."""
+        stages = [[stage.tool, stage.arguments, stage.environment] for stage in self.stages]
+        return hashlib.sha256(json.dumps([stages, sorted(self.files.items())]).encode()).hexdigest()[:32]

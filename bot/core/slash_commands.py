@@ -1,6 +1,8 @@
 """The grammar of `/triage` commands."""
 
+import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import Enum, StrEnum, auto
@@ -82,6 +84,18 @@ def parse_commands(comment: str) -> tuple[SlashCommand | Mistyped, ...]:
         return ()
     found = [match[1] for line in _prose_lines(comment) if (match := _COMMAND_LINE.match(line))]
     return tuple(dict.fromkeys(_parse(rest[:MAX_LINE]) for rest in found[:MAX_COMMANDS_IN_A_COMMENT]))
+
+
+def digest_of(commands: Sequence[SlashCommand | Mistyped]) -> str:
+    """Stored to tell a comment that was obeyed from one that was edited, so this spelling must never change."""
+
+    def spell(command: SlashCommand | Mistyped) -> str:
+        if isinstance(command, Mistyped):
+            return f"Mistyped(nearest={command.nearest!r})"
+        return f"Command(verb={command.verb!r}, labels={command.labels!r}, number={command.number!r})"
+
+    spelled = f"(({', '.join(map(spell, commands))}{',' * (len(commands) == 1)}),)"
+    return hashlib.blake2b(spelled.encode(), digest_size=12).hexdigest()
 
 
 def without_commands(comment: str) -> str:

@@ -1,6 +1,6 @@
-"""Running a reproducer, confirming its failure, minimising it and trying it on other releases."""
+"""Running reproducers on the installed builds, and minimising them. No database, and no GitHub."""
 
-from bot.execution.trials import Progress
-from bot.execution.verifier import DEFAULT_BUDGET, Verifier, open_verifier
+from bot.execution.session import Progress, Session
+from bot.execution.verifier import Verifier, open_verifier
 
-__all__ = ["DEFAULT_BUDGET", "Progress", "Verifier", "open_verifier"]
+__all__ = ["Progress", "Session", "Verifier", "open_verifier"]

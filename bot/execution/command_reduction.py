@@ -1,21 +1,23 @@
 """Minimising the command: its pipe, its flags and its passes."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
-from bot.core.invocation.admission import admit
-from bot.core.invocation.case import Case, Command, Option
+from bot.core.invocation import Invocation
+from bot.core.invocation.case import Case
 from bot.core.reduce import options
 from bot.core.reduce.options import Parts
+from bot.execution.drivers import driver_of
 from bot.execution.search import Search
 
-REDUCTIONS = (options.fewer_parts, options.fewer_settings)
+REDUCTIONS = (
+    options.fewer_parts,
+    partial(options.fewer_settings, lambda command, option: driver_of(command).simpler_values(command, option)),
+)
 MAX_BAKING_ATTEMPTS = 6
 LLVM_MODULE_HEADER = "; ModuleID"
-EMBEDDED_PIPELINE = re.compile(r'^ *+pipeline: "([^"\n]++)"', re.MULTILINE)
-OPTIMIZATION_LEVEL = re.compile(r"^-O[0-3sz]$|(?:default|lto|pre-link)<O")
 
 
 def shorten_pipe(search: Search) -> None:
@@ -23,12 +25,16 @@ def shorten_pipe(search: Search) -> None:
 
 
 def minimise_command(search: Search) -> None:
-    search.trials.report("Minimising the command")
-    search.try_first(_with_embedded_pipeline(search.best))
+    search.session.report("Minimising the command")
     if search.best.others:
         search.try_first([replace(search.best, others={})])
     _leave_one_pass(search)
-    _open_optimization_level(search)
+    before = search.best
+    driver_of(before.first).expose_passes(search)
+    if search.best is not before:
+        _leave_one_pass(search)
+        if len(Parts(search.best.first).all) > len(Parts(before.first).all) and search.best.text == before.text:
+            search.move_to(before)
 
 
 def _single_stages(search: Search) -> Iterator[Case]:
@@ -37,31 +43,17 @@ def _single_stages(search: Search) -> Iterator[Case]:
     *earlier, last = case.commands
     if not earlier:
         return
-    if case.first.family is last.family:
+    if case.first.rules is last.rules:
         yield case.running(last)
     if text := _bake(search, *earlier):
-        suffix = ".ll" if text.startswith(LLVM_MODULE_HEADER) else last.family.suffix
+        suffix = ".ll" if text.startswith(LLVM_MODULE_HEADER) else driver_of(last).suffix
         yield Case((last,), PurePath(case.name).stem + suffix, text)
 
 
-def _with_embedded_pipeline(case: Case) -> Iterator[Case]:
-    """MLIR's own crash reproducers carry their pipeline in the input, where it could not be minimised."""
-    if found := EMBEDDED_PIPELINE.search(case.text):
-        command = case.first.keeping(option for option in case.first.options if option.name != "run-reproducer")
-        text = case.text.rpartition("{-#")[0]
-        command, _ = admit(command.adding(f"--pass-pipeline={found[1]}"))
-        yield case.running(command).reading(text)
-
-
-def _bake(search: Search, *commands: Command) -> str | None:
+def _bake(search: Search, *commands: Invocation) -> str | None:
     """The input after `commands`, as text."""
     *earlier, last = commands
-    last = last.keeping(option for option in last.options if option.name not in ("emit-bytecode", "disable-output"))
-    if last.tool == "opt":
-        last = last.adding("-S")
-    elif last.named("emit-llvm"):
-        last = last.keeping((*last.adding("-S").options, Option("-o", "-", apart=True)))
-    return search.trials.output_of(search.oracle.build, search.best.running(*earlier, last))
+    return search.session.output_of(search.oracle.build, search.best.running(*earlier, driver_of(last).printing(last)))
 
 
 def _leave_one_pass(search: Search) -> None:
@@ -74,23 +66,7 @@ def _baked_passes(search: Search) -> Iterator[Case]:
     """The later passes, on the output of the earlier ones."""
     case = search.best
     parts = Parts(case.first)
-    passes = parts.passes(search.oracle.build.passes(case.first.tool))
+    passes = parts.passes(search.oracle.build.passes(case.first))
     for split in range(len(passes) - 1, 0, -1)[:MAX_BAKING_ATTEMPTS]:
         if text := _bake(search, parts.without(passes[split:])):
             yield case.running(parts.without(passes[:split])).reading(text)
-
-
-def _open_optimization_level(search: Search) -> None:
-    """Find the pass behind `opt -O2`."""
-    before = search.best
-    command = before.first
-    levels = [option for option in command.options if OPTIMIZATION_LEVEL.search(option.words[0])]
-    if command.tool != "opt" or len(before.commands) > 1 or not levels:
-        return
-    listing = before.running(command.adding("-print-pipeline-passes", "-disable-output"))
-    if pipeline := search.trials.output_of(search.oracle.build, listing):
-        spelled_out = command.keeping(option for option in command.options if option not in levels)
-        if search.try_first([before.running(spelled_out.adding(f"-passes={pipeline.strip()}"))]):
-            _leave_one_pass(search)
-        if len(Parts(search.best.first).all) > len(Parts(command).all):
-            search.move_to(before)

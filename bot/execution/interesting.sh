@@ -10,8 +10,8 @@ while IFS= read -r sign; do
     grep -qF -e "$sign" .output || exit 1
 done <"$JOB/.signs"
 [ -n "$FORBIDDEN" ] && grep -qP -e "$FORBIDDEN" .output && exit 1
-if [ -s "$JOB/.witness" ]; then
-    xargs -0 -a "$JOB/.witness" timeout -s KILL "$PATIENCE" >/dev/null 2>&1 || exit 1
+if [ -s "$JOB/.check" ]; then
+    xargs -0 -a "$JOB/.check" timeout -s KILL "$PATIENCE" >/dev/null 2>&1 || exit 1
 fi
 
 mv "$INPUT" "$JOB/kept/$(wc -c <"$INPUT")"

@@ -1,19 +1,22 @@
 """llvm-reduce, C-Vise and clang-format, run in the sandbox. The oracle checks whatever they find."""
 
+from __future__ import annotations
+
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bot.core.invocation.case import split_release
+from bot.core.invocation.tools import program_name
 from bot.core.reduce.text.forms import without_llvm_comments
 from bot.core.reduce.text.tokens import tidy
-from bot.execution.search import Search
-from bot.execution.trials import WORKERS
-from bot.execution.validity import SOURCE_ERROR
 from bot.sandbox import Process, ResourceLimits
 from bot.sandbox.process import SEARCH_PATH
+
+if TYPE_CHECKING:
+    from bot.execution.search import Search
 
 DRIVER, TEST = "reduce.sh", "interesting.sh"
 # Only the passes that understand the language: deleting lines and tokens is quicker outside C-Vise.
@@ -29,7 +32,7 @@ def run_llvm_reduce(search: Search) -> None:
     build = search.oracle.build
     if "llvm-reduce" not in build.toolchain.helpers:
         return
-    command = [build.path("llvm-reduce"), f"--test=./{TEST}", f"-j={WORKERS}", search.best.name]
+    command = [build.path("llvm-reduce"), f"--test=./{TEST}", f"-j={search.session.workers}", search.best.name]
     for extra in ((), (f"--skip-delta-passes={FRAGILE_DELTA_PASSES}",)):
         found, finished = _run(search, [*command, *extra])
         search.try_inputs(*map(without_llvm_comments, found))
@@ -37,55 +40,62 @@ def run_llvm_reduce(search: Search) -> None:
             return
 
 
-def run_cvise(search: Search) -> None:
+def run_cvise(search: Search, forbidden: str) -> None:
+    """`forbidden` is a pattern that no candidate's output may hold."""
     if cvise := shutil.which("cvise", path=SEARCH_PATH):
-        settings = [f"--n={WORKERS}", f"--pass-group-file={CVISE_PASSES}", "--clang-delta-std=c++20", "--skip-key-off"]
-        found, _ = _run(search, [cvise, *settings, f"./{TEST}", search.best.name])
+        settings = [
+            f"--n={search.session.workers}",
+            f"--pass-group-file={CVISE_PASSES}",
+            "--clang-delta-std=c++20",
+            "--skip-key-off",
+        ]
+        found, _ = _run(search, [cvise, *settings, f"./{TEST}", search.best.name], forbidden)
         search.try_inputs(*(text for text in map(tidy, found) if len(text) < len(search.best.text)))
 
 
 def run_clang_format(search: Search) -> None:
     """Deleting leaves a layout that nobody would write. C-Vise's package brings this tool along."""
     installed = sorted(path for folder in SEARCH_PATH.split(":") for path in Path(folder).glob("clang-format*"))
-    if formatter := next((path for path in installed if split_release(path.name)[0] == "clang-format"), None):
+    if formatter := next((path for path in installed if program_name(path.name) == "clang-format"), None):
         case = search.best
-        job = Process([str(formatter), "--style={SortIncludes: false}", case.name], {case.name: case.text})
-        execution = search.trials.run_job(search.oracle.build, job)
-        if execution.code == 0:
-            search.try_inputs(execution.stdout.decode(errors="replace"))
+        process = Process([str(formatter), "--style={SortIncludes: false}", case.name], {case.name: case.text})
+        result = search.session.start(search.oracle.build, process)
+        if result.code == 0:
+            search.try_inputs(result.stdout.decode(errors="replace"))
 
 
 def _resource(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-def _run(search: Search, reducer: Sequence[str]) -> tuple[list[str], bool]:
+def _run(search: Search, reducer: Sequence[str], forbidden: str = "") -> tuple[list[str], bool]:
     """The best candidates, smallest first, and whether the reducer came to its end."""
     oracle, case = search.oracle, search.best
-    seconds = search.trials.seconds_left * SHARE_OF_TIME_LEFT - WIND_DOWN_SECONDS
+    seconds = search.session.seconds_left * SHARE_OF_TIME_LEFT - WIND_DOWN_SECONDS
     if seconds < SHORTEST_USEFUL_SECONDS or len(case.commands) > 1 or case.others or not oracle.symptom.signs:
         return [], True
-    witness = oracle.witness
-    check = witness.build.command_lines(witness.check(case))[0] if witness else []
-    job = oracle.build.job([f"./{DRIVER}", f"{seconds:.1f}", *reducer])
-    job = replace(
-        job,
+    validator, checked = oracle.validator, oracle.validity_check(case)
+    check = validator.command_line(checked.reproducer.stages[0]) if validator and checked else []
+    process = oracle.build.process([f"./{DRIVER}", f"{seconds:.1f}", *reducer])
+    process = replace(
+        process,
         files={
             case.name: case.text,
             CVISE_PASSES: _resource(CVISE_PASSES),
-            ".command": "\0".join(oracle.build.command_lines(case)[0]),
-            ".witness": "\0".join(check),
+            ".command": "\0".join(oracle.build.command_line(case.reproducer.stages[0])),
+            ".check": "\0".join(check),
             ".signs": "".join(f"{sign}\n" for sign in oracle.symptom.signs),
         },
         scripts={name: _resource(name) for name in (DRIVER, TEST)},
         environment={
-            **job.environment,
+            **dict(case.first.environment),
+            **process.environment,
             "INPUT": case.name,
             "PATIENCE": f"{oracle.patience:.1f}",
-            "FORBIDDEN": SOURCE_ERROR.pattern if oracle.allowed_errors(case) == set() else "",
+            "FORBIDDEN": forbidden,
         },
-        mounts=tuple(dict.fromkeys((*job.mounts, *(witness.build.toolchain.mounts if witness else ())))),
+        mounts=tuple(dict.fromkeys((*process.mounts, *(validator.toolchain.mounts if validator else ())))),
         limits=ResourceLimits(seconds + WIND_DOWN_SECONDS),
     )
-    execution = search.trials.run_job(oracle.build, job)
-    return execution.stdout.decode(errors="replace").split("\0")[:-1], execution.code == 0
+    result = search.session.start(oracle.build, process)
+    return result.stdout.decode(errors="replace").split("\0")[:-1], result.code == 0

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from itertools import islice
 from typing import TypeVar
 
@@ -10,13 +11,14 @@ from bot.core.invocation.case import Case
 from bot.core.reduce import options
 from bot.core.reduce.drafts import Draft, Reduction
 from bot.execution.oracle import Oracle
-from bot.execution.trials import WORKERS
 
 T = TypeVar("T")
 
 BATCH_CANDIDATES = 40
 BATCH_CHARACTERS = 60_000
 REMEMBERED_STEPS = 8
+REPRINTING_RUNS = 8
+REPRINTING_SECONDS = 0.75
 LARGE_GAIN = 0.9  # Below this share of the size, bolder cuts are worth another try.
 
 Cursor = tuple[int, int]  # Which reduction, and which of its drafts.
@@ -31,7 +33,7 @@ class Search:
 
     def __init__(self, oracle: Oracle, start: Case) -> None:
         self.oracle = oracle
-        self.trials = oracle.trials
+        self.session = oracle.session
         self.best = start
         self.earlier: deque[Case] = deque(maxlen=REMEMBERED_STEPS)
         self.batching = False
@@ -41,7 +43,10 @@ class Search:
         if case != self.best:
             self.earlier.appendleft(self.best)
             self.best = case
-            self.trials.report(size=len(case.text))
+            self.session.report(size=len(case.text))
+
+    def keeping_time_to_reprint(self) -> AbstractContextManager[None]:
+        return self.session.reserving(max(REPRINTING_RUNS * self.oracle.original.seconds, REPRINTING_SECONDS))
 
     def try_first(self, cases: Iterable[Case]) -> bool:
         """Move to the first of `cases` that fails, even if it is no smaller."""
@@ -103,8 +108,8 @@ class Search:
     ) -> Iterator[tuple[Cursor, Draft[T]]]:
         """From `start` on, for as long as there is time."""
         for number in range(start[0], len(reductions)):
-            for index, draft in enumerate(reductions[number](subject) if self.trials.seconds_left else ()):
-                if not self.trials.seconds_left:
+            for index, draft in enumerate(reductions[number](subject) if self.session.seconds_left else ()):
+                if not self.session.seconds_left:
                     return
                 if (number, index) >= start:
                     yield (number, index), draft
@@ -113,8 +118,8 @@ class Search:
         """Keeps every worker busy, but takes the answers in order, so that the result does not depend on timing."""
         running: deque[tuple[Cursor, Future[Case | None]]] = deque()
         while True:
-            for position, cases in islice(batches, WORKERS - len(running)):
-                running.append((position, self.trials.pool.submit(self.oracle.first_accepted, cases)))
+            for position, cases in islice(batches, self.session.workers - len(running)):
+                running.append((position, self.session.pool.submit(self.oracle.first_accepted, cases)))
             if not running:
                 return None
             position, future = running.popleft()

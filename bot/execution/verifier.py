@@ -1,76 +1,79 @@
-"""The installed builds, and which of them a report is tried on first."""
+"""The builds on this machine, and the two jobs that they do: confirming and minimising."""
 
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from bot.core.errors import UserError
 from bot.core.failures.failure import Failure
-from bot.core.invocation.case import read_case, split_release
 from bot.core.reproducer import Reproducer
-from bot.execution.builds import InstalledBuild, release_of
-from bot.execution.trials import Progress, Trials
-from bot.execution.verification import Verification
+from bot.core.runs import Build, Run
+from bot.core.runs.agenda import agenda
+from bot.execution.builds import InstalledBuild
+from bot.execution.confirming import run_reproducer
+from bot.execution.minimising import minimise
+from bot.execution.session import Session
 from bot.sandbox import Runner, Sandbox, Toolchain, Unconfined, find_toolchains
-
-DEFAULT_BUDGET = 40.0
 
 
 class Verifier:
-    """Safe to share between threads."""
+    """Its jobs block, and return only their new runs. A run that was stopped is no fact, and is left out."""
 
     def __init__(self, runner: Runner, toolchains: Sequence[Toolchain]) -> None:
         symbolizers = [chain for chain in toolchains if "llvm-symbolizer" in chain.helpers and not chain.mounts]
-        self._builds = [InstalledBuild(chain, runner, symbolizers[-1] if symbolizers else None) for chain in toolchains]
+        self._installed = [
+            InstalledBuild(chain, runner, symbolizers[-1] if symbolizers else None) for chain in toolchains
+        ]
+        self.keys = frozenset[str]()  # Of the builds that started when they were last asked.
+
+    def builds(self) -> dict[Build, InstalledBuild]:
+        """Those that start."""
+        found = {build: installed for installed in self._installed if (build := installed.identify())}
+        self.keys = frozenset(build.key for build in found)
+        return found
 
     def describe(self) -> list[str]:
         """One line for each toolchain."""
         lines = []
-        for build in self._builds:
-            identity, toolchain = build.identity, build.toolchain
-            state = identity.version + " with assertions" * identity.has_assertions if identity else "does not start"
+        for installed in self._installed:
+            build, toolchain = installed.identify(), installed.toolchain
+            state = build.version + " with assertions" * build.has_assertions if build else "does not start"
             lines.append(f"{toolchain.folder}: {state} ({', '.join(sorted(toolchain.tools))})")
         return lines
 
-    def can_run(self, reproducer: Reproducer) -> bool:
-        """Whether its input is there and its tool is installed. Runs nothing."""
-        case = read_case(reproducer)
-        return case is not None and any(case.first.tool in build.toolchain.tools for build in self._builds)
+    def confirm(
+        self, session: Session, reported: Failure, candidates: Sequence[Reproducer], known: Sequence[Run] = ()
+    ) -> list[Run]:
+        """Run each candidate in turn on every build that lacks a run of it, until one shows the failure."""
+        builds, runs = self.builds(), list[Run]()
+        while not session.stop.is_set() and (due := agenda(reported, candidates, [*known, *runs], builds).to_confirm):
+            candidate, lacking = due[0]
+            session.report("Confirming", sum(map(len, candidate.files.values())))
+            runs += _run_on(session, [builds[build] for build in lacking], candidate, candidate.digest)
+        return runs
 
-    def verify(
-        self,
-        failure: Failure,
-        reproducer: Reproducer,
-        *,
-        budget: float = DEFAULT_BUDGET,
-        progress: Callable[[Progress], None] | None = None,
-        stop: threading.Event | None = None,
-    ) -> Reproducer:
-        """The reproducer with its `run`, and minimised if it was confirmed; unchanged if it cannot be run.
-
-        Blocks for up to `budget` seconds. When they end, or `stop` is set, it returns the best that it has.
-        `progress` is called from several threads, one at a time.
-        """
-        case = read_case(reproducer)
-        if case is None:
-            return reproducer
-        trials = Trials(budget, progress, stop or threading.Event())
-        with trials.pool:
-            capable = [build for build in self._builds if case.first.tool in build.toolchain.tools]
-            identities = dict(zip(capable, trials.pool.map(lambda build: build.identity, capable), strict=True))
-            wanted = release_of(failure.version) or release_of(split_release(reproducer.stages[0].tool)[1])
-            ranks = {
-                build: (identity.release != wanted, not identity.has_assertions, _distance(identity.release, wanted))
-                for build, identity in identities.items()
-                if identity
-            }
-            builds = sorted(ranks, key=ranks.__getitem__)
-            return Verification(trials, builds, failure, reproducer).complete(case) if builds else reproducer
+    def minimise(
+        self, session: Session, reported: Failure, candidates: Sequence[Reproducer], known: Sequence[Run]
+    ) -> list[Run]:
+        """Minimise the confirmed reproducer, if there is one, and try the result on the other builds."""
+        builds = self.builds()
+        confirmed = agenda(reported, candidates, known, builds).to_minimise
+        if confirmed is None:
+            return []
+        own = builds.pop(confirmed.run.build)
+        final = minimise(session, reported, confirmed, own, list(builds.values()))
+        if final.reproducer == confirmed.run.reproducer or not session.seconds_left:
+            return [final]
+        session.report("Trying other releases")
+        able = [installed for build, installed in builds.items() if final.reproducer.stages[0].tool in build.tools]
+        elsewhere = _run_on(session, able, final.reproducer, final.candidate)
+        return [*(replace(run, savings=final.savings) for run in elsewhere), final]
 
 
-def _distance(release: int | None, wanted: int | None) -> int:
-    """Where the report names no release, the newest is the nearest."""
-    return abs((release or 0) - wanted) if wanted else -(release or 0)
+def _run_on(session: Session, builds: Sequence[InstalledBuild], reproducer: Reproducer, candidate: str) -> list[Run]:
+    runs = session.pool.map(partial(run_reproducer, session, reproducer=reproducer, candidate=candidate), builds)
+    return [run for run in runs if not session.stop.is_set()]
 
 
 def open_verifier(extra: Sequence[Path] = (), *, sandboxed: bool = True) -> Verifier:

@@ -56,10 +56,11 @@ def github_handlers(context: Context) -> dict[str, Handler]:
 
 
 def verification_handlers(context: Context, verifier: Verifier) -> dict[str, Handler]:
-    def verify(repository: Repository, subject: Subject) -> Awaitable[None]:
-        return runs.verify_issue(context, verifier, repository, subject.number)
+    def service(job: runs.RunJob) -> Service:
+        return lambda repository, subject: runs.run_job(context, job, repository, subject.number)
 
-    return {JobKind.VERIFY: _for_repository(context, verify)}
+    jobs = {JobKind.CONFIRM: verifier.confirm, JobKind.MINIMISE: verifier.minimise}
+    return {kind: _for_repository(context, service(job)) for kind, job in jobs.items()}
 
 
 def _for_repository(context: Context, service: Service) -> Handler:

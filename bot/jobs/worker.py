@@ -13,6 +13,7 @@ import structlog
 from sqlalchemy import Connection
 
 from bot.core.errors import UserError
+from bot.execution import Verifier
 from bot.github.errors import RateLimited, Unavailable
 from bot.jobs.handlers import Handler
 from bot.services.tasks import JobKind, LaterError
@@ -26,6 +27,7 @@ LONGEST_BACKOFF_SECONDS = 300
 PATIENT_ATTEMPTS = 300  # About a day of outage, after which each try counts against the job.
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 LIVE_KINDS = frozenset({JobKind.DELIVERY, JobKind.TRIAGE, JobKind.REVISIT})
+RUN_KINDS = frozenset({JobKind.CONFIRM, JobKind.MINIMISE})
 
 Chore = tuple[float, Callable[[], Awaitable[object]]]  # Seconds between runs, and the work.
 
@@ -44,14 +46,21 @@ class Pool:
 def _pools(kinds: frozenset[str]) -> list[Pool]:
     pools = [
         Pool(kinds & LIVE_KINDS, Priority.LIVE, size=8),
-        Pool(kinds - LIVE_KINDS - {JobKind.VERIFY}, Priority.BACKGROUND, size=2),
-        Pool(kinds & {JobKind.VERIFY}, Priority.BACKGROUND, size=1),
+        Pool(kinds - LIVE_KINDS - RUN_KINDS, Priority.BACKGROUND, size=2),
+        Pool(kinds & RUN_KINDS, Priority.BACKGROUND, size=1),
     ]
     return [pool for pool in pools if pool.kinds]
 
 
 class Worker:
-    def __init__(self, database: Database, handlers: Mapping[str, Handler], lease_seconds: float) -> None:
+    def __init__(
+        self,
+        database: Database,
+        handlers: Mapping[str, Handler],
+        lease_seconds: float,
+        verifier: Verifier | None = None,
+    ) -> None:
+        self._verifier = verifier
         self._database = database
         self._handlers = handlers
         self._lease = timedelta(seconds=lease_seconds)
@@ -107,7 +116,8 @@ class Worker:
             self.wake()
         for pool, running in self._running.items():
             while len(running) < pool.size:
-                job = await self._database.write_rows(jobs.claim, pool.kinds, pool.priority, self._lease)
+                builds = self._verifier.keys if self._verifier else ()
+                job = await self._database.write_rows(jobs.claim, pool.kinds, pool.priority, self._lease, builds)
                 if job is None:
                     break
                 task = asyncio.create_task(self._attempt(job))

@@ -41,23 +41,23 @@ class SandboxError(UserError):
 
 
 class Sandbox:
-    def run(self, job: Process, stop: threading.Event | None = None) -> ProcessResult:
+    def run(self, process: Process, stop: threading.Event | None = None) -> ProcessResult:
         with ExitStack() as stack:
             copies: list[str] = []
             descriptors = []
-            for mode, files in (("0644", job.files), ("0755", job.scripts)):
+            for mode, files in (("0644", process.files), ("0755", process.scripts)):
                 for name, text in files.items():
                     descriptor = stack.enter_context(spool(text.encode(errors="replace"))).fileno()
                     descriptors.append(descriptor)
                     copies += ["--perms", mode, "--file", str(descriptor), f"{WORKING_FOLDER}/{name}"]
             command = [
                 *_without_root(),
-                *(_locate("bwrap"), *ISOLATION, *_variables(job), *_file_system(job), *copies),
+                *(_locate("bwrap"), *ISOLATION, *_variables(process), *_file_system(process), *copies),
                 *("--remount-ro", "/", "--chdir", WORKING_FOLDER),
-                *(_locate("prlimit"), *_resource_limits(job.limits), "--", *job.arguments),
+                *(_locate("prlimit"), *_resource_limits(process.limits), "--", *process.arguments),
             ]
             # Empty even for bubblewrap itself, whose environment shows inside as /proc/1/environ.
-            return supervise(command, job, stop, environment={}, folder="/", descriptors=descriptors)
+            return supervise(command, process, stop, environment={}, folder="/", descriptors=descriptors)
 
     def self_test(self) -> None:
         """Raise a SandboxError, with the cause and its cure, unless the sandbox starts and isolates."""
@@ -73,10 +73,10 @@ class Sandbox:
 
     def check_mounts(self, mounts: Sequence[Path]) -> None:
         """Raise a SandboxError unless the sandbox can show these."""
-        execution = self.run(Process(["true"], mounts=mounts))
-        if execution.code != 0:
+        result = self.run(Process(["true"], mounts=mounts))
+        if result.code != 0:
             raise SandboxError(
-                f"The sandbox cannot see a toolchain ({execution.stderr.strip()}). "
+                f"The sandbox cannot see a toolchain ({result.stderr.strip()}). "
                 "Let every user read it and enter the folders above it."
             )
 
@@ -94,13 +94,13 @@ def _without_root() -> list[str]:
     return [_locate("setpriv"), f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
 
 
-def _variables(job: Process) -> Iterator[str]:
+def _variables(process: Process) -> Iterator[str]:
     # Each of malloc's arenas reserves address space, and a large machine would get hundreds.
-    for name, value in {"PATH": SEARCH_PATH, "MALLOC_ARENA_MAX": "8", **job.environment}.items():
+    for name, value in {"PATH": SEARCH_PATH, "MALLOC_ARENA_MAX": "8", **process.environment}.items():
         yield from ("--setenv", name, value)
 
 
-def _file_system(job: Process) -> Iterator[str]:
+def _file_system(process: Process) -> Iterator[str]:
     for path in map(Path, SYSTEM_PATHS):
         if path.is_symlink():
             yield from ("--symlink", str(path.readlink()), str(path))
@@ -108,8 +108,8 @@ def _file_system(job: Process) -> Iterator[str]:
             yield from ("--ro-bind-try", str(path), str(path))
     yield from ("--proc", "/proc", "--dev", "/dev")
     yield from ("--size", str(MIB), "--tmpfs", "/dev/shm", "--remount-ro", "/dev")  # For C-Vise's semaphores.
-    yield from ("--size", str(job.limits.disk), "--tmpfs", WORKING_FOLDER)
-    for path in job.mounts:
+    yield from ("--size", str(process.limits.disk), "--tmpfs", WORKING_FOLDER)
+    for path in process.mounts:
         yield from ("--ro-bind", str(path), str(path))
 
 

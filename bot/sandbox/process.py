@@ -1,6 +1,7 @@
 """One supervised process: what it is given, its limits, and what it left."""
 
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -12,16 +13,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Protocol
 
+from bot.core.runs.results import SIGNAL_BASE
+
 MIB = 1024 * 1024
-SIGNAL_BASE = 128  # As in a shell, death by signal N is the exit code 128 + N.
 STOP_POLL_SECONDS = 0.05
 SEARCH_PATH = "/usr/bin:/bin"
+LIMIT_SIGNALS = (signal.SIGKILL, signal.SIGXCPU, signal.SIGXFSZ)
+# What a program prints when it is refused memory, a thread, a file or room, or when its child is killed for a limit.
+LIMIT_SIGNS = re.compile(
+    r"out of memory|[Aa]llocation failed|bad_alloc|[Cc]annot allocate|failed to (?:map segment|allocate)"
+    r"|Resource temporarily unavailable|pthread_create failed|Too many open files|No space left on device"
+    r"|File too large|(?:File size|CPU time) limit exceeded|execute command: Killed"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class ResourceLimits:
     seconds: float = 10.0
-    memory: int = 4096 * MIB  # Address space, for each process.
+    memory: int = 4096 * MIB  # Address space, for each child.
     processes: int = 64  # Threads count too.
     output: int = 16 * MIB  # For each stream and each file.
     disk: int = 128 * MIB
@@ -49,10 +58,27 @@ class ProcessResult:
     stdout: bytes
     stderr: str
     cut_short: bool  # By the time limit, the output limit or a request to stop.
+    seconds: float = 0.0
+
+    @property
+    def succeeded(self) -> bool:
+        return self.code == 0 and not self.cut_short
+
+    @property
+    def hit_limit(self) -> bool:
+        """Then how it ended says nothing about the compiler."""
+        is_refused = self.code != 0 and LIMIT_SIGNS.search(self.stderr) is not None
+        return self.cut_short or is_refused or self.code - SIGNAL_BASE in LIMIT_SIGNALS
+
+    @property
+    def output(self) -> str:
+        """As a terminal would show it, with the shell's word for a signal."""
+        number = self.code - SIGNAL_BASE
+        return self.stderr + (f"{signal.strsignal(number)}\n" if 0 < number < signal.SIGRTMIN else "")
 
 
 class Runner(Protocol):
-    def run(self, job: Process, stop: threading.Event | None = None) -> ProcessResult: ...
+    def run(self, process: Process, stop: threading.Event | None = None) -> ProcessResult: ...
 
 
 def spool(content: bytes = b"") -> IO[bytes]:
@@ -65,7 +91,7 @@ def spool(content: bytes = b"") -> IO[bytes]:
 
 def supervise(
     command: Sequence[str],
-    job: Process,
+    process: Process,
     stop: threading.Event | None,
     *,
     environment: Mapping[str, str],
@@ -74,8 +100,8 @@ def supervise(
 ) -> ProcessResult:
     """Run `command` until it ends, its time is up or `stop` is set."""
     # Files, not pipes: the kernel's limit on file size then bounds the output.
-    with spool(job.stdin) as stdin, spool() as stdout, spool() as stderr:
-        process = subprocess.Popen(
+    with spool(process.stdin) as stdin, spool() as stdout, spool() as stderr:
+        child = subprocess.Popen(
             command,
             stdin=stdin,
             stdout=stdout,
@@ -85,29 +111,30 @@ def supervise(
             pass_fds=descriptors,
             start_new_session=True,
         )
-        killed = _wait(process, time.monotonic() + job.limits.seconds, stop or threading.Event())
-        output, errors = (os.pread(file.fileno(), _size(file, job.limits), 0) for file in (stdout, stderr))
-    code = process.returncode if process.returncode >= 0 else SIGNAL_BASE - process.returncode
-    overflowed = max(len(output), len(errors)) >= job.limits.output
-    return ProcessResult(code, output, errors.decode(errors="replace"), cut_short=killed or overflowed)
+        start = time.monotonic()
+        killed = _wait(child, start + process.limits.seconds, stop or threading.Event())
+        output, errors = (os.pread(file.fileno(), _size(file, process.limits), 0) for file in (stdout, stderr))
+    code = child.returncode if child.returncode >= 0 else SIGNAL_BASE - child.returncode
+    overflowed = max(len(output), len(errors)) >= process.limits.output
+    return ProcessResult(code, output, errors.decode(errors="replace"), killed or overflowed, time.monotonic() - start)
 
 
 def _size(file: IO[bytes], limits: ResourceLimits) -> int:
     return min(os.fstat(file.fileno()).st_size, limits.output)
 
 
-def _wait(process: subprocess.Popen[bytes], deadline: float, stop: threading.Event) -> bool:
+def _wait(child: subprocess.Popen[bytes], deadline: float, stop: threading.Event) -> bool:
     """Return whether the process had to be killed."""
     # `Popen.wait(timeout)` sleeps between polls, which would add a third to a compiler's short run.
-    waiter = threading.Thread(target=process.wait)
+    waiter = threading.Thread(target=child.wait)
     waiter.start()
     try:
         while waiter.is_alive() and not stop.is_set() and time.monotonic() < deadline:
             waiter.join(STOP_POLL_SECONDS)
     finally:
-        killed = process.returncode is None
+        killed = child.returncode is None
         if killed:
             with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+                os.killpg(child.pid, signal.SIGKILL)
         waiter.join()
     return killed

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.core.errors import UserError
-from bot.core.reduce.tools import known_tools
+from bot.core.invocation.tools import RUNNABLE
 
 SYSTEM_LIBRARIES = Path("/usr/lib")
 HELPERS = ("llvm-reduce", "llvm-symbolizer")
@@ -24,7 +24,7 @@ class Toolchain:
 def find_toolchains(extra: Sequence[Path] = ()) -> tuple[Toolchain, ...]:
     """The operator's own builds, then Debian's releases. Runs nothing."""
     packaged = (
-        Toolchain(folder, _programs(folder, known_tools()), _programs(folder, HELPERS))
+        Toolchain(folder, _programs(folder, RUNNABLE), _programs(folder, HELPERS))
         for folder in sorted(SYSTEM_LIBRARIES.glob("llvm-*/bin"))
     )
     return (*map(_own_build, extra), *(toolchain for toolchain in packaged if toolchain.tools))
@@ -34,9 +34,9 @@ def _own_build(given: Path) -> Toolchain:
     folder = (given / "bin" if (given / "bin").is_dir() else given).resolve()
     if not folder.is_dir():
         raise UserError(f"The toolchain {given} is not a folder.")
-    tools, helpers = _programs(folder, known_tools()), _programs(folder, HELPERS)
+    tools, helpers = _programs(folder, RUNNABLE), _programs(folder, HELPERS)
     if not tools:
-        raise UserError(f"The toolchain {given} holds none of the known tools: {', '.join(known_tools())}.")
+        raise UserError(f"The toolchain {given} holds none of the known tools: {', '.join(RUNNABLE)}.")
     # File by file, since a build folder may lie beside keys and databases.
     mounts = [*(folder / name for name in sorted(tools | helpers)), *folder.glob("*.so"), *folder.glob("*.so.*")]
     if folder.name == "bin":

@@ -10,16 +10,16 @@ CANNOT_EXECUTE = 126
 
 
 class Unconfined:
-    """Gives a job a folder of its own, an empty environment and its time limit, but no other protection."""
+    """Gives a process a folder of its own, an empty environment and its time limit, but no other protection."""
 
-    def run(self, job: Process, stop: threading.Event | None = None) -> ProcessResult:
+    def run(self, process: Process, stop: threading.Event | None = None) -> ProcessResult:
         with tempfile.TemporaryDirectory(prefix="crash-triage-") as folder:
-            for name, text in {**job.files, **job.scripts}.items():
+            for name, text in {**process.files, **process.scripts}.items():
                 Path(folder, name).write_bytes(text.encode(errors="replace"))
-            for name in job.scripts:
+            for name in process.scripts:
                 Path(folder, name).chmod(0o755)
-            environment = {"PATH": SEARCH_PATH, "TMPDIR": folder, **job.environment}
+            environment = {"PATH": SEARCH_PATH, "TMPDIR": folder, **process.environment}
             try:
-                return supervise(job.arguments, job, stop, environment=environment, folder=folder)
+                return supervise(process.arguments, process, stop, environment=environment, folder=folder)
             except OSError as error:
                 return ProcessResult(CANNOT_EXECUTE, b"", str(error), cut_short=False)

@@ -1,64 +1,147 @@
-"""Running reproducers as background jobs. They need the database and a sandbox, but never GitHub."""
+"""Queueing and doing the jobs that run reproducers. They need the database and a sandbox, but never GitHub."""
 
 import asyncio
-import threading
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from bot.core.failures.failure import Failure
+from bot.core.invocation.case import obstacle
 from bot.core.pipeline import Reading, read
-from bot.execution import Verifier
+from bot.core.reproducer import Reproducer
+from bot.core.runs import Build, Run
+from bot.core.runs.agenda import agenda
+from bot.execution import Session, Verifier
 from bot.services import tasks
-from bot.services.classify.reading import subject_of
+from bot.services.classify.reading import digest
 from bot.services.context import Context
+from bot.services.tasks import JobKind
 from bot.services.triage.decisions import RefusedError
-from bot.store import actions, contents, counters, issues, jobs
+from bot.store import actions, contents, issues, jobs, runs
 from bot.store.actions import ActionKind
-from bot.store.contents import Verification
-from bot.store.counters import Counter
-from bot.store.database import now
+from bot.store.database import Database
 from bot.store.issues import Issue
+from bot.store.jobs import JobState, Task
 from bot.store.repositories import Repository
 
 DAY = timedelta(days=1)
 RUNS_A_DAY = {"issue": 4, "person": 20, "repository": 300}
-VERIFIER_ABSENCE = timedelta(hours=1)  # With no verifier seen for this long, no run is queued.
+AGAIN = " again"  # Ends the log entry of a `/triage reduce`.
+
+RunJob = Callable[[Session, Failure, Sequence[Reproducer], Sequence[Run]], list[Run]]
 
 
-def note_verifier(connection: Connection) -> None:
-    counters.assign(connection, Counter.VERIFIER_SEEN, int(now().timestamp()))
+async def announce_builds(database: Database, verifier: Verifier) -> None:
+    await database.write(runs.announce, await asyncio.to_thread(verifier.builds))
 
 
-def offer_run(connection: Connection, repository: Repository, issue: Issue, reading: Reading) -> None:
-    """Queue a run unasked, if this reproducer has had none and may have one."""
-    if _obstacle(connection, repository, reading):
+def offer_runs(connection: Connection, repository: Repository, issue: Issue, reading: Reading) -> None:
+    """Queue whatever the issue still lacks. Idempotent: only new reproducers count against the day's budget."""
+    request, last = _requests(connection, issue)
+    known = runs.of_issue(connection, issue.id, request)
+    due = _due(repository, issue, reading, known, runs.live_builds(connection))
+    states = jobs.states(connection, [task.key for task in due]) if due else {}
+    if last.startswith(_name(reading)) and (known or states):
+        due = [task for task in due if states.get(task.key) is not JobState.FAILED]
+    elif not due or _over_budget(connection, issue, issue.author):
         return
-    stored = contents.get(connection, issue.id)
-    if stored and stored.verification is None and not _over_budget(connection, issue, issue.author):
-        _queue(connection, repository, issue, issue.author, reading)
+    else:
+        actions.add(connection, issue, ActionKind.VERIFYING, _name(reading), actor=issue.author)
+    jobs.add(connection, *due)
 
 
-def request_run(connection: Connection, repository: Repository, issue: Issue, person: str) -> None:
+def request_runs(connection: Connection, repository: Repository, issue: Issue, person: str) -> None:
+    """Run everything again. The earlier runs stand meanwhile, and afterwards."""
     stored = contents.get(connection, issue.id)
-    reading = read(stored.thread, repository.rules) if stored else None
-    if reason := _obstacle(connection, repository, reading) or _over_budget(connection, issue, person):
+    reading, builds = stored.reading if stored else None, runs.live_builds(connection)
+    due = _due(repository, issue, reading, (), builds) if reading else []
+    if not (reading and due):
+        raise RefusedError(f"Not run: {_obstacle(repository, reading, builds)}.")
+    if reason := _over_budget(connection, issue, person):
         raise RefusedError(f"Not run: {reason}.")
-    if stored and reading and stored.verification and stored.verification.unrunnable:
-        raise RefusedError("Not run: the server has no toolchain for this command, or does not allow its options.")
-    if reading:
-        _queue(connection, repository, issue, person, reading)
+    actions.add(connection, issue, ActionKind.VERIFYING, _name(reading) + AGAIN, actor=person)
+    jobs.add(connection, *due)
 
 
-def _obstacle(connection: Connection, repository: Repository, reading: Reading | None) -> str | None:
+async def run_job(context: Context, job: RunJob, repository: Repository, number: int) -> None:
+    """Confirm or minimise, append the runs, and have the issue triaged."""
+    database = context.database
+    issue = await database.read(issues.find, repository.id, number)
+    stored = await database.read(contents.get, issue.id) if issue and not issue.off else None
+    if issue is None or stored is None or not repository.settings.verification.enabled:
+        return
+    reading = stored.reading or await asyncio.to_thread(read, stored.thread, repository.rules)
+    if not (reading.reported_failure and reading.candidates):
+        return
+    request, _ = await database.read(_requests, issue)
+    known = await database.read(runs.of_issue, issue.id, request)
+    # Closing kills the compilers of a job that is cancelled.
+    with closing(Session(repository.settings.verification.seconds)) as session:
+        made = await asyncio.to_thread(job, session, reading.reported_failure, reading.candidates, known)
+
+    def append(connection: Connection) -> None:
+        current = contents.get(connection, issue.id)
+        if current is None:
+            return
+        offered = {candidate.digest for candidate in (current.reading.candidates if current.reading else ())}
+        # An edit meanwhile matters only if it took away the text that was run.
+        kept = [run for run in made if run.candidate in offered or current.thread.extends(stored.thread)]
+        for run in kept:
+            runs.add(connection, issue.id, run, request)
+        if kept:
+            jobs.add(connection, tasks.triage(repository, number))
+        if current.reading and (latest := issues.get(connection, issue.id)).is_active:
+            offer_runs(connection, repository, latest, current.reading)
+
+    await database.write(append)
+
+
+def _due(
+    repository: Repository, issue: Issue, reading: Reading, known: Sequence[Run], builds: Sequence[Build]
+) -> list[Task]:
+    """A job goes to a worker that has one of the builds, and that worker uses all those that it has."""
+    if not (reading.reported_failure and reading.candidates and builds and repository.settings.verification.enabled):
+        return []
+    lacking = agenda(reading.reported_failure, reading.candidates, known, builds)
+    needs = {
+        JobKind.CONFIRM: next((first for _, (first, *_) in lacking.to_confirm), None),
+        JobKind.MINIMISE: lacking.to_minimise and lacking.to_minimise.run.build,
+    }
+    return [
+        replace(tasks.background(kind, repository, number=issue.number), build=build.key)
+        for kind, build in needs.items()
+        if build
+    ]
+
+
+def _requests(connection: Connection, issue: Issue) -> tuple[int, str]:
+    """The id of the last `/triage reduce`, or 0; and the name of the reproducers that were last queued."""
+    queued = [action for action in actions.of_issue(connection, issue.id) if action.kind == ActionKind.VERIFYING]
+    asked = (action.id for action in queued if action.detail.endswith(AGAIN))
+    return max(asked, default=0), queued[-1].detail if queued else ""
+
+
+def _name(reading: Reading) -> str:
+    return digest(*(candidate.digest for candidate in reading.candidates))[:7]
+
+
+def _obstacle(repository: Repository, reading: Reading | None, builds: Sequence[Build]) -> str:
     if reading is None or reading.failure is None:
         return "the thread shows no failure to reproduce"
-    if reading.reproducer is None or not reading.reproducer.files or reading.reproducer.missing_files:
+    if reading.reproducer is None or not reading.reproducer.files:
         return "the thread needs both a command and its input"
     if not repository.settings.verification.enabled:
         return "this repository's settings switch verification off"
-    if now().timestamp() - counters.get(connection, Counter.VERIFIER_SEEN) > VERIFIER_ABSENCE.total_seconds():
+    if not builds:
         return "the server has no working sandbox and toolchain"
-    return None
+    return (
+        "this command may not be run"
+        if obstacle(reading.reproducer)
+        else "the server has no toolchain for this command"
+    )
 
 
 def _over_budget(connection: Connection, issue: Issue, person: str | None) -> str | None:
@@ -68,41 +151,7 @@ def _over_budget(connection: Connection, issue: Issue, person: str | None) -> st
         "repository": {},
     }
     for scope, equal in scopes.items():
-        runs = actions.count(connection, [ActionKind.VERIFYING], DAY, repository_id=issue.repository_id, **equal)
-        if runs >= RUNS_A_DAY[scope]:
+        queued = actions.count(connection, [ActionKind.VERIFYING], DAY, repository_id=issue.repository_id, **equal)
+        if queued >= RUNS_A_DAY[scope]:
             return f"this {scope} has had its {RUNS_A_DAY[scope]} runs for today"
     return None
-
-
-def _queue(connection: Connection, repository: Repository, issue: Issue, person: str | None, reading: Reading) -> None:
-    contents.set_verification(connection, issue.id, Verification(subject=subject_of(reading)))
-    actions.add(connection, issue, ActionKind.VERIFYING, actor=person)
-    jobs.add(connection, tasks.background(tasks.JobKind.VERIFY, repository, number=issue.number))
-
-
-async def verify_issue(context: Context, verifier: Verifier, repository: Repository, number: int) -> None:
-    issue = await context.database.read(issues.find, repository.id, number)
-    stored = await context.database.read(contents.get, issue.id) if issue and not issue.off else None
-    if issue is None or stored is None:
-        return
-    reading = await asyncio.to_thread(read, stored.thread, repository.rules)
-    if reading.failure is None or reading.reproducer is None:
-        return
-    stop = threading.Event()
-    try:
-        budget = repository.settings.verification.seconds
-        result = await asyncio.to_thread(verifier.verify, reading.failure, reading.reproducer, budget=budget, stop=stop)
-    finally:
-        stop.set()  # A cancelled job must not leave its thread running compilers.
-    outcome = Verification(
-        subject=subject_of(reading), reproducer=result if result.run else None, unrunnable=not result.run
-    )
-
-    def store(connection: Connection) -> None:
-        current = contents.get(connection, issue.id)
-        if current and current.verification and current.verification.subject == outcome.subject:
-            contents.set_verification(connection, issue.id, outcome)
-            if result.run:
-                jobs.add(connection, tasks.triage(repository, number))
-
-    await context.database.write(store)

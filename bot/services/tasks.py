@@ -23,7 +23,8 @@ class JobKind(StrEnum):
     RECLASSIFY = "survey"
     REREAD = "reread"
     ERASE = "erase"
-    VERIFY = "verify"
+    CONFIRM = "confirm"
+    MINIMISE = "minimise"
 
 
 class Subject(BaseModel):

@@ -9,12 +9,15 @@ from sqlalchemy import Connection, select, update
 
 from bot.core.duplicates import Entry, Fingerprint
 from bot.core.labels import LabelEvidence
-from bot.core.pipeline import READING_VERSION, Reading, Verdict
-from bot.core.reproducer import Reproducer
+from bot.core.pipeline import READING_VERSION, Reading
+from bot.core.runs import Run
 from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Match
+from bot.store import runs
 from bot.store.database import put
 from bot.store.schema import issue_contents, issues
+
+ANY_GIST = "any"  # Left by a migration that changed how the digest is taken. The labels then stand.
 
 
 class Classification(BaseModel):
@@ -23,25 +26,12 @@ class Classification(BaseModel):
     matches: tuple[Match, ...]
 
 
-class Verification(BaseModel):
-    subject: str  # A digest of the failure and reproducer to run.
-    reproducer: Reproducer | None = None  # With its run; None while it is queued, or if it cannot be run.
-    unrunnable: bool = False
-
-
 @dataclass(frozen=True, slots=True)
 class Contents:
     thread: Thread
     reading: Reading | None  # None until it is read again under this release's rules.
-    judgement: Classification | None
-    verification: Verification | None
-
-    @property
-    def verdict(self) -> Verdict | None:
-        if self.reading is None:
-            return None
-        judgement = self.judgement or Classification(gist="", labels=(), matches=())
-        return Verdict(self.reading, judgement.labels, judgement.matches)
+    classification: Classification | None
+    runs: Sequence[Run]
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,41 +57,39 @@ def get(connection: Connection, issue_id: int) -> Contents | None:
     row = connection.execute(select(issue_contents).where(issue_contents.c.issue_id == issue_id)).first()
     if row is None:
         return None
+    made = runs.of_issue(connection, issue_id)
     try:
-        reading = _READING.validate_json(row.reading)
+        reading = _READING.validate_json(row.reading).with_runs(made)
     except ValidationError:
         reading = None  # An older release's. The thread is the record; a reading is only derived from it.
     return Contents(
         thread=_THREAD.validate_json(row.thread),
         reading=reading,
-        judgement=Classification.model_validate_json(row.judgement) if row.judgement else None,
-        verification=Verification.model_validate_json(row.verification) if row.verification else None,
+        classification=Classification.model_validate_json(row.judgement) if row.judgement else None,
+        runs=made,
     )
 
 
-def save(connection: Connection, read: Sequence[tuple[int, Thread, Reading, Verification | None]]) -> None:
+def save(connection: Connection, read: Sequence[tuple[int, Thread, Reading]]) -> None:
+    have_runs = runs.issues_with_runs(connection, [issue_id for issue_id, _, _ in read])
+    for issue_id, thread, reading in read:
+        # A run holds the text that it was given, which must not outlive an edit that removed it.
+        if issue_id in have_runs and (before := get(connection, issue_id)) and not thread.extends(before.thread):
+            runs.keep_only(connection, issue_id, [candidate.digest for candidate in reading.candidates])
     rows = [
         {
             "issue_id": issue_id,
             "thread": _THREAD.dump_json(thread).decode(),
-            "reading": _READING.dump_json(reading, exclude_defaults=True).decode(),
-            "verification": verification and verification.model_dump_json(),
+            "reading": _READING.dump_json(reading, exclude={"assessed"}, exclude_defaults=True).decode(),
         }
-        for issue_id, thread, reading, verification in read
+        for issue_id, thread, reading in read
     ]
     put(connection, issue_contents, rows)
 
 
-def set_judgement(connection: Connection, issue_id: int, judgement: Classification) -> None:
-    _set(connection, issue_id, judgement=judgement.model_dump_json())
-
-
-def set_verification(connection: Connection, issue_id: int, verification: Verification) -> None:
-    _set(connection, issue_id, verification=verification.model_dump_json())
-
-
-def _set(connection: Connection, issue_id: int, **values: Any) -> None:
-    connection.execute(update(issue_contents).where(issue_contents.c.issue_id == issue_id).values(values))
+def set_classification(connection: Connection, issue_id: int, classification: Classification) -> None:
+    this = issue_contents.c.issue_id == issue_id
+    connection.execute(update(issue_contents).where(this).values(judgement=classification.model_dump_json()))
 
 
 def changes_after(connection: Connection, revision: int, limit: int) -> Changes:

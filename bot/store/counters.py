@@ -12,7 +12,6 @@ from bot.store.schema import counters
 class Counter(StrEnum):
     REVISION = "revision"  # Orders changes to issues for the search cache, as sequences would not by commit.
     IDENTITY = "identity"  # Random, so that a search cache is never paired with another database.
-    VERIFIER_SEEN = "verifier_seen"  # Epoch seconds.
     DELIVERIES_CHECKED = "deliveries_checked"  # Epoch seconds.
 
 

@@ -11,7 +11,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, bindparam, case, delete, exists, func, select, update
 
 from bot.store.database import now, upsert
-from bot.store.schema import inbox, jobs
+from bot.store.runs import BUILD_ABSENCE
+from bot.store.schema import builds, inbox, jobs
 
 MAX_STRIKES = 5
 KEEP_DELIVERIES = timedelta(days=8)  # Longer than GitHub can redeliver.
@@ -38,6 +39,7 @@ class Task:
     repository: str = ""
     payload: str = "{}"
     priority: Priority = Priority.LIVE
+    build: str | None = None  # The key of a build that its worker must have.
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +92,7 @@ def add(connection: Connection, *tasks: Task) -> None:
     is_running = jobs.c.state == JobState.RUNNING
     changes = {
         "asked_again": is_running,
+        "build": statement.excluded.build,
         "state": case((is_running, jobs.c.state), else_=JobState.WAITING),
         "run_at": case((is_running, jobs.c.run_at), else_=statement.excluded.run_at),
         "strikes": case((jobs.c.state == JobState.FAILED, 0), else_=jobs.c.strikes),
@@ -116,6 +119,7 @@ def _rows(
             "repository": task.repository,
             "payload": task.payload,
             "priority": task.priority,
+            "build": task.build,
             "turn": next(turns[task.repository, task.priority]),
             **common,
         }
@@ -123,12 +127,22 @@ def _rows(
     ]
 
 
-def claim(connection: Connection, kinds: Collection[str], priority: Priority, lease: timedelta) -> Job | None:
+def claim(
+    connection: Connection,
+    kinds: Collection[str],
+    priority: Priority,
+    lease: timedelta,
+    own_builds: Collection[str] = (),
+) -> Job | None:
+    """A job whose build has gone is anybody's: it then finds what is left to do."""
     moment = now()
+    is_elsewhere = exists().where(
+        builds.c.key == jobs.c.build, builds.c.key.not_in(own_builds), builds.c.seen_at > moment - BUILD_ABSENCE
+    )
     running = jobs.alias()
     candidate = connection.execute(
         select(jobs.c.id, jobs.c.lane)
-        .where(*_IN_QUEUE, _IS_DUE)
+        .where(*_IN_QUEUE, _IS_DUE, ~is_elsewhere)
         .where(jobs.c.kind.in_(kinds), ~exists().where(running.c.lane == jobs.c.lane, _is_running(running)))
         .order_by(jobs.c.turn, jobs.c.id)
         .limit(1)
@@ -214,8 +228,9 @@ def prune(connection: Connection) -> None:
         connection.execute(delete(jobs).where(jobs.c.state == state, jobs.c.run_at < now() - keep))
 
 
-def is_known(connection: Connection, key: str) -> bool:
-    return connection.scalar(select(jobs.c.id).where(jobs.c.key == key)) is not None
+def states(connection: Connection, keys: Collection[str]) -> dict[str, JobState]:
+    found = connection.execute(select(jobs.c.key, jobs.c.state).where(jobs.c.key.in_(keys)))
+    return {key: JobState(state) for key, state in found}
 
 
 def failures(connection: Connection, repository: str, limit: int = 50) -> list[FailedJob]:

@@ -11,6 +11,7 @@ from sqlalchemy import (
     DateTime,
     Dialect,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -191,8 +192,48 @@ issue_contents = Table(
     _belongs_to("issues", "issue_id", primary_key=True),
     Column("reading", Text, nullable=False),
     Column("judgement", Text),
-    Column("verification", Text),
     Column("thread", Text, nullable=False),
+)
+
+builds = Table(
+    "builds",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("project", Text, nullable=False),
+    Column("version", Text, nullable=False),
+    _flag("has_assertions"),
+    Column("tools", JSON, nullable=False),
+    Column("folder", Text),
+    Column("seen_at", Instant),
+)
+
+# These two go when the issue's text does.
+reproducers = Table(
+    "reproducers",
+    metadata,
+    Column("issue_id", RowId, ForeignKey("issue_contents.issue_id", ondelete="CASCADE"), primary_key=True),
+    Column("digest", Text, primary_key=True),
+    Column("content", Text, nullable=False),
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("issue_id", RowId, nullable=False),
+    Column("reproducer", Text, nullable=False),
+    Column("candidate", Text, nullable=False),
+    Column("build", Text, ForeignKey("builds.key"), nullable=False),
+    _count("request"),
+    Column("at", Instant),
+    _count("exit_code"),
+    Column("output", Words, nullable=False),
+    Column("doubt", Text),
+    Column("savings", JSON(none_as_null=True)),
+    ForeignKeyConstraint(
+        ["issue_id", "reproducer"], ["reproducers.issue_id", "reproducers.digest"], ondelete="CASCADE"
+    ),
+    Index("runs_by_issue", "issue_id", "reproducer"),
 )
 
 issue_labels = Table(
@@ -292,6 +333,7 @@ jobs = Table(
     Column("created_at", Instant, nullable=False),
     Column("run_at", Instant, nullable=False),
     Column("lease", Text),
+    Column("build", Text),  # Only a worker that has this build takes the job.
     Column("error", Words),
     Index("jobs_one_running_in_a_lane", "lane", unique=True, **_where("state = 'running'")),
     Index("jobs_by_time", "state", "run_at"),

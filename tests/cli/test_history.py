@@ -45,7 +45,7 @@ def test_a_bad_line_is_named_and_the_good_ones_are_kept_and_judged(run, stored, 
     assert "line 2" in result.stderr
     repository, found = stored()
     assert repository.private
-    assert found[3].judgement.matches[0].number == 1
+    assert found[3].classification.matches[0].number == 1
 
 
 def test_importing_again_replaces(run, stored, tmp_path):

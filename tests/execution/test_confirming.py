@@ -1,14 +1,21 @@
-import threading
+"""What runs on the real compilers prove, and what they do not."""
+
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from bot.core.failures import read_output
-from bot.core.reproducer import Invocation, Outcome, Reproducer, Status
-from bot.execution import Verifier
-from bot.execution.validity import source_errors
-from bot.sandbox import Unconfined, find_toolchains
-from tests.support.crashes import FOREIGN_INTRINSIC, WIDE_INTEGER, ZERO_UNROLL, toolchain_19, working_sandbox
+from bot.core.invocation import Invocation
+from bot.core.reproducer import Reproducer
+from bot.core.runs import Doubt
+from bot.core.runs.reproduction import Status
+from bot.core.runs.results import Outcome
+from bot.execution import Session, Verifier, session
+from bot.execution.drivers import DRIVERS
+from bot.sandbox import ResourceLimits, Unconfined, find_toolchains
+from bot.sandbox.process import MIB
+from tests.support.crashes import FOREIGN_INTRINSIC, WIDE_INTEGER, ZERO_UNROLL, prove, toolchain_19, working_sandbox
 
 ASSERTION = read_output(
     "mlir-opt: LoopUtils.cpp:1022: LogicalResult mlir::affine::loopUnrollByFactor(AffineForOp, uint64_t): "
@@ -16,92 +23,182 @@ ASSERTION = read_output(
 )[0]
 
 
-def confirm(verifier, failure, reproducer, **settings):
-    """Stops as soon as minimising begins."""
-    stop = threading.Event()
-
-    def watch(progress):
-        if progress.step.startswith("Minimising"):
-            stop.set()
-
-    return verifier.verify(failure, reproducer, progress=watch, stop=stop, **settings)
+[SEGFAULT] = read_output("Segmentation fault (core dumped)\n")
+[NAMELESS_ASSERTION] = read_output('Assertion `shape.size() == rank && "ranks differ"\' failed.\n')
 
 
-def test_a_release_build_confirms_an_assertion_by_crashing(verifier):
-    run = confirm(verifier, ASSERTION, ZERO_UNROLL.reproducer()).run
-    assert (run.status, run.versions, run.has_assertions) == (Status.CONFIRMED, {"19": Outcome.FAILS}, False)
-    assert run.version.startswith("19.")
-    assert read_output(run.output)[0].frames[0].function == "mlir::affine::loopUnrollByFactor"
-    assert "/usr/lib/llvm-19" not in run.output
+def outcomes(reproduction):
+    return [(build.release, outcome) for build, outcome in reproduction.outcomes.items()]
+
+
+def one_file(tool, name, text, *flags):
+    return Reproducer((Invocation(tool, (*flags, name)),), {name: text})
+
+
+def test_a_release_build_confirms_an_assertion_by_crashing_in_its_function(verifier):
+    result = prove(verifier, ASSERTION, ZERO_UNROLL.reproducer())
+    assert (result.status, outcomes(result)) == (Status.CONFIRMED, [(19, Outcome.FAILS)])
+    assert (result.run.build.folder, result.run.build.has_assertions) == (str(toolchain_19().folder), False)
+    assert read_output(result.run.output)[0].frames[0].function == "mlir::affine::loopUnrollByFactor"
+    assert "/usr/lib/llvm-19" not in result.run.output
+
+
+def test_a_crash_that_nothing_ties_to_the_report_is_not_confirmed_or_minimised(verifier):
+    reproducer = ZERO_UNROLL.reproducer("--cse", ZERO_UNROLL.flag)
+    result = prove(verifier, NAMELESS_ASSERTION, reproducer, minimise=True)
+    assert (result.status, outcomes(result)) == (Status.CRASHED, [(19, Outcome.UNKNOWN)])
+    assert result.reproducer == reproducer
+
+
+@pytest.mark.parametrize(
+    ("signal", "status"), [("Floating point exception", "confirmed"), ("Bus error", "not_reproduced")]
+)
+def test_a_report_of_only_a_signal_needs_that_signal(verifier, signal, status):
+    assert prove(verifier, read_output(f"{signal} (core dumped)")[0], ZERO_UNROLL.reproducer()).status == status
 
 
 @pytest.mark.parametrize(("failure", "outcome"), [(ZERO_UNROLL.failure, Outcome.PASSES), (ASSERTION, Outcome.UNKNOWN)])
 def test_a_pass_says_nothing_of_a_check_that_is_compiled_out(verifier, failure, outcome):
     reproducer = ZERO_UNROLL.reproducer("--cse")
-    result = verifier.verify(failure, reproducer)
-    assert (result.run.status, result.run.versions) == (Status.NOT_REPRODUCED, {"19": outcome})
-    assert replace(result, run=None) == reproducer
+    result = prove(verifier, failure, reproducer)
+    assert (result.status, outcomes(result), result.reproducer) == (Status.NOT_REPRODUCED, [(19, outcome)], reproducer)
 
 
 def test_another_failure_is_called_different(verifier):
-    run = verifier.verify(ZERO_UNROLL.failure, WIDE_INTEGER.reproducer()).run
-    assert (run.status, run.versions, run.unknown_because) == (Status.NOT_REPRODUCED, {"19": Outcome.UNKNOWN}, None)
-    assert "arith.addi" in run.different_failure
+    result = prove(verifier, ZERO_UNROLL.failure, WIDE_INTEGER.reproducer())
+    assert (result.status, outcomes(result), result.doubt) == (Status.NOT_REPRODUCED, [(19, Outcome.UNKNOWN)], None)
+    assert result.different_failure.op == "arith.addi"
+
+
+def test_a_crash_in_another_function_contradicts_an_assertion(verifier):
+    [reported] = read_output(
+        "mlir-opt: Tile.cpp:40: void splitBand(Band): Assertion `band.size() > 1' failed.\n"
+        " #3 0x000055aa00001c44 splitBand(Band) Tile.cpp:40:3\n"
+        " #4 0x000055aa00002e90 mlir::scf::tileLoops(Band) Tile.cpp:90:9\n"
+    )
+    result = prove(verifier, reported, ZERO_UNROLL.reproducer())
+    assert (result.status, result.different_failure.message) == (Status.NOT_REPRODUCED, "Floating point exception")
+
+
+def test_candidates_are_run_until_one_shows_the_failure(verifier):
+    candidates = [ZERO_UNROLL.reproducer(flag) for flag in ("--cse", ZERO_UNROLL.flag, "--inline")]
+    with closing(Session(300)) as running:
+        runs = verifier.confirm(running, ZERO_UNROLL.failure, candidates)
+        assert [run.reproducer for run in runs] == candidates[:2]
+        assert verifier.confirm(running, ZERO_UNROLL.failure, candidates, runs) == []
+    assert prove(verifier, ZERO_UNROLL.failure, *candidates).reproducer == candidates[1]
+
+
+NEWER_INTRINSIC = """\
+declare i32 @llvm.of.tomorrow.i32(i32) nounwind memory(none)
+define i32 @f(i32 %a) {
+  %r = call i32 @llvm.of.tomorrow.i32(i32 %a)
+  ret i32 %r
+}
+"""
+QUOTED_ASSERTION = f"int x = ; // {ASSERTION.file}:1022: void f(): Assertion `{ASSERTION.message}' failed.\n"
 
 
 @pytest.mark.parametrize(
-    ("reproducer", "cause"),
+    ("reproducer", "doubt"),
     [
-        (ZERO_UNROLL.reproducer(text="func.func @f( {"), "rejects the input"),
-        (ZERO_UNROLL.reproducer("--pass-pipeline=builtin.module(pass-of-tomorrow)"), "does not know"),
-        (ZERO_UNROLL.reproducer("--pass-of-tomorrow"), "part of the command"),
-        (ZERO_UNROLL.reproducer("--load-pass-plugin=libmine.so", "--cse"), "part of the command"),
-        (
-            Reproducer((Invocation("mlir-opt", ("a.mlir",)), Invocation("mlir-runner")), {"a.mlir": ""}),
-            "part of the command",
-        ),
+        (ZERO_UNROLL.reproducer(text="func.func @f( {"), Doubt.REJECTED),
+        (ZERO_UNROLL.reproducer("--pass-pipeline=builtin.module(pass-of-tomorrow)"), Doubt.UNKNOWN_OPTION),
+        (ZERO_UNROLL.reproducer("--pass-of-tomorrow"), Doubt.PARTIAL),
+        (ZERO_UNROLL.reproducer("--load-pass-plugin=libmine.so", "--cse"), Doubt.PARTIAL),
+        (Reproducer((Invocation("mlir-opt", ("a.mlir",)), Invocation("mlir-runner")), {"a.mlir": ""}), Doubt.PARTIAL),
+        (one_file("clang", "a.c", "#pragma clang __debug crash\n", "-c"), Doubt.ASKS_TO_CRASH),
+        (one_file("clang", "a.c", '_Pragma("clang __debug llvm_fatal_error")\n', "-c"), Doubt.ASKS_TO_CRASH),
+        (one_file("opt", "a.ll", "\n", "-passes=trigger-crash-module"), Doubt.ASKS_TO_CRASH),
+        (one_file("llc", "a.ll", "\n", "-mtriple=x86_64", "-mattr=+avx4096"), Doubt.IGNORED),
+        (one_file("llc", "a.ll", "\n", "-mtriple=aarch64", "-mcpu=tomorrow"), Doubt.IGNORED),
+        (one_file("llc", "a.ll", NEWER_INTRINSIC), Doubt.IGNORED),
+        (one_file("clang", "a.c", "[[clang::tomorrow]] int x;\n", "-c"), Doubt.IGNORED),
+        (one_file("clang", "a.c", QUOTED_ASSERTION, "-c"), Doubt.REJECTED),
+        (one_file("clang", "a.c", f"#error Assertion `{ASSERTION.message}' failed.\n", "-c"), Doubt.REJECTED),
     ],
 )
-def test_an_inconclusive_run_is_unknown(verifier, reproducer, cause):
-    run = verifier.verify(ZERO_UNROLL.failure, reproducer).run
-    assert (run.versions, run.different_failure) == ({"19": Outcome.UNKNOWN}, None)
-    assert cause in run.unknown_because
+@pytest.mark.parametrize("failure", [ASSERTION, SEGFAULT])
+def test_an_inconclusive_run_is_unknown(verifier, failure, reproducer, doubt):
+    result = prove(verifier, failure, reproducer)
+    assert (result.status, outcomes(result)) == (Status.NOT_REPRODUCED, [(19, Outcome.UNKNOWN)])
+    assert (result.doubt, result.different_failure) == (doubt.value, None)
+
+
+def test_a_known_intrinsic_is_not_taken_for_a_newer_one(verifier):
+    result = prove(verifier, SEGFAULT, one_file("llc", "a.ll", NEWER_INTRINSIC.replace("of.tomorrow", "ctpop")))
+    assert outcomes(result) == [(19, Outcome.PASSES)]
+
+
+def test_the_same_words_prove_nothing_where_a_feature_was_ignored(verifier):
+    reproducer = FOREIGN_INTRINSIC.reproducer("-mtriple=x86_64", "-mattr=+avx4096")
+    assert prove(verifier, FOREIGN_INTRINSIC.failure, reproducer).status is Status.CRASHED
+
+
+@pytest.mark.parametrize(
+    ("limits", "text"),
+    [
+        ({"memory": 600 * MIB}, "char table[90000000] = {[89999999] = 1};\n"),
+        ({"output": MIB}, "char table[3000000] = {1};\n"),
+        ({"disk": MIB}, "char table[3000000] = {1};\n"),
+    ],
+)
+def test_hitting_a_limit_is_inconclusive(verifier, monkeypatch, limits, text):
+    monkeypatch.setattr(session, "ResourceLimits", lambda seconds: ResourceLimits(seconds, **limits))
+    result = prove(verifier, SEGFAULT, one_file("clang", "a.c", text, "-c"))
+    assert (result.status, result.doubt) == (Status.NOT_REPRODUCED, Doubt.LIMIT.value)
 
 
 @pytest.mark.parametrize(
     "reproducer",
     [
-        Reproducer((Invocation("lli", ("a.ll",)),), {"a.ll": ""}),
-        Reproducer((Invocation("tf-opt", ("a.mlir",)),), {"a.mlir": ""}),
+        one_file("lli", "a.ll", ""),
+        one_file("tf-opt", "a.mlir", ""),
         Reproducer((Invocation("llc", ("a.ll",)),), missing_files=("a.ll",)),
     ],
 )
 def test_what_cannot_run_is_left_alone(verifier, reproducer):
-    assert not verifier.can_run(reproducer)
-    assert verifier.verify(ZERO_UNROLL.failure, reproducer) is reproducer
+    result = prove(verifier, ZERO_UNROLL.failure, reproducer)
+    assert (result.status, result.reproducer) == (Status.NOT_RUN, reproducer)
 
 
-def with_nightly(folder, body):
-    """Release 19, and an operator's build that calls itself release 99."""
-    version = 'case "$1" in --version) echo "LLVM version 99.0.0git, with assertions"; exit;; esac'
-    (folder / "llc").write_text(f"#!/bin/sh\n{version}\n{body}\n")
+def with_nightly(folder, body, version="99.0.0git"):
+    """Release 19, and an operator's build with assertions."""
+    answer = f'case "$1" in --version) echo "LLVM version {version}, with assertions"; exit;; esac'
+    (folder / "llc").write_text(f"#!/bin/sh\n{answer}\n{body}\n")
     (folder / "llc").chmod(0o755)
     return Verifier(working_sandbox(), [find_toolchains([folder])[0], toolchain_19()])
 
 
-@pytest.mark.parametrize(("reported", "used"), [("19.1.0", "19."), ("99.0.0git", "99."), (None, "99.")])
-def test_the_reporters_release_comes_first_and_then_assertions(public_folder, reported, used):
+@pytest.mark.parametrize(
+    ("reported", "named", "used"), [("19.1.0", None, 19), (None, "19", 19), ("99.0.0git", None, 99), (None, None, 99)]
+)
+def test_the_reporters_release_comes_first_and_then_assertions(public_folder, reported, named, used):
     verifier = with_nightly(public_folder, f'exec {toolchain_19().folder}/llc "$@"')
-    failure = replace(FOREIGN_INTRINSIC.failure, version=reported)
-    assert confirm(verifier, failure, FOREIGN_INTRINSIC.reproducer()).run.version.startswith(used)
+    reproducer = FOREIGN_INTRINSIC.reproducer()
+    reproducer = replace(reproducer, stages=(replace(reproducer.stages[0], release=named),))
+    assert prove(verifier, replace(FOREIGN_INTRINSIC.failure, version=reported), reproducer).run.build.release == used
 
 
-def test_each_release_gets_a_verdict(public_folder):
+def test_each_build_gets_a_verdict_even_of_one_release(public_folder):
+    verifier = with_nightly(public_folder, "exit 0", "19.9.0git")
+    result = prove(verifier, FOREIGN_INTRINSIC.failure, FOREIGN_INTRINSIC.reproducer())
+    assert outcomes(result) == [(19, Outcome.FAILS), (19, Outcome.PASSES)]
+    assert "19.9.0git with assertions (llc)" in verifier.describe()[0]
+
+
+def test_a_rebuilt_folder_is_another_build(public_folder):
     verifier = with_nightly(public_folder, "exit 0")
-    small = FOREIGN_INTRINSIC.reproducer(text="define void @f() {\n  call void @llvm.aarch64.clrex()\n  ret void\n}\n")
-    run = verifier.verify(FOREIGN_INTRINSIC.failure, small).run
-    assert run.versions == {"19": Outcome.FAILS, "99": Outcome.PASSES}
-    assert "99.0.0git with assertions (llc)" in verifier.describe()[0]
+    before = set(verifier.builds())
+    with_nightly(public_folder, "exit 0 # mended")
+    assert [build.release for build in set(verifier.builds()) - before] == [99]
+
+
+def test_the_variables_that_are_shown_are_set(public_folder):
+    verifier = with_nightly(public_folder, f'test "$LLVM_STRICT" && exec {toolchain_19().folder}/llc "$@"')
+    stage = Invocation("llc", ("lock.ll", "-mtriple=x86_64"), (("LLVM_STRICT", "1"),))
+    result = prove(verifier, FOREIGN_INTRINSIC.failure, replace(FOREIGN_INTRINSIC.reproducer(), stages=(stage,)))
+    assert (result.run.build.release, result.reproducer.stages) == (99, (stage,))
 
 
 SOURCES_THAT_READ_FILES = {
@@ -115,10 +212,10 @@ class Recording:
     def __init__(self, runner):
         self.runner, self.printed = runner, ""
 
-    def run(self, job, stop=None):
-        execution = self.runner.run(job, stop)
-        self.printed += execution.stderr
-        return execution
+    def run(self, process, stop=None):
+        result = self.runner.run(process, stop)
+        self.printed += result.stderr
+        return result
 
 
 @pytest.mark.parametrize("tool", SOURCES_THAT_READ_FILES)
@@ -127,11 +224,12 @@ def test_an_input_cannot_read_a_file(public_folder, tool):
     name, text, flag = SOURCES_THAT_READ_FILES[tool]
     reproducer = Reproducer((Invocation(tool, (name, flag)),), {name: text.format(path=public_folder / "key")})
     for runner, leaks in ((Recording(Unconfined()), True), (Recording(working_sandbox()), False)):
-        Verifier(runner, [toolchain_19()]).verify(ZERO_UNROLL.failure, reproducer)
+        prove(Verifier(runner, [toolchain_19()]), ZERO_UNROLL.failure, reproducer)
         assert ("swordfish" in runner.printed) is leaks
 
 
 def test_errors_are_compared_without_their_names():
+    source_errors = DRIVERS["clang"].source_errors
     original = source_errors("a.c:1:2: error: unknown type name 'word'\na.c:3:4: warning: unused\n")
     assert source_errors("a.c:7:8: error: unknown type name 'b'\n") == original
     assert not source_errors("a.c:1:2: error: expected ';'\n") <= original
@@ -142,6 +240,5 @@ def test_it_carries_on_after_an_input_that_never_ends(verifier):
     reproducer = Reproducer(
         (Invocation("clang++", ("-c", "-fconstexpr-steps=2147483647", "a.cpp")),), {"a.cpp": endless}
     )
-    run = verifier.verify(ZERO_UNROLL.failure, reproducer, budget=1).run
-    assert "limit on time" in run.unknown_because
-    assert confirm(verifier, ZERO_UNROLL.failure, ZERO_UNROLL.reproducer()).run.status is Status.CONFIRMED
+    assert prove(verifier, ZERO_UNROLL.failure, reproducer, session=Session(1)).doubt == Doubt.LIMIT.value
+    assert prove(verifier, ZERO_UNROLL.failure, ZERO_UNROLL.reproducer()).status is Status.CONFIRMED

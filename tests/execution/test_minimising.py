@@ -1,14 +1,16 @@
 """Every result is run again here, by the real compiler and outside the product."""
 
 import subprocess
-import threading
 from dataclasses import replace
 
 import pytest
 
+from bot.core.invocation import Invocation
 from bot.core.reproduce import command_line
-from bot.core.reproducer import Invocation, Reproducer, Status
-from bot.execution import Verifier, inputs, reducers, verification
+from bot.core.reproducer import Reproducer
+from bot.core.runs.reproduction import Status
+from bot.execution import Session, Verifier, reducers
+from bot.execution.drivers import clang, llvm
 from tests.support.crashes import (
     FOREIGN_BUILTIN,
     FOREIGN_INTRINSIC,
@@ -17,17 +19,17 @@ from tests.support.crashes import (
     WIDE_INTEGER,
     ZERO_UNROLL,
     chain_module,
+    prove,
     toolchain_19,
     working_sandbox,
 )
 from tests.support.needs import program
 
-AMPLE = 300  # Seconds. No result here depends on the machine's speed.
-
 
 @pytest.fixture
 def shell(tmp_path):
-    def run(reproducer, command=None):
+    def run(made, command=None):
+        reproducer = made.reproducer
         for name, text in reproducer.files.items():
             (tmp_path / name).write_text(text)
         arguments = ["sh", "-c", command or command_line(reproducer)]
@@ -37,18 +39,19 @@ def shell(tmp_path):
     return run
 
 
-def minimise(verifier, crash, reproducer, **settings):
-    result = verifier.verify(crash.failure, reproducer, budget=AMPLE, **settings)
-    assert result.run.status is Status.CONFIRMED
-    return result, *result.files.values()
+def minimise(verifier, crash, reproducer, session=None):
+    result = prove(verifier, crash.failure, reproducer, minimise=True, session=session)
+    assert result.status is Status.CONFIRMED
+    assert result.reproducer == result.run.reproducer
+    return result.run, *result.reproducer.files.values()
 
 
 def test_flags_and_mlir_shrink_to_a_valid_readable_case(verifier, shell):
     flags = ("--cse", "--affine-loop-unroll=unroll-factor=0 unroll-num-reps=2", "--lower-affine", "-o", "/tmp/out")
     result, text = minimise(verifier, ZERO_UNROLL, ZERO_UNROLL.reproducer(*flags))
-    assert result.stages == ZERO_UNROLL.reproducer().stages
-    assert result.run.passes == (3, 1)
-    assert result.run.lines == (16, len(text.splitlines()))
+    assert result.reproducer.stages == ZERO_UNROLL.reproducer().stages
+    assert result.savings.passes == (3, 1)
+    assert result.savings.lines == (16, len(text.splitlines()))
     assert len(text) < 120
     assert '"' not in text
     assert "loopUnrollByFactor" in shell(result).stderr
@@ -62,7 +65,7 @@ def test_a_preparing_pass_is_baked_in(verifier, shell):
     passes = "cse,convert-linalg-to-affine-loops,affine-loop-unroll{unroll-num-reps=1 unroll-factor=0},cse"
     reproducer = ZERO_UNROLL.reproducer(f"--pass-pipeline=builtin.module(func.func({passes}))", text=fill)
     result, text = minimise(verifier, ZERO_UNROLL, reproducer)
-    assert result.stages[0].arguments[1:] == (
+    assert result.reproducer.stages[0].arguments[1:] == (
         "--pass-pipeline=builtin.module(func.func(affine-loop-unroll{unroll-factor=0}))",
     )
     assert "affine.for" in text
@@ -76,33 +79,35 @@ def test_a_pipeline_inside_the_input_becomes_a_flag(verifier):
     )
     reproducer = WIDE_INTEGER.reproducer("--run-reproducer", text=WIDE_INTEGER.text + resources)
     result, text = minimise(verifier, WIDE_INTEGER, reproducer)
-    assert result.stages[0].arguments[1:] == ("--pass-pipeline=builtin.module(convert-arith-to-spirv)",)
+    assert result.reproducer.stages[0].arguments[1:] == ("--pass-pipeline=builtin.module(convert-arith-to-spirv)",)
     assert len(text) < 80
 
 
 def test_an_optimization_level_becomes_its_failing_pass(verifier, monkeypatch):
-    monkeypatch.setattr(verification, "minimise_input", lambda search: None)
+    monkeypatch.setattr(llvm.LlvmDriver, "minimise_input", lambda *_: None)
     result, _ = minimise(verifier, SIZED_COROUTINE, SIZED_COROUTINE.reproducer("-O1", "-S"))
-    assert result.stages == SIZED_COROUTINE.reproducer().stages
+    assert result.reproducer.stages == SIZED_COROUTINE.reproducer().stages
 
 
 def test_a_long_chain_takes_far_fewer_runs_than_it_has_ops(verifier, shell):
     steps = []
     reproducer = WIDE_INTEGER.reproducer(text=chain_module(2_000))
-    result, text = minimise(verifier, WIDE_INTEGER, reproducer, progress=steps.append)
+    result, text = minimise(verifier, WIDE_INTEGER, reproducer, Session(300, steps.append))
     assert len(text.splitlines()) <= 4
     assert steps[-1].calls < 250
     assert "failed to legalize operation 'arith.addi'" in shell(result).stderr
 
 
 def test_stopping_returns_the_best_so_far(verifier, shell):
-    stop, whole = threading.Event(), chain_module(200)
+    whole = chain_module(200)
 
     def watch(progress):
         if progress.size < len(whole) / 2:
             stop.set()
 
-    result, text = minimise(verifier, WIDE_INTEGER, WIDE_INTEGER.reproducer(text=whole), progress=watch, stop=stop)
+    session = Session(300, watch)
+    stop = session.stop
+    result, text = minimise(verifier, WIDE_INTEGER, WIDE_INTEGER.reproducer(text=whole), session)
     assert 100 < len(text) < len(whole) / 2
     assert "failed to legalize operation 'arith.addi'" in shell(result).stderr
 
@@ -115,15 +120,15 @@ def test_a_pipe_leaves_its_failing_stage(verifier, shell):
         Invocation("FileCheck", ("lock.c",)),
     )
     result, text = minimise(verifier, FOREIGN_INTRINSIC, Reproducer(stages, {"lock.c": FOREIGN_BUILTIN.text}))
-    assert result.stages == FOREIGN_INTRINSIC.reproducer().stages
+    assert result.reproducer.stages == FOREIGN_INTRINSIC.reproducer().stages
     assert len(text) < 100
     assert FOREIGN_INTRINSIC.output in shell(result).stderr
 
 
 @pytest.fixture
 def only_outside_reducers(monkeypatch):
-    monkeypatch.setattr(inputs, "LLVM_TEXT", ())
-    monkeypatch.setattr(inputs, "C_TEXT", ())
+    monkeypatch.setattr(llvm, "TEXT", ())
+    monkeypatch.setattr(clang, "TEXT", ())
 
 
 def test_what_llvm_reduce_found_survives_its_crash(public_folder, only_outside_reducers):
@@ -141,7 +146,7 @@ def test_cvise_simplifies_c_which_stays_valid(verifier, shell, only_outside_redu
     text = 'typedef int word;\nvoid clear(void) __asm__("llvm.aarch64.clrex");\nword f() { clear(); }\n'
     reproducer = FOREIGN_BUILTIN.reproducer("--target=x86_64", "-O2", "-Wall", "-fsigned-char", text=text)
     result, text = minimise(verifier, FOREIGN_BUILTIN, reproducer)
-    assert result.stages[0].arguments == ("--target=x86_64", "-c", "lock.c")
+    assert result.reproducer.stages[0].arguments == ("--target=x86_64", "-c", "lock.c")
     assert "word" not in text
     assert "Cannot select" in shell(result).stderr
     assert shell(result, "clang -fsyntax-only lock.c").returncode == 0

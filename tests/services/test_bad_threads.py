@@ -116,7 +116,7 @@ async def test_reclassifying_goes_on(bot, monkeypatch):
     repository = bot.read(repositories.named, "acme/cc")
     assert tracebacks(logs) == [("acme/cc", 2)]
     third = bot.read(contents.get, bot.read(issues.find, repository.id, 3).id)
-    assert {match.number for match in third.verdict.matches} == {1, 2}
+    assert {match.number for match in third.classification.matches} == {1, 2}
     assert bot.read(issues.unjudged, repository.id, 10) == []
 
 

@@ -1,7 +1,7 @@
 """Backfill, catching up, re-reading, and the search cache."""
 
 import shutil
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 from sqlalchemy import update
@@ -12,7 +12,6 @@ from bot.services.history import backfill
 from bot.services.repositories import installations
 from bot.services.tasks import JobKind
 from bot.store import contents, issues, jobs, labels, repositories, schema
-from bot.store.database import now
 from tests.support.github import faults
 from tests.support.reports import FEATURE_REQUEST, LLVM_LABELS, TOSA_CRASH, crash
 from tests.support.running import start_bot
@@ -151,16 +150,6 @@ async def test_a_delivery_that_github_will_not_repeat_does_not_hold_up_the_other
     github.faults.add(faults.answer(422, {"message": "Too old"}), "POST", "/attempts")
     await bot.catch_up()
     assert bot.stored(repo, issue).erased
-
-
-async def test_a_backfill_leaves_a_watched_issues_run_alone(bot, repo, github):
-    issue = repo.open_issue("mlir-opt crashes", crash())
-    with github.at(now() + timedelta(seconds=1)):
-        await bot.settle()
-    issue_id = bot.stored(repo, issue).id
-    await bot.database.write(contents.set_verification, issue_id, contents.Verification(subject="queued"))
-    await backfill.backfill_page(bot.context, await bot.database.write(backfill.restart, bot.repository(repo)))
-    assert bot.read(contents.get, issue_id).verification
 
 
 def scribble(folder):

@@ -20,11 +20,13 @@ def report(crash, output=None, flag=None):
 async def verify(bot, github, tmp_path):
     """Runs the queued reproducers in a worker that has the database, but not the App's key."""
     verifier = verifier_19()
-    await bot.database.write(runs.note_verifier)
+    await runs.announce_builds(bot.database, verifier)
 
     async def verify():
         async with start_bot(github, tmp_path, github_app_id=None, github_private_key=None) as apart:
-            await Worker(apart.database, handlers.verification_handlers(apart.context, verifier), 30).run_until_idle()
+            await Worker(
+                apart.database, handlers.verification_handlers(apart.context, verifier), 30, verifier
+            ).run_until_idle()
         await bot.settle()
 
     return verify

@@ -115,7 +115,7 @@ def test_only_old_finished_deliveries_are_pruned(do, claim):
     long_ago = now() - 2 * jobs.KEEP_DELIVERIES
     do(lambda c: c.execute(update(schema.jobs).where(schema.jobs.c.key != "recent").values(run_at=long_ago)))
     do(jobs.prune)
-    assert [do(jobs.is_known, key) for key in ("old", "recent", "waiting")] == [False, True, True]
+    assert do(jobs.states, ["old", "recent", "waiting"]) == {"recent": "done", "waiting": "waiting"}
 
 
 def test_a_task_that_was_set_aside_starts_afresh_when_asked_for_again(do, claim):

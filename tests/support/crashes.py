@@ -1,6 +1,7 @@
 """Inputs that make release 19 of the real compilers fail, and what is needed to run them."""
 
 import tempfile
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -8,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from bot.core.failures import read_output
-from bot.core.reproducer import Invocation, Reproducer
-from bot.execution import Verifier
+from bot.core.invocation import Invocation
+from bot.core.reproducer import Reproducer
+from bot.core.runs.reproduction import assess
+from bot.execution import Session, Verifier
 from bot.sandbox import Sandbox, SandboxError, find_toolchains
 from tests.support.needs import require
 
@@ -181,6 +184,14 @@ def toolchain_19():
 def verifier_19():
     """With that release only, so that results do not depend on what else is installed."""
     return Verifier(working_sandbox(), [toolchain_19()])
+
+
+def prove(verifier, failure, *candidates, minimise=False, session=None):
+    """By default with time to spare, so that no result depends on the machine's speed."""
+    with closing(session or Session(300)) as session:
+        runs = verifier.confirm(session, failure, candidates)
+        runs += verifier.minimise(session, failure, candidates, runs) if minimise else []
+    return assess(failure, candidates, runs)
 
 
 @pytest.fixture

@@ -37,7 +37,7 @@ def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
     sure, unsure = (match_lines(verdict.matches, most, _MOST_SHOWN) for most in (_SURE_MATCHES, _UNSURE_MATCHES))
     gaps = reading.gaps
     findings = _paragraphs(
-        _lines(*(sure or unsure)), reproduce_section(reading.reproducer, gaps) if reading.reproducer else None
+        _lines(*(sure or unsure)), reproduce_section(shown, gaps) if (shown := reading.reproduction) else None
     )
     # The version alone is not worth an e-mail to everybody.
     is_blocked = gaps.input or gaps.symbols or gaps.unread_files

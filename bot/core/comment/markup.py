@@ -2,26 +2,14 @@
 
 import re
 
-from bot.core.text.redaction import redact
+from bot.core.text.redaction import defuse, without_slash_commands
 
 _LONGEST_SPAN = 200
 _REDACTION_MARGIN = 400  # Read past a cut, so that a token which straddles it is still recognised.
 _ELLIPSIS = "\u2026"
 
-# Control characters, those that reorder or hide text, and halves of surrogate pairs.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _BACKTICKS = re.compile(r"`+")
-_SLASH_COMMAND = re.compile(r"^(?=[^\S\n]*+/[A-Za-z])([^\S\n]*+)", re.MULTILINE)
-_MARKS_DUPLICATE = re.compile(r"(?i)(duplicate)\s++(of)(?=\s*+(?:\S{0,100}#|gh-|[\w.-]{1,100}+/))")
 _PLAIN_WORD = re.compile(r"(?!(?i:gh)-|[0-9a-fA-F]{7})\(?(?:[A-Za-z][A-Za-z0-9'+-]*+|\d{1,6}%?)?\)?[,;:.]?")
-
-
-def defuse(text: str) -> str:
-    """Remove what is unsafe even inside code."""
-    text = redact(_UNPRINTABLE.sub("", text))
-    # The bot finds its own comment by an HTML comment, which a report must not be able to forge.
-    text = text.replace("<!--", "<! --")
-    return _MARKS_DUPLICATE.sub(r"\1-\2", text) if "duplicate" in text.lower() else text
 
 
 def one_line(text: str, limit: int = _LONGEST_SPAN) -> str:
@@ -48,11 +36,6 @@ def prose(text: str) -> str:
         else:
             pieces += (word if _PLAIN_WORD.fullmatch(word) else code(word) for word in part.split())
     return "".join(piece if piece in ",;:.)" else f" {piece}" for piece in pieces).lstrip()
-
-
-def without_slash_commands(text: str) -> str:
-    """Other bots obey such lines even inside a fence. An empty C comment in front leaves a C-like source as it was."""
-    return _SLASH_COMMAND.sub(r"\1/**/", text)
 
 
 def fence(text: str, language: str = "text") -> str:

@@ -3,10 +3,13 @@
 from typing import Any
 
 from bot.core.comment import render_comment
+from bot.core.comment.steps import defused
 from bot.core.failures.failure import Failure
 from bot.core.pipeline import Verdict
 from bot.core.reproduce import command_line
-from bot.core.reproducer import Reproducer, Status
+from bot.core.runs import Build
+from bot.core.runs.reproduction import Reproduction, Status
+from bot.core.runs.results import Outcome
 from bot.core.verdict import Match, Relation
 
 
@@ -21,7 +24,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
             for label in verdict.labels
         ],
         "duplicates": [_match(match) for match in verdict.matches],
-        "reproduce": _reproducer(reading.reproducer) if reading.reproducer else None,
+        "reproduce": _reproduction(reading.reproduction) if reading.reproduction else None,
         "comment": render_comment(verdict),
     }
 
@@ -61,13 +64,27 @@ def _match(match: Match) -> dict[str, Any]:
     }
 
 
-def _reproducer(reproducer: Reproducer) -> dict[str, Any]:
-    run = reproducer.run
+def _reproduction(reproduction: Reproduction) -> dict[str, Any]:
+    reproducer, run, other = reproduction.reproducer, reproduction.run, reproduction.different_failure
+    has_failed = reproduction.status in (Status.CONFIRMED, Status.CRASHED)
+    releases: dict[str, Outcome] = {}
+    for outcome in Outcome:  # A release fails if any build of it does.
+        for build, seen in reproduction.outcomes.items():
+            if seen is outcome and build.release:
+                releases.setdefault(str(build.release), outcome)
     return {
-        "command": command_line(reproducer),
+        "command": command_line(reproducer if has_failed else defused(reproducer)),
         "files": dict(reproducer.files),
-        "status": (run.status if run else Status.NOT_RUN).value,
-        "versions": {version: outcome.value for version, outcome in run.versions.items()} if run else {},
+        "status": reproduction.status.value,
+        "build": _build(run.build) if run and has_failed else None,
+        "versions": {release: releases[release].value for release in sorted(releases, key=int)},
+        "builds": [_build(build) | {"outcome": outcome.value} for build, outcome in reproduction.outcomes.items()],
+        "different_failure": _failure(other) if other else None,
+        "inconclusive": reproduction.doubt,
         "missing_files": list(reproducer.missing_files),
         "assembled": reproducer.assembled,
     }
+
+
+def _build(build: Build) -> dict[str, Any]:
+    return {"version": build.version, "assertions": build.has_assertions, "folder": build.folder}

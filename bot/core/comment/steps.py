@@ -3,16 +3,19 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from bot.core.comment.markup import code, defuse, fence, listing, prose, without_slash_commands
+from bot.core.comment.markup import code, fence, listing, prose
+from bot.core.comment.summary import place_of
+from bot.core.failures.frames.paths import base_name
+from bot.core.invocation import Invocation
 from bot.core.invocation.languages import lacks_headers, needs_other_file
-from bot.core.invocation.tools import base_name
-from bot.core.reproduce import command_line, script
 from bot.core.reproduce.gaps import Gaps
-from bot.core.reproducer import Contrast, Invocation, Outcome, Reproducer, Run, Status
+from bot.core.reproduce.shell import LONGEST_RUN_COMMAND, command_line, fits_in_comment, is_repeatable, script
+from bot.core.reproducer import Contrast, Reproducer
+from bot.core.runs import Build
+from bot.core.runs.reproduction import Reproduction, Status
+from bot.core.runs.results import Outcome
+from bot.core.text.redaction import defuse
 
-_SHORT_INPUT_LINES = 25
-_SHORT_INPUT_SIZE = 1500
-_LARGEST_MINIMISED_INPUT = 8000
 _LONGEST_COMMAND = 1200
 _MOST_NAMES = 3
 _MOST_TYPED_OPTIONS = 6
@@ -20,23 +23,27 @@ _PROJECT_ARGUMENTS = frozenset({"--crate-name", "lib.rs", "-include"})
 _BUILT_FILES = (".pch", ".pcm")
 
 
-def reproduce_section(reproducer: Reproducer, gaps: Gaps) -> str | None:
-    if not (reproducer.run and reproducer.run.status is Status.CONFIRMED):
+def reproduce_section(reproduction: Reproduction, gaps: Gaps) -> str | None:
+    reproducer = reproduction.reproducer
+    has_failed = reproduction.status in (Status.CONFIRMED, Status.CRASHED)
+    if not has_failed:
         if gaps.unread_explorer_link and any(map(lacks_headers, reproducer.files.values())):
             reproducer = replace(reproducer, files={}, missing_files=tuple(reproducer.files))
         if _cannot_fail_alone(reproducer) or _is_pointless(reproducer, gaps):
             return None
-    heading = " · ".join(("**Reproduce**", *status_parts(reproducer)))
-    safe = replace(reproducer, stages=tuple(map(_defused, reproducer.stages)), files={})
-    command = command_line(safe)
+    heading = " · ".join(("**Reproduce**", *status_parts(reproduction)))
+    safe = defused(reproducer)
+    is_long = len(command_line(safe)) > (
+        LONGEST_RUN_COMMAND if reproduction.status is Status.CONFIRMED else _LONGEST_COMMAND
+    )
     # Arguments that are harmless one by one may together spell a phrase that GitHub acts on.
-    if (is_long := len(command) > _LONGEST_COMMAND) or defuse(command) != command:
-        cause = "too long" if is_long else "not safe"
-        lines = (heading, f"The command is {cause} to repeat here.", *findings(reproducer))
-        return "\n".join(lines) if reproducer.run else None
-    files = _files_to_show(reproducer)
-    block = fence(script(replace(safe, files=files)), "sh")
-    return "\n".join((heading, block, *_notes_on_input(reproducer, bool(files), gaps), *findings(reproducer)))
+    if is_long or not is_repeatable(replace(reproducer if has_failed else safe, files={})):
+        lines = (heading, f"The command is {'too long' if is_long else 'not safe'} to repeat here.")
+        return "\n".join((*lines, *findings(reproduction))) if reproduction.run else None
+    # All files or none: an altered copy may no longer fail.
+    is_shown = fits_in_comment(safe.files, minimised=reproduction.is_minimised) and is_repeatable(safe)
+    block = fence(script(safe if is_shown else replace(safe, files={})), "sh")
+    return "\n".join((heading, block, *_notes_on_input(reproducer, is_shown, gaps), *findings(reproduction)))
 
 
 def _cannot_fail_alone(reproducer: Reproducer) -> bool:
@@ -65,28 +72,17 @@ def _is_pointless(reproducer: Reproducer, gaps: Gaps) -> bool:
     return not gaps.input and (not options or is_build_step)
 
 
-def _defused(stage: Invocation) -> Invocation:
-    """Before quoting, so that no replacement can move a quote."""
-    environment = tuple((name, defuse(value)) for name, value in stage.environment)
-    return Invocation(defuse(stage.tool), tuple(map(defuse, stage.arguments)), environment)
-
-
-def _is_minimised(reproducer: Reproducer) -> bool:
-    return bool(reproducer.run and reproducer.run.status is Status.CONFIRMED and reproducer.run.lines)
-
-
-def _files_to_show(reproducer: Reproducer) -> dict[str, str]:
-    """All or none. A long input is already in the thread, unless the bot made it."""
-    texts = reproducer.files.values()
-    size = sum(map(len, texts)) + sum(map(len, reproducer.files))
-    is_minimised = _is_minimised(reproducer)
-    if size > (_LARGEST_MINIMISED_INPUT if is_minimised else _SHORT_INPUT_SIZE):
-        return {}
-    if not is_minimised and sum(text.count("\n") for text in texts) > _SHORT_INPUT_LINES:
-        return {}
-    safe = {defuse(name): without_slash_commands(defuse(text)) for name, text in reproducer.files.items()}
-    # An altered copy may no longer fail.
-    return safe if is_minimised or safe == reproducer.files else {}
+def defused(reproducer: Reproducer) -> Reproducer:
+    """With a command that is safe to show. Done before quoting, so that no replacement can move a quote."""
+    stages = (
+        Invocation(
+            defuse(stage.tool),
+            tuple(map(defuse, stage.arguments)),
+            tuple((name, defuse(value)) for name, value in stage.environment),
+        )
+        for stage in reproducer.stages
+    )
+    return replace(reproducer, stages=tuple(stages))
 
 
 def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[str]:
@@ -98,10 +94,6 @@ def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[
         notes = _notes_on_input(reproducer, is_shown, replace(gaps, unread_explorer_link=False))
         return [*notes, "The Compiler Explorer link was not read, and may have more options."]
     if reproducer.files and not is_shown:
-        if _is_minimised(reproducer):
-            return [
-                f"Even minimised, the input is too long to show: save the reporter's as {_names(reproducer.files)}."
-            ]
         return [f"Save the reporter's input as {_names(reproducer.files)} first."]
     if reproducer.missing_files and gaps.unread_explorer_link and not (gaps.unread_files or reproducer.files):
         return [
@@ -117,58 +109,69 @@ def _names(names: Collection[str]) -> str:
     return listing(shown + ([f"{len(names) - len(shown)} more"] if len(names) > len(shown) else []))
 
 
-def status_parts(reproducer: Reproducer) -> list[str]:
-    run = reproducer.run
-    origin = ["put together from the report's wording"] if reproducer.assembled else []
-    if not run or run.status is Status.NOT_RUN:
-        return [*origin, "not run"]
-    return list(filter(None, (*origin, _result(run), _savings(run), _versions(run))))
+def status_parts(reproduction: Reproduction) -> list[str]:
+    origin = "put together from the report's wording" if reproduction.reproducer.assembled else ""
+    return list(filter(None, (origin, _result(reproduction), _savings(reproduction), _versions(reproduction))))
 
 
-def _result(run: Run) -> str:
-    version = _version(run.version)
-    if run.status is Status.CONFIRMED:
-        return f"confirmed on {version}"
-    if run.unknown_because:
-        return f"inconclusive on {version}: {prose(run.unknown_because)}"
-    return f"fails differently on {version}" if run.different_failure else f"not reproduced on {version}"
+def _result(reproduction: Reproduction) -> str:
+    if not reproduction.run:
+        return "not run"
+    on, doubt = f"on {_version(reproduction.run.build.version)}", reproduction.doubt
+    if reproduction.status is Status.CONFIRMED:
+        return f"confirmed {on}"
+    if reproduction.status is Status.CRASHED:
+        return f"crashes {on}, but {doubt or 'nothing shows that it is this bug'}"
+    if doubt:
+        return f"inconclusive {on}: {prose(doubt)}"
+    return f"fails differently {on}" if reproduction.different_failure else f"not reproduced {on}"
 
 
 def _version(version: str) -> str:
-    return (
-        version
-        if version.replace(".", "").isdecimal() and version.count(".") < 3 and len(version) < 12
-        else code(version)
-    )
+    is_plain = version.replace(".", "").isdecimal() and version.count(".") < 3 and len(version) < 12
+    return version if is_plain else code(version)
 
 
-def _savings(run: Run) -> str:
-    counts = (("passes", run.passes), ("lines", run.lines))
-    return ", ".join(f"{pair[0]} {unit} → {pair[1]}" for unit, pair in counts if pair and pair[1] < pair[0])
+def _savings(reproduction: Reproduction) -> str:
+    savings = reproduction.run.savings if reproduction.run and reproduction.is_minimised else None
+    counts = {"passes": savings.passes, "lines": savings.lines} if savings else {}
+    return ", ".join(f"{before} {unit} → {after}" for unit, (before, after) in counts.items() if after < before)
 
 
-def _versions(run: Run) -> str:
-    if len(run.versions) < 2:
+def _versions(reproduction: Reproduction) -> str:
+    """Only a confirmed failure dates a bug."""
+    outcomes = reproduction.outcomes
+    if len(outcomes) < 2 or reproduction.status is Status.CRASHED or reproduction.doubt:
         return ""
-    ordered = sorted(run.versions, key=lambda version: (len(version), version))
-    fails, passes = (
-        listing([_version(version) for version in ordered if run.versions[version] is outcome])
-        for outcome in (Outcome.FAILS, Outcome.PASSES)
-    )
+    failing, passing = ([b for b in outcomes if outcomes[b] is outcome] for outcome in (Outcome.FAILS, Outcome.PASSES))
+    fails, passes = _builds(failing, passing), _builds(passing, failing)
     if fails and passes:
         return f"fails on {fails}, not on {passes}"
     return f"fails on {fails}" if fails else passes and f"does not fail on {passes}"
 
 
-def findings(reproducer: Reproducer) -> list[str]:
-    notes = [_contrast(reproducer.contrast)] if reproducer.contrast else []
-    run = reproducer.run
-    if not run or run.status is Status.NOT_RUN:
-        return notes
-    if run.different_failure:
-        notes.append(f"It failed with {code(run.different_failure)} instead.")
-    passed_here = run.status is Status.NOT_REPRODUCED and not (run.different_failure or run.unknown_because)
-    if (passed_here or Outcome.PASSES in run.versions.values()) and not run.has_assertions:
+def _builds(builds: list[Build], others: list[Build]) -> str:
+    """Each by its release, or by as much more as tells it from the builds that went the other way."""
+
+    def name(build: Build) -> str:
+        if build.release and all(other.release != build.release for other in others):
+            return str(build.release)
+        is_twin = build.has_assertions and any(other.version == build.version for other in others)
+        return _version(build.version) + " with assertions" * is_twin
+
+    return listing(list(dict.fromkeys(map(name, builds))))
+
+
+def findings(reproduction: Reproduction) -> list[str]:
+    contrast, run, other = reproduction.reproducer.contrast, reproduction.run, reproduction.different_failure
+    notes = [_contrast(contrast)] if contrast else []
+    if other:
+        notes.append(f"It failed with {code(other.message or other.kind.value)}{place_of(other)} instead.")
+    passed = [build for build, outcome in reproduction.outcomes.items() if outcome is Outcome.PASSES]
+    passed = (passed if _versions(reproduction) else []) + (
+        [run.build] if run and not (run.exit_code or run.doubt) else []
+    )
+    if not all(build.has_assertions for build in passed):
         notes.append("A pass on a build without assertions does not mean that it is fixed.")
     return notes
 

@@ -5,8 +5,8 @@ from itertools import groupby, islice
 
 from bot.core.comment.markup import code, fence, one_line, prose
 from bot.core.failures.failure import Failure, Frame, Kind
+from bot.core.failures.frames.paths import base_name
 from bot.core.failures.frames.roles import Role, role_of
-from bot.core.invocation.tools import base_name
 from bot.core.pipeline import Verdict
 
 _HEADINGS = {
@@ -35,7 +35,7 @@ _DEEPEST_TEMPLATE = 8
 
 def headline(verdict: Verdict, failure: Failure) -> str:
     signal = f" ({code(failure.message)})" if failure.message and failure.kind is Kind.SIGNAL else ""
-    parts = [f"**{_HEADINGS[failure.kind]}**{signal}{_place(failure)}"]
+    parts = [f"**{_HEADINGS[failure.kind]}**{signal}{place_of(failure)}"]
     if component := _sure_component(verdict):
         parts.append(f"component **{prose(component)}**")
     if failure.sightings > 1:
@@ -75,10 +75,10 @@ def excerpt(failure: Failure, frame_count: int = _SHOWN_FRAMES) -> str | None:
 
 def describe(failure: Failure) -> str:
     """A failure in one line."""
-    return f"{_HEADINGS[failure.kind]}{_place(failure)}" + (f": {code(failure.message)}" if failure.message else "")
+    return f"{_HEADINGS[failure.kind]}{place_of(failure)}" + (f": {code(failure.message)}" if failure.message else "")
 
 
-def _place(failure: Failure) -> str:
+def place_of(failure: Failure) -> str:
     culprit = next((frame for frame in failure.frames[:_SHOWN_FRAMES] if frame.function), None)
     # A quoted assertion may come with the trace of a build without assertions, which ran further.
     is_quoted = failure.kind is Kind.ASSERTION and failure.message and not failure.file and len(failure.frames) > 1

@@ -74,13 +74,13 @@ def normalize_message(message: str, *, mask_values: bool = True) -> str:
 
 def frame_names(failure: Failure) -> list[str]:
     """The named frames as `Class::method`, which every tool prints alike."""
-    return [_short_name(frame.function) for frame in failure.frames if frame.function]
+    return [short_name(frame.function) for frame in failure.frames if frame.function]
 
 
 def sign(failure: Failure, identity: str | None = None, cycle: frozenset[str] = frozenset()) -> str:
     """`identity` stands in for the message, and `cycle` for the frames of a stack that overflowed."""
     if cycle:
-        parts = sorted(map(_short_name, cycle))
+        parts = sorted(map(short_name, cycle))
     elif failure.kind is Kind.SIGNAL:
         parts = _top_frames(failure) or [failure.message or "", *_circumstances(failure)]
     else:
@@ -133,7 +133,7 @@ def _culprit(failure: Failure) -> list[str]:
     for frame in failure.frames:
         is_check = frame.line == failure.line and is_generic_file(frame.file)
         if frame.function and not is_check and role_of(frame.function) is Role.SUSPECT:
-            return [_short_name(frame.function)]
+            return [short_name(frame.function)]
     return [_address(frame) for frame in failure.frames if not frame.function][:_SIGNAL_FRAMES]
 
 
@@ -156,8 +156,8 @@ def _top_frames(failure: Failure) -> list[str]:
 
 
 def _address(frame: Frame) -> str:
-    return _short_name(frame.function) if frame.function else f"{frame.module}+{frame.offset}"
+    return short_name(frame.function) if frame.function else f"{frame.module}+{frame.offset}"
 
 
-def _short_name(function: str) -> str:
+def short_name(function: str) -> str:
     return "::".join(plain_name(function).split("::")[-2:])

@@ -1,44 +1,47 @@
-"""Holding a command's options to the allow-list."""
+"""Holding a command's options and variables to the allow-list."""
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
-from bot.core.invocation.case import Command, Option
-from bot.core.reduce.tools import Family, Language, families, matches
+from bot.core.invocation import Invocation
+from bot.core.invocation.options import Option, matches
+from bot.core.invocation.tools import RULES, VARIABLES, OptionRules
 
 NAME = re.compile(r"[\w-]+")
 FORBIDDEN_CHARACTERS = frozenset("/\0")
-# Clang hands these options' values on, as options, to another part of the compiler.
-PASS_THROUGH = {"Xclang": Language.CLANG, "Xanalyzer": Language.CLANG, "mllvm": Language.LLVM}
-LISTED_PASS = re.compile(r"^ {6}--([\w-]+)", re.MULTILINE)  # The passes' own options are indented further.
+FORWARDED_TO = {"mllvm": RULES["llvm"]}  # Clang's other forwarded options are its frontend's own.
 
 
-def listed_passes(help_text: str) -> frozenset[str]:
-    """The passes and pipelines in an MLIR tool's `--help`."""
-    return frozenset(LISTED_PASS.findall(help_text))
-
-
-def admit(command: Command, passes: Collection[str] = ()) -> tuple[Command, bool]:
-    """The command with only its allowed options, and whether it lost any that could matter."""
-    family = command.family
-    wanted = [option for option in command.options if not (_is_option(option) and matches(option.name, family.inert))]
-    allowed = [option for option in wanted if _is_allowed(option, family, passes)]
-    return command.keeping(allowed), len(allowed) < len(wanted)
+def admit(command: Invocation, passes: Collection[str] = ()) -> tuple[Invocation, bool]:
+    """The command with only what is allowed, and whether it lost anything that could matter."""
+    rules = command.rules
+    wanted = [option for option in command.options if not (_is_option(option) and matches(option.name, rules.inert))]
+    allowed = [option for option in wanted if _is_allowed(option, rules, passes)]
+    variables = [(name, value) for name, value in command.environment if not matches(name, VARIABLES["inert"])]
+    environment = tuple(
+        (name, value)
+        for name, value in variables
+        if matches(name, VARIABLES["allowed"]) and FORBIDDEN_CHARACTERS.isdisjoint(value)
+    )
+    has_lost = len(allowed) < len(wanted) or len(environment) < len(variables)
+    return replace(command.keeping(allowed), environment=environment), has_lost
 
 
 def _is_option(option: Option) -> bool:
     return option.flag.startswith("-")
 
 
-def _is_allowed(option: Option, family: Family, passes: Collection[str]) -> bool:
+def _is_allowed(option: Option, rules: OptionRules, passes: Collection[str]) -> bool:
     value = option.value or ""
     if not _is_option(option) or FORBIDDEN_CHARACTERS & set(option.flag + value) or value.startswith("@"):
         return False
-    if option.name in PASS_THROUGH and option.name in family.allowed:
-        inner = Option.parse(value)
-        return inner.name not in PASS_THROUGH and _is_allowed(inner, families()[PASS_THROUGH[option.name]], ())
-    if any(matches(name.lstrip("-"), family.refused) for name in NAME.findall(value)):
+    if (inner := option.forwarded) is not option and option.name in rules.allowed:
+        # A forwarded flag's value is forwarded apart, as in `-Xclang -target-feature -Xclang +sse2`.
+        is_value = inner.flag[0] == "+" or (inner.flag[0].isalnum() and "." not in value)
+        return is_value or (inner.forwarded is inner and _is_allowed(inner, FORWARDED_TO.get(option.name, rules), ()))
+    if any(matches(name.lstrip("-"), rules.refused) for name in NAME.findall(value)):
         return False
-    if option.name in family.allowed:
+    if option.name in rules.allowed:
         return True
-    return (option.name in passes or matches(option.name, family.allowed)) and not matches(option.name, family.refused)
+    return (option.name in passes or matches(option.name, rules.allowed)) and not matches(option.name, rules.refused)

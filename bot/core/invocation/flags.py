@@ -22,7 +22,7 @@ TAKES_VALUE = _names(
 )
 
 # Hand their value on to another part of the compiler, as a flag.
-FORWARDING = frozenset({"-Xclang", "-Xflang", "-mllvm", "-mmlir"})
+FORWARDING = frozenset({"-Xclang", "-Xanalyzer", "-Xflang", "-mllvm", "-mmlir"})
 
 OUTPUT = _names(r"--?o|--output|-Fc|[-/]F[oda].*|--out-dir|(?i:[-/](?:out|pdb|implib):.*)")
 
@@ -56,7 +56,7 @@ FRONTEND_DEFAULTS = _names(
     r"-(?:target-(?:linker|sdk)-version|dwarf-debug-flags|split-dwarf-\w+|mincremental-linker-compatible)",
     r"-D__GCC_HAVE_DWARF2_CFI_ASM|--mrelax-relocations",
 )
-FRONTEND_DEFAULT_VALUES = frozenset({("-target-cpu", "x86-64"), ("-ffp-contract=on",), ("-fobjc-runtime=gcc",)})
+FRONTEND_DEFAULT_VALUES = frozenset({("-target-cpu", "x86-64"), ("-ffp-contract", "on"), ("-fobjc-runtime", "gcc")})
 
 # How the driver spells a frontend flag; None where it needs none. The rest that it does not share go behind `-Xclang`.
 DRIVER_SPELLINGS = {
@@ -79,26 +79,10 @@ MACRO = re.compile(r"-[DU](\w+)")
 
 _WINDOWS_FLAG = re.compile(r"/(?:F[a-z](?:[A-Z]:|:).*|I[A-Z]:.*|[A-Za-z][^/.]*+)")
 
-Option = tuple[str, ...]  # A flag with its separate value, or one word.
-
 
 @cache
 def any_of(*kinds: re.Pattern[str]) -> re.Pattern[str]:
     return _names(*(kind.pattern for kind in kinds))
-
-
-def group_options(arguments: tuple[str, ...]) -> list[Option]:
-    options: list[Option] = []
-    words = iter(arguments)
-    for word in words:
-        value = next(words, None) if TAKES_VALUE.fullmatch(word) else None
-        options.append((word,) if value is None else (word, value))
-    return options
-
-
-def flag_name(option: Option) -> str:
-    """The name of the flag, or of the flag that it forwards."""
-    return option[-1 if option[0] in FORWARDING else 0].partition("=")[0]
 
 
 def is_flag(word: str) -> bool:

@@ -76,7 +76,7 @@ BRACES = Language("braces", ())
 BINARY = Language("binary", ("onnx", "onnxtext", "pb", "pbtxt", "tflite", "pt", "o", "obj", "a", "so", "rsp", "spv"))
 
 _LANGUAGES = (FIRRTL, VERILOG, MLIR, MIR, LLVM_IR, HLO, PYTHON, RUST, FORTRAN, TABLEGEN, ASSEMBLY, C_FAMILY, BINARY)
-_BY_NAME = {language.name: language for language in _LANGUAGES}
+BY_NAME = {language.name: language for language in (*_LANGUAGES, BRACES)}
 _BY_EXTENSION = {extension: language for language in _LANGUAGES for extension in language.extensions}
 _BY_LABEL = {label: language for language in _LANGUAGES for label in language.labels} | _BY_EXTENSION
 
@@ -112,7 +112,7 @@ def language_of_text(text: str, label: str | None = None) -> Language | None:
     """The text outranks the fence's label: people label MLIR `llvm`, and issue forms label Python `shell`."""
     sample = f"\n{text[:_SAMPLE_SIZE]}\n"
     if telling := TELLING_LINE.search(sample):
-        return _BY_NAME[telling.lastgroup or ""]
+        return BY_NAME[telling.lastgroup or ""]
     if _JSON.match(sample):
         return None
     labelled = None if _VERSION_LINE.match(sample) else _BY_LABEL.get(label or "")

@@ -1,81 +1,64 @@
-"""The programs that a reproduce command may run."""
+"""The programs that a command may name, as `tools.toml` lists them."""
 
 import re
+import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.resources import files
+from typing import Any
 
-from bot.core.invocation.languages import (
-    ASSEMBLY,
-    BINARY,
-    BRACES,
-    C_FAMILY,
-    FIRRTL,
-    FORTRAN,
-    HLO,
-    LLVM_IR,
-    MIR,
-    MLIR,
-    PYTHON,
-    RUST,
-    TABLEGEN,
-    VERILOG,
-    Language,
-)
+from bot.core.failures.frames.paths import base_name
+from bot.core.invocation.languages import BY_NAME, Language
+
+
+@dataclass(frozen=True, slots=True)
+class OptionRules:
+    """What the tools of one language may be given. `tools.toml` explains the fields."""
+
+    driver: str
+    allowed: tuple[str, ...]
+    refused: tuple[str, ...]
+    inert: tuple[str, ...]
+    kept: tuple[str, ...]
+    crashing: tuple[str, ...]
+    pipeline: tuple[str, ...] = ()
+    parsing: tuple[str, ...] = ()
+    actions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Tool:
-    family: str  # Equal for the names under which one program runs.
-    names: str  # A pattern for the whole name, without a version or `.exe`.
-    reads: tuple[Language, ...] = ()  # The usual one first. Empty if it takes no input that a thread could hold.
-    takes_pipe: bool = False  # Reads standard input when given no file.
-    needs_flags: bool = False  # Does nothing but parse its input when given none.
+    """`tools.toml` explains the fields."""
+
+    family: str
+    names: str
+    reads: tuple[Language, ...] = ()
+    takes_pipe: bool = False
+    needs_flags: bool = False
+    one_program: bool = False
+    writes_file: bool = False
+    input_last: bool = False
+    runs: tuple[str, ...] = ()
+    rules: OptionRules | None = None
 
 
-_C_SOURCES = (C_FAMILY, BRACES)
-CLANG = Tool(
-    "clang",
-    r"(?:[\w.-]+-|amd|arm)?clang(?:\+\+|-cl|-dxc)?|hipcc|em(?:cc|\+\+)|icp?x",
-    (*_C_SOURCES, LLVM_IR, ASSEMBLY),
-)
-PYTHON_TOOL = Tool("python", r"python[\d.]*|pytest", (PYTHON,))
-FILECHECK = Tool("FileCheck", r"FileCheck|filecheck")
-TOOLS = (
-    CLANG,
-    PYTHON_TOOL,
-    FILECHECK,
-    Tool(
-        "clang-tool",
-        r"clang-(?:tidy|format|query|repl|check|doc|diff|move|rename|refactor|scan-deps|include-cleaner)",
-        _C_SOURCES,
-    ),
-    Tool("clangd", r"clangd"),
-    Tool("flang", r"(?:amd)?flang(?:-new)?|bbc", (FORTRAN,)),
-    Tool("opt", r"opt", (LLVM_IR,), takes_pipe=True, needs_flags=True),
-    Tool("llc", r"llc", (LLVM_IR, MIR), takes_pipe=True),
-    Tool("ir-tool", r"lli|llvm-(?:as|dis|link|extract|reduce|spirv|split)", (LLVM_IR,), takes_pipe=True),
-    Tool("assembler", r"llvm-(?:mc|mca|ml)", (ASSEMBLY,), takes_pipe=True),
-    Tool("tblgen", r"\w+-tblgen", (TABLEGEN, BRACES)),
-    Tool("lit", r"llvm-lit"),
-    Tool("lld", r"(?:ld\.|ld64\.)?lld(?:-link)?|wasm-ld"),
-    Tool("binary-tool", r"llvm-(?!project|config|toolchain|dev)[a-z-]+|dsymutil|perf2bolt"),
-    Tool("model-tool", r"iree-(?:[a-z]+-module|import-[a-z]+)|tflite_convert"),
-    Tool("firtool", r"firtool", (FIRRTL, MLIR), takes_pipe=True),
-    Tool("circt-verilog", r"circt-verilog", (VERILOG,)),
-    Tool("rustc", r"rustc|rustdoc", (RUST, BRACES)),
-    Tool("onnx-mlir", r"onnx-mlir|zdlc", (BINARY, MLIR)),
-    Tool("xla", r"run_hlo_module|hlo-opt|hlo_runner_main|multihost_hlo_runner", (HLO, MLIR)),
-    Tool(
-        "mlir",
-        r"[a-z][\w-]*(?:-opt|[-_]translate)|iree-[a-z-]+|mlir-(?:[a-z]+-)?runner|mlir-reduce|circt-[a-z]+|arcilator"
-        r"|catalyst|tco",
-        (MLIR,),
-        takes_pipe=True,
-        needs_flags=True,
-    ),
-)
-# A program that is not listed above, but that the failure's own output names.
-UNLISTED = Tool("unlisted", "", (MLIR, LLVM_IR, *_C_SOURCES))
+def _tool(family: str, row: dict[str, Any]) -> Tool:
+    reads = tuple(BY_NAME[name] for name in row.pop("reads", ()))
+    rules = RULES[row.pop("driver")] if "driver" in row else None
+    return Tool(family, reads=reads, runs=tuple(row.pop("runs", ())), rules=rules, **row)
+
+
+_TABLE = tomllib.loads(files(__package__).joinpath("tools.toml").read_text(encoding="utf-8"))
+RULES: Mapping[str, OptionRules] = {
+    driver: OptionRules(driver, **{key: tuple(names) for key, names in row.items()})
+    for driver, row in _TABLE["options"].items()
+}
+TOOLS = {family: _tool(family, row) for family, row in _TABLE["tools"].items()}
+CLANG, PYTHON_TOOL, FILECHECK = TOOLS["clang"], TOOLS["python"], TOOLS["FileCheck"]
+UNLISTED = TOOLS.pop("unlisted")
+RUNNABLE = tuple(name for tool in TOOLS.values() for name in tool.runs)
+VARIABLES: Mapping[str, list[str]] = _TABLE["variables"]
 
 # What a project is called in a title, and the tool that is then meant.
 PROJECT_TOOLS = {"mlir": "mlir-opt", "flang": "flang", "clang": "clang", "tablegen": "llvm-tblgen"}
@@ -88,14 +71,9 @@ _SYSTEM_PROGRAMS = re.compile(
     r"|socat|git|gh|tar|g?(?:un)?zip|[gm]?awk|sed|vim?|nano|less|perl|ruby|node|php|lua|pip[\d.x]*|uvx?|np[mx]|apt.*|cargo"
     r"|[cg]?make|ninja|bazel|docker|podman|gdb|lldb|valgrind|ed|ex|emacs|m4|expect|tclsh|wish|osascript|script|strace|setsid|flock"
 )
-_RENAMED_FAMILIES = frozenset({"clang", "flang", "python", "lld", "onnx-mlir", "rustc"})
 _PROGRAM_NAME = re.compile(r"[A-Za-z][\w.+-]{1,59}", re.ASCII)
-_VERSION = re.compile(r"-(?:\d{1,2}(?:\.\d{1,2}){0,2}|trunk|dev)$")
+_VERSION = re.compile(r"-(?:(\d{1,2})(?:\.\d{1,2}){0,2}|trunk|dev)$")
 _OWN_CLANG = re.compile(r"x?(clang(?:\+\+)?)(?:-?[a-z]{2,8})?")  # What people call a build beside the system's.
-
-
-def base_name(path: str) -> str:
-    return path.rpartition("/")[2].rpartition("\\")[2]
 
 
 def program_name(path: str) -> str:
@@ -105,11 +83,17 @@ def program_name(path: str) -> str:
     return own_build[1] if own_build and not find_tool(name) else _VERSION.sub("", name)
 
 
+def release_in(path: str) -> str | None:
+    """The 16 of `llc-16`."""
+    found = _VERSION.search(path.removesuffix(".exe"))
+    return found[1] if found else None
+
+
 @lru_cache(maxsize=1024)
 def find_tool(name: str) -> Tool | None:
     if not _PROGRAM_NAME.fullmatch(name):
         return None
-    return next((tool for tool in TOOLS if re.fullmatch(tool.names, name)), None)
+    return next((tool for tool in TOOLS.values() if re.fullmatch(tool.names, name)), None)
 
 
 def tool_for(name: str) -> Tool:
@@ -123,4 +107,4 @@ def may_be_compiler(name: str) -> bool:
 def same_program(one: str, other: str) -> bool:
     """Whether a failure in one can come from running the other: `clang++` and `clang`, but not two `*-opt` tools."""
     tool = find_tool(one)
-    return one == other or (tool is find_tool(other) and tool is not None and tool.family in _RENAMED_FAMILIES)
+    return one == other or (tool is find_tool(other) and tool is not None and tool.one_program)

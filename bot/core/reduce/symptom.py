@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.core.failures import read_output
+from bot.core.failures.compare import SAME, TOP_FRAMES, compare, gist
 from bot.core.failures.failure import Failure, Kind
 from bot.core.failures.signature import normalize_message
-from bot.core.reduce.sameness import TOP_FRAMES, gist
+from bot.core.runs import bounded
 
-MAX_OUTPUT_CHARACTERS = 200_000
 OVERFLOW_FRAMES = 200  # LLVM prints at most 256.
 RECURRING = 5
 MAX_DRIFT = 4
@@ -31,7 +31,7 @@ class Site:
 @dataclass(frozen=True, slots=True)
 class Symptom:
     sites: tuple[Site, ...]
-    message: tuple[str, str | None] | None  # Its gist and its op; None for a bare signal.
+    failure: Failure | None  # None for a bare signal.
     phrase: str  # Words of the message that no candidate changes.
     drift: int = 0  # How many frames may stand above the sites.
 
@@ -42,7 +42,7 @@ class Symptom:
         message = gist(failure)
         phrases = [phrase for phrase in PHRASE.findall(failure.message or "") if normalize_message(phrase) in message]
         longest = max((phrase for phrase in phrases if phrase in output), key=len, default="")
-        return cls(_top(_sites(output)), (message, failure.op), longest)
+        return cls(_top(_sites(output)), failure, longest)
 
     def steadied(self, output: str, perturbed: str) -> "Symptom":
         """After a memory error the top frames vary. Hold to those that stay when the memory is laid out anew."""
@@ -58,22 +58,16 @@ class Symptom:
     def shows_in(self, output: str) -> bool:
         if self.phrase not in output or not _holds(_sites(output), self.sites, self.drift):
             return False
-        return self.message is None or any(
-            (gist(failure), failure.op) == self.message for failure in read_output(bounded(output))
-        )
+        if (ours := self.failure) is None:
+            return True
+        # Within one build no message is reworded, and the sites have settled the place.
+        alike = (other for other in read_output(bounded(output)) if gist(other) == gist(ours))
+        return any(compare(ours, other).message is SAME and other.op == ours.op for other in alike)
 
     @property
     def signs(self) -> list[str]:
         """Texts that the output must hold, for a test that can only search for them."""
         return [sign for sign in (self.phrase, *(site.function or site.address for site in self.sites)) if sign]
-
-
-def bounded(output: str, limit: int = MAX_OUTPUT_CHARACTERS) -> str:
-    """The start, which has the first diagnostics, and the end, which has the crash."""
-    if len(output) <= limit:
-        return output
-    head, tail = output[: limit // 4], output[-limit * 3 // 4 :]
-    return head.rpartition("\n")[0] + "\n...\n" + tail.partition("\n")[2]
 
 
 def main_stack(output: str) -> tuple[Site, ...]:

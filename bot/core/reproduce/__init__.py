@@ -4,6 +4,8 @@ import re
 from dataclasses import replace
 
 from bot.core.failures.failure import Failure
+from bot.core.invocation import Invocation
+from bot.core.invocation.options import is_input
 from bot.core.invocation.tools import PYTHON_TOOL, find_tool
 from bot.core.reproduce.choice import choose, failing_tool, with_producer
 from bot.core.reproduce.environment import find_environment
@@ -13,8 +15,7 @@ from bot.core.reproduce.scanner import Origin, QuotedCommand, find_commands
 from bot.core.reproduce.shell import command_line, script
 from bot.core.reproduce.sources import Source, find_sources
 from bot.core.reproduce.tidy import is_driver_made, shorten, through_driver, tidy, with_debug_info
-from bot.core.reproduce.words import is_input
-from bot.core.reproducer import Invocation, Reproducer
+from bot.core.reproducer import Reproducer
 from bot.core.text.document import Document
 
 __all__ = ["command_line", "find_reproducer", "script"]

@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, replace
 
 from bot.core.failures.failure import Failure, Kind
-from bot.core.invocation import flags
-from bot.core.invocation.tools import FILECHECK, PYTHON_TOOL, base_name, find_tool, program_name, same_program, tool_for
+from bot.core.failures.frames.paths import base_name
+from bot.core.invocation import Invocation, flags
+from bot.core.invocation.options import Option, is_input
+from bot.core.invocation.tools import FILECHECK, PYTHON_TOOL, find_tool, program_name, same_program, tool_for
 from bot.core.reproduce.remarks import verdicts_on
 from bot.core.reproduce.scanner import Origin, QuotedCommand, printed_stage
 from bot.core.reproduce.tidy import is_driver_made
-from bot.core.reproduce.words import is_input
-from bot.core.reproducer import Contrast, Invocation
+from bot.core.reproducer import Contrast
 from bot.core.text.document import Document
 
 # What speaks for a command. One that a person wrote beats the tool's own line, which is often from another run.
@@ -80,8 +81,8 @@ def with_producer(command: QuotedCommand, commands: list[QuotedCommand]) -> tupl
         return None
     for earlier in reversed([each for each in commands if each.start < command.start][-_MOST_COMMANDS:]):
         *first, writer = earlier.stages
-        outputs = [option for option in flags.group_options(writer.arguments) if option[0] == "-o"]
-        if outputs and base_name(outputs[-1][-1]) == base_name(inputs[0]):
+        outputs = writer.named("o")
+        if outputs and base_name(outputs[-1].value or "") == base_name(inputs[0]):
             writer = replace(writer, arguments=(*writer.arguments, "-o", "-"))
             reader = replace(reader, arguments=tuple(word for word in reader.arguments if word not in inputs))
             return (*first, writer, reader, *later)
@@ -160,21 +161,21 @@ def _agreement(command: QuotedCommand, printed: Invocation) -> float:
 
 
 def _input_names(stage: Invocation) -> set[str]:
-    return {base_name(word) for word, *_ in flags.group_options(stage.arguments) if is_input(word)}
+    return {base_name(option.flag) for option in stage.options if is_input(option.flag)}
 
 
-def _meaningful_flags(stage: Invocation) -> list[flags.Option]:
+def _meaningful_flags(stage: Invocation) -> list[Option]:
     ignored = flags.any_of(flags.OUTPUT, flags.LOCAL, flags.EXPLORER, flags.EXPLORER_DEBUG_INFO)
     return [
         option
-        for option in flags.group_options(stage.arguments)
-        if flags.is_flag(option[0]) and not ignored.fullmatch(flags.flag_name(option))
+        for option in stage.options
+        if flags.is_flag(option.flag) and not ignored.fullmatch(option.forwarded.flag)
     ]
 
 
 def _settings(stage: Invocation) -> set[str]:
     """A stage's flags, spelled in one way."""
-    return {"=".join(option).lstrip("-") for option in _meaningful_flags(stage)} - _NEUTRAL_FLAGS
+    return {"=".join(option.words).lstrip("-") for option in _meaningful_flags(stage)} - _NEUTRAL_FLAGS
 
 
 def _up_to_failing_stage(command: QuotedCommand, failure: Failure | None, tool: str | None) -> tuple[Invocation, ...]:
@@ -191,7 +192,7 @@ def _contrast(failing: QuotedCommand, working: QuotedCommand) -> Contrast | None
     inputs = [_input_names(one), _input_names(other)]
     if one.tool != other.tool or (inputs[0] != inputs[1] and all(inputs)):
         return None
-    ours, theirs = (dict.fromkeys(map(" ".join, _meaningful_flags(stage))) for stage in (one, other))
+    ours, theirs = (dict.fromkeys(" ".join(each.words) for each in _meaningful_flags(stage)) for stage in (one, other))
     fails_with = tuple(flag for flag in ours if flag not in theirs)
     works_with = tuple(flag for flag in theirs if flag not in ours)
     is_close = 0 < max(len(fails_with), len(works_with)) <= _MOST_CONTRASTED_FLAGS

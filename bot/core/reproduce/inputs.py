@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass, field, replace
 
 from bot.core.failures.failure import Failure
-from bot.core.invocation.flags import Option, group_options, is_flag
+from bot.core.failures.frames.paths import base_name
+from bot.core.invocation import Invocation
+from bot.core.invocation.flags import is_flag
 from bot.core.invocation.languages import (
     BRACES,
     C_FAMILY,
@@ -14,11 +16,10 @@ from bot.core.invocation.languages import (
     language_of_file,
     looks_like_cplusplus,
 )
-from bot.core.invocation.tools import base_name, tool_for
+from bot.core.invocation.options import PLACEHOLDERS, Option, is_input, spell
+from bot.core.invocation.tools import tool_for
 from bot.core.reproduce.source_choice import included_sources, likeliest_source, named_source, without_elisions
 from bot.core.reproduce.sources import Source
-from bot.core.reproduce.words import PLACEHOLDERS, is_input
-from bot.core.reproducer import Invocation
 
 _DEFAULT_STEM = "repro"
 _UNSAFE_IN_NAME = re.compile(r"^[.+-]++|[^\w.+-]++", re.ASCII)
@@ -84,31 +85,16 @@ def safe_name(path: str) -> str:
 
 
 def _input_words(stage: Invocation) -> list[str]:
-    options = group_options(stage.arguments)
-    words = [option[0] for option in options if is_input(option[0])]
+    plain = [option.flag for option in stage.options if not is_flag(option.flag) and not option.flag.startswith("@")]
+    words = list(dict.fromkeys(filter(is_input, plain)))
     # `tool - < file` names one input twice.
-    return list(dict.fromkeys(word for word in words if word != "-")) or words or _unrecognised_inputs(options)[-1:]
-
-
-def _unrecognised_inputs(options: list[Option]) -> list[str]:
-    """Words with no known extension, unless they may be the value of the flag before them."""
-    return [
-        word
-        for before, (word, *_) in zip([("",), *options], options, strict=False)
-        if not is_flag(word)
-        and not word.startswith("@")
-        and ("." in word or "/" in word or len(before) > 1 or "=" in before[0] or before[0] in ("", "-c", "-S"))
-    ]
+    return [word for word in words if word != "-"] or words or plain[-1:]
 
 
 def _with_names(stage: Invocation, names: dict[str, str]) -> tuple[str, ...]:
-    arguments: list[str] = []
-    for option in group_options(stage.arguments):
-        if option[0] in names:
-            arguments.append(names[option[0]])
-        elif option != ("-",):
-            arguments += option
-    return (*arguments, names[""]) if "" in names else tuple(arguments)
+    named = (Option(names[each.flag]) if each.flag in names else each for each in stage.options)
+    arguments = spell(option for option in named if option.flag != "-")
+    return (*arguments, names[""]) if "" in names else arguments
 
 
 def _name_for(word: str, stage: Invocation, source: Source | None) -> str:

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from bot.core.invocation import Invocation
 from bot.core.invocation.flags import TAKES_VALUE
 from bot.core.invocation.languages import MLIR, PYTHON
+from bot.core.invocation.options import is_input
 from bot.core.invocation.tools import PROJECT_TOOLS, PYTHON_TOOL, find_tool, may_be_compiler, program_name, tool_for
 from bot.core.reproduce.remarks import says_works
 from bot.core.reproduce.sources import Source
-from bot.core.reproduce.words import is_input, read_typed
-from bot.core.reproducer import Contrast, Invocation
+from bot.core.reproduce.words import read_typed
+from bot.core.reproducer import Contrast
 from bot.core.text.document import Document
 
 _FLAG = re.compile(r"""-(?<![^\s`("'\[]-)-?(?:O[0-3szg]\b|[A-Za-z][\w+-]{2}|[gSc](?![\w-])|[ZCx] ?\w)""")

@@ -10,13 +10,22 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import takewhile
 
+from bot.core.invocation import Invocation
 from bot.core.invocation.flags import is_flag
 from bot.core.invocation.languages import EXTENSION
-from bot.core.invocation.tools import CLANG, FILECHECK, PYTHON_TOOL, find_tool, may_be_compiler, program_name
+from bot.core.invocation.options import is_input
+from bot.core.invocation.tools import (
+    CLANG,
+    FILECHECK,
+    PYTHON_TOOL,
+    find_tool,
+    may_be_compiler,
+    program_name,
+    release_in,
+)
 from bot.core.reproduce.environment import expand_variables, find_environment
 from bot.core.reproduce.programs import PROMPT_END, Programs
-from bot.core.reproduce.words import is_input, read_list, read_printed, read_typed
-from bot.core.reproducer import Invocation
+from bot.core.reproduce.words import read_list, read_printed, read_typed
 from bot.core.text.document import Block, Document
 
 
@@ -82,7 +91,8 @@ def printed_stage(line: str) -> Invocation | None:
     is_cut_short = "-disable-free" in arguments and not any(map(is_input, arguments)) and "-x" not in arguments
     if is_cut_short or (find_tool(name) is PYTHON_TOOL and not _compiles(name, arguments)):
         return None
-    return Invocation(name, arguments) if find_tool(name) or any(map(is_input, arguments)) else None
+    is_compiler = find_tool(name) or any(map(is_input, arguments))
+    return Invocation(name, arguments, release=release_in(words[first])) if is_compiler else None
 
 
 def _worth_scanning(document: Document, position: int) -> Iterator[Block]:
@@ -150,7 +160,7 @@ class _Scanner:
         if _NOT_A_RUN.search(lead[-_NEAR:]) or not _compiles(program[0], arguments):
             return None, end
         environment = find_environment(self._document.text, self._block.start + start, lead)
-        stages = (Invocation(program[0], arguments, environment), *self._later_stages(later))
+        stages = (Invocation(program[0], arguments, environment, release_in(word)), *self._later_stages(later))
         if self._is_echo(stages, lead):
             return None, end
         is_partial = in_sentence and not any(map(is_input, arguments))
@@ -161,7 +171,7 @@ class _Scanner:
             name = program_name(words[0]) if words else ""
             if not self._programs.is_compiler(name) or find_tool(name) is PYTHON_TOOL:
                 return
-            yield Invocation(name, tuple(words[1:]))
+            yield Invocation(name, tuple(words[1:]), release=release_in(words[0]))
 
     def _is_echo(self, stages: tuple[Invocation, ...], lead: str) -> bool:
         """lit prints a test's whole line, and then each stage of it again."""

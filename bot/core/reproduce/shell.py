@@ -2,9 +2,12 @@
 
 import re
 import shlex
+from collections.abc import Mapping
 
+from bot.core.invocation import Invocation
 from bot.core.reproduce.inputs import safe_name
-from bot.core.reproducer import Invocation, Reproducer
+from bot.core.reproducer import Reproducer
+from bot.core.text.redaction import defuse, without_slash_commands
 
 # A terminal acts on these while they are pasted, before any shell sees the quotes round them.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -12,6 +15,10 @@ _BREAKS_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _DELIMITER = "EOF"
 _DELIMITER_LIKE = re.compile(rf"{_DELIMITER}\d*+")
+LONGEST_RUN_COMMAND = 8000
+_SHORT_INPUT_LINES = 25
+_SHORT_INPUT_SIZE = 1500
+_LARGEST_MINIMISED_INPUT = 8000
 
 
 def command_line(reproducer: Reproducer) -> str:
@@ -22,6 +29,24 @@ def command_line(reproducer: Reproducer) -> str:
 def script(reproducer: Reproducer) -> str:
     """A block that writes the files and runs the command, in one paste."""
     return "".join(_here_document(name, text) for name, text in reproducer.files.items()) + command_line(reproducer)
+
+
+def fits_in_comment(files: Mapping[str, str], *, minimised: bool) -> bool:
+    """A long input is already in the thread, unless the bot made it."""
+    size = sum(len(name) + len(text) for name, text in files.items())
+    if minimised:
+        return size <= _LARGEST_MINIMISED_INPUT
+    return size <= _SHORT_INPUT_SIZE and sum(text.count("\n") for text in files.values()) <= _SHORT_INPUT_LINES
+
+
+def is_repeatable(reproducer: Reproducer) -> bool:
+    """Whether its script can be posted as it is, and then gives a compiler these very words and files."""
+    words = (word for stage in reproducer.stages for word in (*stage.arguments, *dict(stage.environment).values()))
+    if any(_BREAKS_LINE.search(word) or defuse(word) != word for word in words):
+        return False
+    if any(_CONTROL.search(text) or not text.endswith("\n") for text in reproducer.files.values()):
+        return False
+    return without_slash_commands(defuse(text := script(reproducer))) == text
 
 
 def _stage_line(stage: Invocation) -> str:

@@ -3,8 +3,9 @@
 import re
 
 from bot.core.failures.failure import Failure
+from bot.core.failures.frames.paths import base_name
 from bot.core.invocation.languages import BINARY, BRACES, C_FAMILY, LOCAL_INCLUDE, MIR, extension_of, language_of_file
-from bot.core.invocation.tools import Tool, base_name
+from bot.core.invocation.tools import Tool
 from bot.core.reproduce.remarks import says_works
 from bot.core.reproduce.sources import Source
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bot.core.failures.frames.paths import base_name
 from bot.core.invocation.languages import (
     BINARY,
     EXTENSION,
@@ -13,7 +14,6 @@ from bot.core.invocation.languages import (
     language_of_file,
     language_of_text,
 )
-from bot.core.invocation.tools import base_name
 from bot.core.reproduce.scanner import QuotedCommand
 from bot.core.text.document import Block, Document
 from bot.core.text.thread import Attachment

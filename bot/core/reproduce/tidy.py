@@ -4,12 +4,11 @@ import re
 from dataclasses import replace
 
 from bot.core.failures.failure import Failure, Kind
-from bot.core.invocation import flags
-from bot.core.invocation.flags import Option, flag_name, group_options, is_flag
-from bot.core.invocation.tools import base_name, tool_for
-from bot.core.reproduce.words import EXPLORER_INPUT, is_input
-from bot.core.reproducer import Invocation
-from bot.core.text.redaction import redact
+from bot.core.failures.frames.paths import base_name
+from bot.core.invocation import Invocation, flags
+from bot.core.invocation.flags import is_flag
+from bot.core.invocation.options import EXPLORER_INPUT, Option, is_input
+from bot.core.invocation.tools import tool_for
 
 _EXPLORER_FOLDER = re.compile(r"/opt/compiler-explorer/|/app/(?:example|output)\.")
 _WINDOWS_FOLDERS = r"""(?<![A-Za-z])[A-Za-z]:[/\\](?:[^/\\=,"':]*+[/\\])*+"""  # They can have spaces.
@@ -29,7 +28,7 @@ _MOST_FEATURES = 12
 
 def tidy(stage: Invocation, failure: Failure | None) -> Invocation:
     """Drop the flags that do not bear on the failure. Inputs keep their paths, for the caller to name."""
-    options = group_options(stage.arguments)
+    options = stage.options
     unwanted = [flags.LOCAL]
     if _ran_on_explorer(stage):
         unwanted += [flags.EXPLORER] if _is_in(failure, _IN_DEBUG_INFO) else [flags.EXPLORER, flags.EXPLORER_DEBUG_INFO]
@@ -37,23 +36,24 @@ def tidy(stage: Invocation, failure: Failure | None) -> Invocation:
         unwanted.append(flags.PRINTING)
     if is_driver_made(stage):
         unwanted.append(flags.FRONTEND_DEFAULTS)
-        options = _without_implied_features([each for each in options if each not in flags.FRONTEND_DEFAULT_VALUES])
+        options = [each for each in options if (each.flag, each.value) not in flags.FRONTEND_DEFAULT_VALUES]
+        options = _without_implied_features(options)
     options = _without(options, unwanted)
     arguments = (word for option in _without_repeats(options) if _is_wanted(option) for word in _localize(option))
     environment = tuple((name, _without_folders(value)) for name, value in stage.environment)
-    return Invocation(stage.tool, tuple(arguments), environment)
+    return replace(stage, arguments=tuple(arguments), environment=environment)
 
 
 def shorten(stage: Invocation, failure: Failure | None, source: str) -> Invocation:
     """Take a build system's warnings, and the macros that the source does not use, off a line too long to read."""
-    options = group_options(stage.arguments)
+    options = stage.options
     if len(options) <= _LONGEST_READABLE_LINE:
         return stage
     if not _is_in(failure, _IN_WARNINGS):
         options = _without(options, [flags.WARNINGS])
     used = set(_IDENTIFIER.findall(source, 0, _SAMPLE_SIZE))
-    kept = (each for each in options if not (macro := flags.MACRO.match("".join(each))) or macro[1] in used)
-    return replace(stage, arguments=tuple(word for option in kept for word in option))
+    kept = (each for each in options if not (macro := flags.MACRO.match("".join(each.words))) or macro[1] in used)
+    return stage.keeping(kept)
 
 
 def with_debug_info(stage: Invocation, failure: Failure) -> Invocation:
@@ -72,14 +72,13 @@ def is_driver_made(stage: Invocation) -> bool:
 def through_driver(stage: Invocation) -> Invocation:
     """Spell a `-cc1` line for the driver, which can find the system's headers."""
     arguments: list[str] = []
-    for option in group_options(stage.arguments):
-        name = option[0].partition("=")[0]
-        if name in flags.DRIVER_SPELLINGS:
-            arguments += filter(None, (flags.DRIVER_SPELLINGS[name], *option[1:]))
-        elif not is_flag(name) or flags.SHARED_WITH_DRIVER.fullmatch(name):
-            arguments += option
+    for option in stage.options:
+        if option.flag in flags.DRIVER_SPELLINGS:
+            arguments += filter(None, (flags.DRIVER_SPELLINGS[option.flag], *option.words[1:]))
+        elif not is_flag(option.flag) or flags.SHARED_WITH_DRIVER.fullmatch(option.flag):
+            arguments += option.words
         else:
-            arguments += (part for word in option for part in ("-Xclang", word))
+            arguments += (part for word in option.words for part in ("-Xclang", word))
     stops_early = {"-c", "-S", "-E", "-fsyntax-only"}.intersection(arguments)
     return replace(stage, arguments=tuple(arguments) if stops_early else ("-c", *arguments))
 
@@ -102,51 +101,51 @@ def _may_be_in_printer(failure: Failure) -> bool:
 
 def _without(options: list[Option], unwanted: list[re.Pattern[str]]) -> list[Option]:
     names = flags.any_of(*unwanted)
-    return [option for option in options if not names.fullmatch(flag_name(option))]
+    return [option for option in options if not names.fullmatch(option.forwarded.flag)]
 
 
 def _without_implied_features(options: list[Option]) -> list[Option]:
     """`-march=native` lists every feature of the processor, which on x86 its name already implies."""
-    features = [option for option in options if option[0] == "-target-feature"]
+    features = [option for option in options if option.flag == "-target-feature"]
     if len(features) <= _MOST_FEATURES:
         return options
-    is_x86 = any(option[0] == "-triple" and option[-1].startswith("x86") for option in options)
-    has_processor = any(option[0] == "-target-cpu" for option in options)
-    implied = {option for option in features if (is_x86 and has_processor) or option[-1].startswith("-")}
+    is_x86 = any(option.flag == "-triple" and option.words[-1].startswith("x86") for option in options)
+    has_processor = any(option.flag == "-target-cpu" for option in options)
+    implied = {option for option in features if (is_x86 and has_processor) or option.words[-1].startswith("-")}
     return [option for option in options if option not in implied]
 
 
 def _without_repeats(options: list[Option]) -> list[Option]:
     """A build repeats its `-f` and `-W` flags, and the last one counts. A repeated pass runs twice, so it stays."""
     last = {option: index for index, option in enumerate(options)}
-    is_driver = any(option[0] in ("-c", "-cc1", "-fc1") for option in options)
+    is_driver = any(option.flag in ("-c", "-cc1", "-fc1") for option in options)
     return [
         option
         for index, option in enumerate(options)
-        if last[option] == index or option[0] == "-Xclang" or not (is_driver or option[0] in ("-S", "-g"))
+        if last[option] == index or option.flag == "-Xclang" or not (is_driver or option.flag in ("-S", "-g"))
     ]
 
 
 def _is_wanted(option: Option) -> bool:
-    if flags.OUTPUT.fullmatch(flag_name(option)):
+    if flags.OUTPUT.fullmatch(option.forwarded.flag):
         return _is_nowhere(option)
-    is_unknown = option[0].startswith(("$", "%", "...", "\u2026", "[")) and not is_input(option[0])
+    is_unknown = option.flag.startswith(("$", "%", "...", "\u2026", "[")) and not is_input(option.flag)
     return not is_unknown
 
 
 def _is_nowhere(option: Option) -> bool:
-    return option[-1].rpartition("=")[2] in _NOT_FILES
+    return option.words[-1].rpartition("=")[2] in _NOT_FILES
 
 
-def _localize(option: Option) -> Option:
-    if _is_nowhere(option) or is_input(option[0]):
-        return option
-    if not is_flag(option[0]):
-        mark = "@" if option[0].startswith("@") else ""  # Of a response file.
-        return (mark + redact(base_name(option[0].removeprefix("@"))) or ".",)
-    flag, *value = option
+def _localize(option: Option) -> tuple[str, ...]:
+    if _is_nowhere(option) or is_input(option.flag):
+        return option.words
+    if not is_flag(option.flag):
+        mark = "@" if option.flag.startswith("@") else ""  # Of a response file.
+        return (mark + base_name(option.flag.removeprefix("@")) or ".",)
+    flag, *value = option.words
     return (flag[0] + _without_folders(flag[1:]), *map(_without_folders, value))
 
 
 def _without_folders(word: str) -> str:
-    return redact(_FOLDERS.sub("", word) if "/" in word or "\\" in word else word)
+    return _FOLDERS.sub("", word) if "/" in word or "\\" in word else word

@@ -7,11 +7,7 @@ refuses a line with a stray quote. Every repeat below is possessive, so no patte
 import re
 
 from bot.core.invocation.flags import TAKES_VALUE, is_flag
-from bot.core.invocation.languages import language_of_file
-
-EXPLORER_INPUT = "<source>"
-LIT_INPUT = "%s"
-PLACEHOLDERS = (EXPLORER_INPUT, LIT_INPUT, "-")
+from bot.core.invocation.options import is_input
 
 # A quote opens only at the start of a word or value. Elsewhere it is an apostrophe, or closes a quoted command.
 _QUOTED = r"""(?<![\w.)>])(?:'[^'`]{0,20000}+'|"(?:[^"`\\]|\\[\s\S]){0,20000}+")"""
@@ -35,10 +31,6 @@ _TEXT_FOLLOWS = re.compile(r"[a-z]++ [a-z]++(?!\S)|[\w.+-]++: |\(|//|<?--+>?\s[A
 _PUNCTUATION = ".,:?!"
 _MOST_JOINED_WORDS = 200
 _LOOK_BACK = 30  # Words.
-
-
-def is_input(word: str) -> bool:
-    return word in PLACEHOLDERS or (not word.startswith(("-", "@")) and language_of_file(word) is not None)
 
 
 def read_typed(text: str, position: int, *, in_sentence: bool) -> tuple[list[list[str]], int]:

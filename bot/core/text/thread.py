@@ -19,3 +19,8 @@ class Thread:
     body: str
     comments: tuple[str, ...] = ()
     attachments: tuple[Attachment, ...] = ()
+
+    def extends(self, earlier: "Thread") -> bool:
+        """Whether all of the earlier thread's text is still here."""
+        has_posts = earlier.body in self.body and set(earlier.comments) <= set(self.comments)
+        return has_posts and set(earlier.attachments) <= set(self.attachments)

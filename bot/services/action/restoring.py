@@ -56,7 +56,7 @@ def _note_standing(connection: Connection, snapshot: Snapshot, issue: Issue, was
     # Every workflow labels under one login, so only the comment tells which labels the bot may take back.
     chosen = (name for name in snapshot.issue.labels if own and says_labelled(own[0].body, name))
     labels = tuple(Label(name, confidence=1, apply=True, reason="") for name in chosen)
-    contents.set_judgement(connection, issue.id, Classification(gist="", labels=labels, matches=()))
+    contents.set_classification(connection, issue.id, Classification(gist="", labels=labels, matches=()))
 
 
 async def _unanswered(visit: Visit, notice: Notice, edited_from: str | None) -> list[Comment]:

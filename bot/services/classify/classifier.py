@@ -10,6 +10,7 @@ from bot.core.duplicates import Entry
 from bot.core.labels import Labeller
 from bot.core.pipeline import Reading, Verdict, read
 from bot.core.plan import label_to_review, plan_new_issue
+from bot.core.reproduce import command_line
 from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Relation
 from bot.services.classify.reading import digest
@@ -44,8 +45,13 @@ class Classifier:
     def classify(self, issue: Issue, stored: Contents, reading: Reading, *, afresh: bool = False) -> Classification:
         """On a watched issue the labels stand until the evidence changes: retraining alone must not move them."""
         gist = self._gist(stored.thread, reading)
-        if issue.watched and not afresh and stored.judgement and stored.judgement.gist == gist:
-            ranked = self._as_named_today(stored.judgement.labels)
+        if (
+            issue.watched
+            and not afresh
+            and stored.classification
+            and stored.classification.gist in (gist, contents.ANY_GIST)
+        ):
+            ranked = self._as_named_today(stored.classification.labels)
         else:
             ranked = self.labeller.rank(reading.evidence)
         entry = contents.entry(issue, reading.fingerprint)
@@ -63,7 +69,7 @@ class Classifier:
         """Store the classification, with what the review queue asks about it."""
         verdict = Verdict(reading, classification.labels, classification.matches)
         likely = (m.number for m in verdict.matches if m.relation is Relation.LIKELY and m.repository is None)
-        contents.set_judgement(connection, issue.id, classification)
+        contents.set_classification(connection, issue.id, classification)
         issues.change(
             connection,
             issue.id,
@@ -76,9 +82,9 @@ class Classifier:
     def _gist(self, thread: Thread, reading: Reading) -> str:
         """A digest of the evidence that labels are chosen on."""
         signature = reading.failure and reading.failure.signature
-        stages = reading.reproducer and reading.reproducer.stages
+        command = reading.reproducer and command_line(reading.reproducer)
         components = [component.name for component in reading.components]
-        return digest(thread.title, thread.body, signature, stages, components, self.repository.rules)
+        return digest(thread.title, thread.body, signature, command, components, self.repository.rules)
 
     def _as_named_today(self, ranked: Sequence[Label]) -> tuple[Label, ...]:
         return tuple(

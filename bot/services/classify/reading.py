@@ -1,4 +1,4 @@
-"""Reading a thread together with what the server adds to it: fetched links, and a run of its reproducer."""
+"""Reading a thread together with what the server adds to it: fetched links."""
 
 import hashlib
 from collections.abc import Iterator
@@ -8,12 +8,10 @@ from dataclasses import replace
 import structlog
 
 from bot.core.pipeline import Reading, read
-from bot.core.reproducer import Status
 from bot.core.rules import Rules
 from bot.core.text.links import find_links
-from bot.core.text.thread import Attachment, Thread
+from bot.core.text.thread import Thread
 from bot.fetch import Fetcher
-from bot.store.contents import Verification
 from bot.store.database import StoreUnavailableError
 from bot.store.repositories import Repository
 
@@ -38,28 +36,6 @@ def skipping_on_error(repository: Repository, number: int) -> Iterator[None]:
 def blank_reading() -> Reading:
     """Stored beside a thread that cannot be read, until its next visit or the next change of rules."""
     return read(Thread("", ""), Rules())
-
-
-def subject_of(reading: Reading) -> str:
-    """What a run is evidence about. When this changes, the run no longer counts."""
-    return digest(reading.failure and reading.failure.signature, reading.reproducer)
-
-
-def read_verified(
-    thread: Thread, rules: Rules, verification: Verification | None
-) -> tuple[Reading, Verification | None]:
-    """The reading, and the verification if it still applies."""
-    reading = read(thread, rules)
-    if verification is None or verification.subject != subject_of(reading):
-        return reading, None
-    if verification.reproducer is None:
-        return reading, verification
-    run = verification.reproducer.run
-    has_names = reading.failure and any(frame.function for frame in reading.failure.frames)
-    if run and run.status is Status.CONFIRMED and not has_names:
-        trace = Attachment(url="", name="output.log", text=run.output)
-        reading = read(replace(thread, attachments=(*thread.attachments, trace)), rules)
-    return replace(reading, reproducer=verification.reproducer), verification
 
 
 async def with_attachments(thread: Thread, before: Thread | None, fetcher: Fetcher | None, *, retry: bool) -> Thread:

@@ -6,16 +6,16 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
-from bot.core.pipeline import Reading
+from bot.core.pipeline import Reading, read
 from bot.core.text.thread import Thread
 from bot.services import tasks
 from bot.services.classify.classifier import Classifier
-from bot.services.classify.reading import blank_reading, read_verified, skipping_on_error
+from bot.services.classify.reading import blank_reading, skipping_on_error
 from bot.services.context import Context
 from bot.services.tasks import AT_ONCE, JobKind
 from bot.services.triage.recording import ask_for_training
 from bot.store import contents, issues, jobs, models, repositories
-from bot.store.contents import Contents, Verification
+from bot.store.contents import Contents
 from bot.store.database import Database
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
@@ -61,24 +61,24 @@ def _reread_batch(database: Database) -> bool:
     with database.reading() as connection:
         batch = [(issue, contents.get(connection, issue.id)) for issue in issues.stale(connection, BATCH)]
         affected = {id_: repositories.get(connection, id_) for id_ in {issue.repository_id for issue, _ in batch}}
-    read = [(issue, _read_again(affected[issue.repository_id], issue, stored)) for issue, stored in batch if stored]
+    readings = [(issue, _read_again(affected[issue.repository_id], issue, stored)) for issue, stored in batch if stored]
     with database.writing() as connection:
-        for issue, (thread, reading, verification) in read:
+        for issue, (thread, reading) in readings:
             if issues.get(connection, issue.id) == issue:  # Otherwise its text may have changed since.
                 issues.save(connection, issue.repository_id, [(issue, reading)])
-                contents.save(connection, [(issue.id, thread, reading, verification)])
+                contents.save(connection, [(issue.id, thread, reading)])
         for repository in affected.values():
             if not issues.stale(connection, 1, repository.id):
                 ask_for_training(connection, repository)
                 jobs.add(connection, tasks.background(JobKind.RECLASSIFY, repository))
-    return bool(read)
+    return bool(readings)
 
 
-def _read_again(repository: Repository, issue: Issue, stored: Contents) -> tuple[Thread, Reading, Verification | None]:
+def _read_again(repository: Repository, issue: Issue, stored: Contents) -> tuple[Thread, Reading]:
     """A thread that cannot be read keeps what it has, and is no longer stale."""
     with skipping_on_error(repository, issue.number):
-        return stored.thread, *read_verified(stored.thread, repository.rules, stored.verification)
-    return stored.thread, stored.reading or blank_reading(), stored.verification
+        return stored.thread, read(stored.thread, repository.rules, stored.runs)
+    return stored.thread, stored.reading or blank_reading()
 
 
 async def erase(context: Context, repository: Repository) -> timedelta | None:

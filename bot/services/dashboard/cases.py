@@ -58,7 +58,7 @@ def open_case(connection: Connection, context: Context, repository: Repository, 
     if stored.reading is None:
         return IssueDetail(issue, on_issue, None, None, [], history)
     judge = Classifier.load(connection, context, repository)
-    judgement = stored.judgement or judge.classify(issue, stored, stored.reading)
+    judgement = stored.classification or judge.classify(issue, stored, stored.reading)
     standing = [match for match in judgement.matches if match.repository or match.number not in issue.rejected_matches]
     found = candidates(connection, repository, standing)
     verdict = Verdict(stored.reading, judgement.labels, tuple(candidate.match for candidate in found))

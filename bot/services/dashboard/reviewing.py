@@ -146,8 +146,8 @@ def _decide(
         done = [decisions.decide(connection, judge.repository, issue, command, actor) for command in commands]
     if any(done):
         stored = contents.get(connection, issue.id)
-        if stored and stored.reading and stored.judgement:  # Puts the next label on offer at once.
-            judge.save(connection, issue, stored.reading, stored.judgement)
+        if stored and stored.reading and stored.classification:  # Puts the next label on offer at once.
+            judge.save(connection, issue, stored.reading, stored.classification)
         _pass_on(connection, judge.repository, issue)
     return list(filter(None, done))
 

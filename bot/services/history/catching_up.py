@@ -66,7 +66,7 @@ async def _ask_for_failed_deliveries(context: Context, app: GitHubApp) -> None:
     started = now()
     if checked := await context.database.read(counters.get, Counter.DELIVERIES_CHECKED):
         for delivery in await app.failed_deliveries(datetime.fromtimestamp(checked, UTC) - OVERLAP):
-            if not await context.database.read(jobs.is_known, delivery.guid):
+            if not await context.database.read(jobs.states, [delivery.guid]):
                 with suppress(Gone, Rejected):  # Too old by now.
                     await app.redeliver(delivery.id)
     await context.database.write(counters.assign, Counter.DELIVERIES_CHECKED, int(started.timestamp()))

@@ -8,11 +8,19 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from bot.core.plan import PendingReply
-from bot.core.slash_commands import AUDIENCE_NAMES, USAGE, Audience, Mistyped, SlashCommand, Verb, render_help
+from bot.core.slash_commands import (
+    AUDIENCE_NAMES,
+    USAGE,
+    Audience,
+    Mistyped,
+    SlashCommand,
+    Verb,
+    digest_of,
+    render_help,
+)
 from bot.github.errors import Gone, Moved
 from bot.github.models import Comment
-from bot.services.classify.reading import digest
-from bot.services.runs import request_run
+from bot.services.runs import request_runs
 from bot.services.triage import decisions
 from bot.services.triage.decisions import LABEL_STATES, RefusedError
 from bot.services.triage.observing import observe, store_snapshot
@@ -36,7 +44,7 @@ async def obey(visit: Visit, issue: Issue, new_comment_id: int | None) -> list[P
     known = await visit.database.read(command_log.of_issue, issue.id) if written else {}
     replies: list[PendingReply] = []
     for position, (comment, parsed) in enumerate(written):
-        stored = known.get((comment.id, digest(parsed)))
+        stored = known.get((comment.id, digest_of(parsed)))
         is_new = comment.id == new_comment_id or _was_watched(visit, comment)
         if is_new and (stored is None or stored.outcome is CommandState.RECALLED):
             stored = await admit(visit, issue, comment, parsed)
@@ -66,7 +74,7 @@ async def admit(
         limit = COMMENTS_FOR_A_TRIAGER if is_triager else COMMENTS_FOR_OTHERS
         is_within_rate = command_log.admitted(connection, author, RATE_WINDOW) < limit
         outcome = CommandState.ADMITTED if is_within_rate else CommandState.DROPPED
-        stored = StoredCommand(comment.id, digest(parsed), author, is_triager, outcome)
+        stored = StoredCommand(comment.id, digest_of(parsed), author, is_triager, outcome)
         command_log.save(connection, issue.id, stored)
         return stored
 
@@ -84,7 +92,7 @@ async def _recall(visit: Visit, issue: Issue, comment: Comment, parsed: Sequence
     lasting = _still_standing(visit, parsed)
     author = str(comment.author)
     is_triager = bool(lasting) and await visit.client.can_triage(author)
-    stored = StoredCommand(comment.id, digest(parsed), author, is_triager, CommandState.RECALLED)
+    stored = StoredCommand(comment.id, digest_of(parsed), author, is_triager, CommandState.RECALLED)
     await _carry_out(visit, issue, stored, lasting)
     await visit.database.write(command_log.save, issue.id, stored)
 
@@ -132,7 +140,7 @@ async def _execute(visit: Visit, issue: Issue, stored: StoredCommand, command: S
         if (await database.read(issues.get, issue.id)).off:
             raise RefusedError("Triage is off for this issue. A triager can resume it with `/triage on`.")
         if command.verb is Verb.REDUCE:
-            await database.write(request_run, visit.repository, issue, stored.author)
+            await database.write(request_runs, visit.repository, issue, stored.author)
         asked = await database.write(
             issues.change, issue.id, watched=True, asked_in=stored.comment_id, comment_deleted=False
         )

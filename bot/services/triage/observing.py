@@ -5,10 +5,11 @@ import asyncio
 from sqlalchemy import Connection
 
 from bot.core.failures import find_failures
+from bot.core.pipeline import read
 from bot.core.text.document import parse
 from bot.core.text.thread import Thread
 from bot.services import tasks
-from bot.services.classify.reading import read_verified, with_attachments
+from bot.services.classify.reading import with_attachments
 from bot.services.context import Context
 from bot.services.repositories import metadata
 from bot.services.triage.recording import ObservedIssue, ask_for_training, record
@@ -35,11 +36,9 @@ async def store_snapshot(visit: Visit, known: Issue | None, *, retry_links: bool
     before = await visit.database.read(contents.get, known.id) if known else None
     thread = await asyncio.to_thread(_subject, snapshot, known.asked_in if known else None)
     thread = await with_attachments(thread, before.thread if before else None, visit.context.fetcher, retry=retry_links)
-    reading, verification = await asyncio.to_thread(
-        read_verified, thread, repository.rules, before.verification if before else None
-    )
+    reading = await asyncio.to_thread(read, thread, repository.rules, before.runs if before else ())
     facts = await asyncio.to_thread(snapshot.facts, repository.name)
-    seen = ObservedIssue(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes, verification)
+    seen = ObservedIssue(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes)
     return await visit.database.write(_record, repository, seen)
 
 

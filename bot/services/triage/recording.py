@@ -10,7 +10,6 @@ from bot.core.pipeline import Reading
 from bot.core.text.thread import Thread
 from bot.services import tasks
 from bot.store import contents, issues, jobs, labels, repositories
-from bot.store.contents import Verification
 from bot.store.issues import Facts, Issue
 from bot.store.labels import TrackerLabels
 from bot.store.repositories import Repository
@@ -23,7 +22,6 @@ class ObservedIssue:
     reading: Reading
     labels: Sequence[str]
     label_changes: Sequence[LabelChange] = ()
-    verification: Verification | None = None
 
 
 def record(connection: Connection, repository: Repository, observed: Sequence[ObservedIssue]) -> None:
@@ -33,7 +31,7 @@ def record(connection: Connection, repository: Repository, observed: Sequence[Ob
     known = issues.numbered(connection, repository.id, [seen.facts.number for seen in observed])
     read = [(_keep_decided_duplicate(s.facts, known.get(s.facts.number)), s.reading) for s in observed]
     ids = issues.save(connection, repository.id, read)
-    contents.save(connection, [(ids[s.facts.number], s.thread, s.reading, s.verification) for s in observed])
+    contents.save(connection, [(ids[s.facts.number], s.thread, s.reading) for s in observed])
 
     labels.add_to_tracker(connection, repository.id, {name for seen in observed for name in seen.labels})
     known_labels = labels.of_tracker(connection, repository.id)
@@ -55,7 +53,7 @@ def is_news(facts: Facts, known: Issue | None) -> bool:
     """An import has no time of its own, so it never replaces what was read from GitHub."""
     if known is None or known.updated_at is None:
         return True
-    if known.watched:  # Events keep it up to date, with the attachments and the run that history lacks.
+    if known.watched:  # Events keep it up to date, with the attachments that history lacks.
         return False
     return facts.updated_at is not None and facts.updated_at > known.updated_at
 

@@ -15,7 +15,7 @@ from bot.repository_settings import Mode
 from bot.services.classify.classifier import Classifier
 from bot.services.context import Context
 from bot.services.repositories import installations
-from bot.services.runs import offer_run
+from bot.services.runs import offer_runs
 from bot.services.tasks import LaterError
 from bot.services.triage import commands, publishing
 from bot.services.triage.observing import forget, observe
@@ -64,9 +64,9 @@ async def revisit(context: Context, repository: Repository, number: int) -> None
             classifier = Classifier.load(connection, context, repository)
             issue = issues.numbered(connection, repository.id, [number])[number]
             stored = contents.get(connection, issue.id)
-        if stored is None or stored.reading is None or stored.judgement is None:
+        if stored is None or stored.reading is None or stored.classification is None:
             return False
-        return _worth_naming(classifier.classify(issue, stored, stored.reading)) != _worth_naming(stored.judgement)
+        return _worth_naming(classifier.classify(issue, stored, stored.reading)) != _worth_naming(stored.classification)
 
     if await asyncio.to_thread(has_other_matches):
         await triage_issue(context, repository, number, Hints())
@@ -89,7 +89,7 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
 
     def decide(connection: Connection) -> tuple[Plan, Sequence[Write]]:
         verdict = classifier.save(connection, issue, reading, classification)
-        state = _stored_state(connection, classifier, issue, stored.judgement, replies)
+        state = _stored_state(connection, classifier, issue, stored.classification, replies)
         planned = plan(visit.snapshot.remote_state, verdict, state)
         return planned, publishing.stage(connection, repository, issue, planned)
 
@@ -99,7 +99,7 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
     def finish(connection: Connection) -> None:
         issues.change(connection, issue.id, handled_through=posted_at or visit.snapshot.issue.updated_at)
         if issue.is_active:
-            offer_run(connection, repository, issue, planned.verdict.reading)
+            offer_runs(connection, repository, issue, planned.verdict.reading)
 
     await database.write(finish)
 

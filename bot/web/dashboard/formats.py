@@ -7,7 +7,7 @@ from typing import Any
 from markupsafe import Markup
 from yarl import URL
 
-from bot.core.comment.steps import findings, status_parts
+from bot.core.comment.steps import defused, findings, status_parts
 from bot.core.comment.summary import short_name, site
 from bot.core.comment.wording import counted
 from bot.core.failures.failure import Frame, Kind
@@ -74,6 +74,7 @@ def proposal(number: int, label: str | None = None, duplicate_of: int | None = N
 FILTERS: dict[str, Callable[..., Any]] = {
     "counted": counted,
     "day": day,
+    "defused": defused,
     "duration": duration,
     "failure_name": failure_name,
     "findings": findings,

@@ -4,8 +4,12 @@ import pytest
 
 from bot.core.comment import render_comment, render_evidence, render_no_failure
 from bot.core.failures.failure import Frame
+from bot.core.invocation import Invocation
 from bot.core.reproduce.gaps import Gaps
-from bot.core.reproducer import Contrast, Invocation, Outcome, Run, Status
+from bot.core.reproducer import Contrast
+from bot.core.runs import Build, Run, Savings
+from bot.core.runs.reproduction import Reproduction, Status
+from bot.core.runs.results import Outcome
 from bot.core.verdict import Component, Label, Match, Relation
 from tests.core.comment.verdicts import FAILURE, REPRODUCER, verdict
 
@@ -23,10 +27,20 @@ def comment_on(**changes):
     return render_comment(verdict(reproducer=replace(REPRODUCER, **changes)))
 
 
+def build(version, has_assertions=False):
+    return Build(f"{version} {has_assertions}", "llvm", version, has_assertions)
+
+
+def ran(status, code=1, has_assertions=False, savings=None, reproducer=REPRODUCER, **fields):
+    return Reproduction(
+        reproducer, status, Run(reproducer, "", build("19.1.7", has_assertions), code, savings=savings), **fields
+    )
+
+
 def test_a_whole_comment():
-    run = Run(Status.CONFIRMED, "19.1.7", True, {"22": PASSES, "9": FAILS, "19": FAILS}, passes=(6, 2), lines=(90, 7))
+    outcomes = {build("9.0.1"): FAILS, build("19.1.7"): FAILS, build("22.1.0", True): PASSES}
     subject = verdict(
-        reproducer=replace(REPRODUCER, run=run),
+        assessed=ran(Status.CONFIRMED, savings=Savings((6, 2), (90, 7)), outcomes=outcomes),
         components=(VECTOR,),
         labels=(
             APPLIED,
@@ -83,26 +97,42 @@ def test_no_failure_is_silence():
     ("run", "says", "does_not_say"),
     [
         (None, "**Reproduce** · not run", "confirmed"),
-        (Run(Status.NOT_REPRODUCED, "19.1.7"), "without assertions does not mean that it is fixed", "confirmed"),
-        (Run(Status.NOT_REPRODUCED, "19.1.7", has_assertions=True), "not reproduced on 19.1.7", "fixed"),
-        (Run(Status.NOT_REPRODUCED, "19.1.7", different_failure="SIGFPE"), "failed with `SIGFPE` instead", "fixed"),
+        (ran(Status.NOT_REPRODUCED, 0), "without assertions does not mean that it is fixed", "confirmed"),
+        (ran(Status.NOT_REPRODUCED, 0, has_assertions=True), "not reproduced on 19.1.7", "fixed"),
         (
-            Run(Status.NOT_REPRODUCED, "19.1.7", unknown_because="it hung"),
-            "inconclusive on 19.1.7: it hung",
-            "not repro",
+            ran(Status.NOT_REPRODUCED, different_failure=FAILURE),
+            "with `idx < size()` in `foldShuffle` instead",
+            "fixed",
         ),
-        (Run(Status.CONFIRMED, "19.1.7", passes=(1, 1), lines=(9, 2)), "· 9 lines → 2", "passes"),
+        (ran(Status.NOT_REPRODUCED, doubt="it hung"), "inconclusive on 19.1.7: it hung", "not repro"),
+        (ran(Status.CONFIRMED, savings=Savings((1, 1), (9, 2))), "· 9 lines → 2", "passes"),
+        (
+            ran(Status.CRASHED, outcomes={build("16.0.6"): PASSES, build("19.1.7"): Outcome.UNKNOWN}),
+            "crashes on 19.1.7, but nothing shows that it is this bug",
+            "on 16",
+        ),
+        (
+            ran(Status.CONFIRMED, outcomes={build("22.0.0"): FAILS, build("22.1.8"): PASSES, build("19.1.7"): FAILS}),
+            "fails on 22.0.0 and 19, not on 22.1.8",
+            "unknown",
+        ),
+        (
+            ran(Status.CONFIRMED, outcomes={build("22.1.8"): PASSES, build("22.1.8", True): FAILS}),
+            "fails on 22.1.8 with assertions, not on 22.1.8",
+            "unknown",
+        ),
     ],
 )
 def test_says_only_what_a_run_showed(run, says, does_not_say):
-    assert says in comment_on(run=run)
-    assert does_not_say not in comment_on(run=run)
+    assert says in render_comment(verdict(reproducer=REPRODUCER, assessed=run))
+    assert does_not_say not in render_comment(verdict(reproducer=REPRODUCER, assessed=run))
 
 
 def test_a_long_input_is_repeated_only_if_the_bot_made_it():
     assert "filler" not in comment_on(files=LONG_INPUT)
     assert "Save the reporter's input as `a.mlir`" in comment_on(files=LONG_INPUT)
-    assert "filler" in comment_on(files=LONG_INPUT, run=Run(Status.CONFIRMED, "19.1.7", lines=(500, 60)))
+    made = ran(Status.CONFIRMED, savings=Savings((1, 1), (500, 60)), reproducer=replace(REPRODUCER, files=LONG_INPUT))
+    assert "filler" in render_comment(verdict(assessed=made))
 
 
 @pytest.mark.parametrize(
@@ -207,7 +237,7 @@ def test_a_command_that_needs_more_than_its_input_is_left_out(command, files, mi
     ("changes", "gaps", "says"),
     [
         ({"files": {"a.cpp": "std::any a;"}}, Gaps(unread_explorer_link=True), "Save the source at the Compiler"),
-        ({"files": {"a.cpp": "#include <any>\nstd::any a;"}}, Gaps(unread_explorer_link=True), "cat > a.cpp"),
+        ({"files": {"a.cpp": "#include <any>\nstd::any a;\n"}}, Gaps(unread_explorer_link=True), "cat > a.cpp"),
         ({"files": LONG_INPUT, "assembled": True}, Gaps(unread_explorer_link=True), "first.\nThe Compiler Explorer"),
         ({"files": {}, "test": "llvm/test/a.ll"}, Gaps(unread_files=("a.ll.txt",)), "Save the attached test"),
     ],

@@ -9,11 +9,15 @@ from markdown_it import MarkdownIt
 
 from bot.core.comment import code, render_comment, render_evidence, render_no_failure
 from bot.core.failures.failure import Failure, Frame, Kind
+from bot.core.invocation import Invocation
 from bot.core.labels import Labeller
 from bot.core.pipeline import Verdict, read
 from bot.core.reproduce.gaps import Gaps
-from bot.core.reproducer import Contrast, Invocation, Outcome, Reproducer, Run, Status
+from bot.core.reproducer import Contrast, Reproducer
 from bot.core.rules import Rules
+from bot.core.runs import Build, Run
+from bot.core.runs.reproduction import Reproduction, Status
+from bot.core.runs.results import Outcome
 from bot.core.text.thread import Thread
 from bot.core.verdict import Component, Label, Match, Relation
 from tests.core.comment.verdicts import verdict
@@ -58,14 +62,14 @@ def verdict_full_of(texts, kind=Kind.ASSERTION, status=Status.CONFIRMED, count=1
         passes=(text(),),
         version=text(),
     )
-    run = Run(status, text(), versions={text(): Outcome.FAILS, "1": Outcome.PASSES}, different_failure=text())
     reproducer = Reproducer(
         (Invocation("opt", (text(),) * count, (("XLA_FLAGS", text()),)),),
         {text(): text()},
         (text(),) * count,
-        run=run,
         contrast=Contrast((text(),) * count, (text(),) * count),
     )
+    build = Build("key", "llvm", text())
+    outcomes = {build: Outcome.FAILS, Build("other", "llvm", "1"): Outcome.PASSES}
     return verdict(
         failure,
         reproducer,
@@ -74,6 +78,7 @@ def verdict_full_of(texts, kind=Kind.ASSERTION, status=Status.CONFIRMED, count=1
         matches=(Match(OWN_MATCH, 0.9, Relation.LIKELY, (text(),) * count, True),) * count,
         gaps=Gaps(True, True, True, (text(),) * count, True),
         others=(failure,) * count,
+        assessed=Reproduction(reproducer, status, Run(reproducer, "", build, 1), outcomes, failure),
     )
 
 

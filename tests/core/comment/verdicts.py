@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from bot.core.failures.failure import Failure, Frame, Kind
+from bot.core.invocation import Invocation
 from bot.core.pipeline import Verdict, read
 from bot.core.reproduce.gaps import Gaps
-from bot.core.reproducer import Invocation, Reproducer
+from bot.core.reproducer import Reproducer
 from bot.core.rules import Rules
 from bot.core.text.thread import Thread
 
@@ -23,11 +24,14 @@ FAILURE = Failure(
 REPRODUCER = Reproducer((Invocation("mlir-opt", ("a.mlir", "--canonicalize")),), {"a.mlir": "module {}\n"})
 
 
-def verdict(failure=FAILURE, reproducer=None, components=(), labels=(), matches=(), gaps=None, others=()):
+def verdict(
+    failure=FAILURE, reproducer=None, components=(), labels=(), matches=(), gaps=None, others=(), assessed=None
+):
     reading = replace(
         read(Thread("", ""), Rules()),
         failures=(failure, *others) if failure else (),
-        reproducer=reproducer,
+        candidates=(reproducer,) if reproducer else (),
+        assessed=assessed,
         components=components,
         gaps=gaps or Gaps(),
     )

@@ -2,9 +2,10 @@ import shlex
 
 import pytest
 
-from bot.core.invocation.admission import admit, listed_passes
+from bot.core.invocation import Invocation
+from bot.core.invocation.admission import admit
 from bot.core.invocation.case import MAX_INPUT_CHARACTERS, obstacle, read_case
-from bot.core.reproducer import Invocation, Reproducer
+from bot.core.reproducer import Reproducer
 
 PASSES = {"cse", "snapshot-op-locations", "nvvm-attach-target"}
 
@@ -17,7 +18,7 @@ def reproducer(line, files=None):
 def admitted(line):
     case = read_case(reproducer(line))
     command, lost = admit(case.first, PASSES)
-    (stage,) = case.running(command).stages
+    (stage,) = case.running(command).reproducer.stages
     return " ".join((stage.tool, *stage.arguments)), lost
 
 
@@ -25,12 +26,15 @@ def admitted(line):
     ("line", "run"),
     [
         ("mlir-opt --cse in -o /tmp/out -split-input-file", "mlir-opt in --cse -split-input-file"),
-        ("mlir-opt-19 -pass-pipeline 'any(cse)' in", "mlir-opt in -pass-pipeline=any(cse)"),
+        ("mlir-opt -pass-pipeline 'any(cse)' in", "mlir-opt in -pass-pipeline any(cse)"),
         (
             "llc -mtriple riscv64 -global-isel in -riscv-v-fixed=1",
-            "llc in -mtriple=riscv64 -global-isel -riscv-v-fixed=1",
+            "llc in -mtriple riscv64 -global-isel -riscv-v-fixed=1",
         ),
         ("clang -x c++ -I /src -include a.h in -MF dep -O2", "clang -x c++ -include a.h -O2 in"),
+        ("clang -cc1 -target-feature -sse2 in", "clang -cc1 -target-feature -sse2 in"),
+        ("clang -Xclang -target-feature -Xclang +avx in", "clang -Xclang -target-feature -Xclang +avx in"),
+        ("opt -unroll-count 4 in -S", "opt in -unroll-count 4 -S"),
         ("clang -mllvm -unroll-count=2 -Xclang -verify in", "clang -mllvm -unroll-count=2 -Xclang -verify in"),
     ],
 )
@@ -73,13 +77,14 @@ def test_options_that_reach_code_or_files_are_dropped(tool, option):
     assert admitted(f"{tool} in {option}") == (f"{tool} in", True)
 
 
-def test_passes_are_read_from_the_help_text():
-    text = "  --color  - Use colors\n    Passes:\n      --inline  -   Inline\n        --max-iterations=<uint>  - Most\n"
-    assert listed_passes(text) == {"inline"}
+def test_variables_are_held_to_the_list_too():
+    steering, inert, foreign = ("MLIR_ENABLE_DUMP", "1"), ("LLVM_DISABLE_SYMBOLIZATION", "1"), ("LD_PRELOAD", "x.so")
+    assert admit(Invocation("opt", (), (steering, inert))) == (Invocation("opt", (), (steering,)), False)
+    assert admit(Invocation("opt", (), (foreign, ("ASAN_OPTIONS", "log_path=/x")))) == (Invocation("opt"), True)
 
 
 def test_a_pipe_is_joined_by_standard_streams_up_to_an_unknown_tool():
-    stages = read_case(reproducer("clang -S in | llc | clang -x assembler - | lli | opt")).stages
+    stages = read_case(reproducer("clang -S in | llc | clang -x assembler - | lli | opt")).reproducer.stages
     assert [stage.arguments for stage in stages] == [("-S", "-o", "-", "in"), ("-o", "-"), ("-x", "assembler", "-")]
 
 
@@ -94,4 +99,3 @@ def test_a_pipe_is_joined_by_standard_streams_up_to_an_unknown_tool():
 )
 def test_obstacles_are_named(line, files, cause):
     assert cause in obstacle(reproducer(line, files))
-    assert read_case(reproducer(line, files)) is None

@@ -2,13 +2,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.core.invocation.case import Case, Command, Option
-from bot.core.reduce import options, pass_pipelines
+from bot.core.invocation import Invocation
+from bot.core.invocation.case import Case
+from bot.core.reduce import pass_pipelines
+from bot.execution.command_reduction import REDUCTIONS
+
+fewer_parts, fewer_settings = REDUCTIONS
 
 
 def variants(reduction, tool, *words):
-    case = Case((Command(tool, tuple(map(Option.parse, words))),), "in", "")
-    return {" ".join(word for option in draft().first.options for word in option.words) for draft in reduction(case)}
+    case = Case((Invocation(tool, words),), "in", "")
+    return {" ".join(draft().first.arguments) for draft in reduction(case)}
 
 
 @pytest.mark.parametrize(
@@ -27,12 +31,12 @@ def test_pipelines_are_read_and_written_back(text, names):
 
 @given(st.text('ab(){}<>,;= "', max_size=30) | st.just("a(" * 2_000 + ")" * 2_000))
 def test_any_text_is_a_pipeline(text):
-    assert isinstance(variants(options.fewer_settings, "opt", f"-passes={text}"), set)
-    assert variants(options.fewer_parts, "opt", f"-passes={text}", "-S") >= {""}
+    assert isinstance(variants(fewer_settings, "opt", f"-passes={text}"), set)
+    assert variants(fewer_parts, "opt", f"-passes={text}", "-S") >= {""}
 
 
 def test_passes_leave_with_their_empty_adaptors():
-    assert variants(options.fewer_parts, "opt", "-mtriple=arm", "-passes=function(loop(licm)),dce") == {
+    assert variants(fewer_parts, "opt", "-mtriple=arm", "-passes=function(loop(licm)),dce") == {
         "-mtriple=arm",
         "-mtriple=arm -passes=dce",
         "-mtriple=arm -passes=function(loop(licm))",
@@ -40,11 +44,11 @@ def test_passes_leave_with_their_empty_adaptors():
 
 
 def test_a_repeated_flag_is_removed_once():
-    assert variants(options.fewer_parts, "mlir-opt", "--cse", "--cse") == {"", "--cse"}
+    assert variants(fewer_parts, "mlir-opt", "--cse", "--cse") == {"", "--cse"}
 
 
 def test_clang_is_not_left_to_link():
-    assert variants(options.fewer_parts, "clang", "-fsyntax-only") == {"-c"}
+    assert variants(fewer_parts, "clang", "-fsyntax-only") == {"-c"}
 
 
 @pytest.mark.parametrize(
@@ -58,4 +62,4 @@ def test_clang_is_not_left_to_link():
     ],
 )
 def test_settings_are_dropped(tool, word, simpler):
-    assert variants(options.fewer_settings, tool, word) == simpler
+    assert variants(fewer_settings, tool, word) == simpler

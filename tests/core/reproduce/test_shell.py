@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.core.invocation import Invocation
 from bot.core.reproduce import command_line, script
-from bot.core.reproducer import Invocation, Reproducer
+from bot.core.reproducer import Reproducer
 from tests.support import needs
 from tests.support.hostile import hostile_text
 

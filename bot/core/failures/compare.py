@@ -1,0 +1,177 @@
+"""The one comparison of two failures. Callers differ only in how much agreement they demand."""
+
+import string
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from enum import IntEnum
+
+from bot.core.failures.failure import Failure, Frame, Kind
+from bot.core.failures.frames.roles import Role, role_of
+from bot.core.failures.signature import normalize_message, short_name
+
+TOP_FRAMES = 3
+SHORTEST_EXCERPT = 30  # A pasted message may be cut short.
+REWORDED = 0.85  # The least similarity of two wordings of one message.
+COMPILED_OUT = (Kind.ASSERTION, Kind.UNREACHABLE)  # Absent from a release build, which runs on and may crash.
+# What memory errors look like when they do not end in a plain signal.
+CORRUPTION = ("out of memory", "bad_alloc", "bad_array_new_length", "length_error", "unable to grow")
+BAD_ACCESS = {"Segmentation fault", "Bus error", "Stack overflow"}
+ARITHMETIC = "Floating point exception"
+
+
+class Likeness(IntEnum):
+    DIFFERENT = 0
+    COMPATIBLE = 1  # Nothing says either way.
+    SAME = 2
+
+
+DIFFERENT, COMPATIBLE, SAME = Likeness
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    likeness: Likeness
+    message: Likeness  # Or the signal, where there is no message.
+    place: Likeness  # Frames, offsets, op and pass.
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        parts = {"message": self.message, "place": self.place}
+        return tuple(f"{said.name.lower()} {part}" for part, said in parts.items() if said is not COMPATIBLE)
+
+
+def compare(reported: Failure, observed: Failure, *, has_assertions: bool = False) -> Comparison:
+    """SAME if all that `reported` shows agrees with `observed`. `has_assertions` is about the build of `observed`."""
+    message, place = _compare_messages(reported, observed, has_assertions), _compare_places(reported, observed)
+    is_specific = message is SAME and not reported.generic
+    if message is DIFFERENT or _differ(reported.op, observed.op):
+        likeness = DIFFERENT
+    elif place is DIFFERENT:
+        likeness = COMPATIBLE if is_specific else DIFFERENT
+    elif message is SAME:
+        in_one_pass = not _is_bare(reported) and _passes(reported) & _passes(observed)
+        is_placed = any(not _is_check(frame, reported) for frame in reported.frames)
+        likeness = SAME if is_specific or place is SAME or in_one_pass or not is_placed else COMPATIBLE
+    else:
+        # The frames stand in for a message that one side could not print, but not for one that it prints otherwise.
+        are_both_told = reported.message and observed.message and _is_bare(reported) == _is_bare(observed)
+        likeness = COMPATIBLE if are_both_told and reported.kind is not Kind.SANITIZER else place
+    return Comparison(likeness, message, place)
+
+
+def gist(failure: Failure) -> str:
+    return normalize_message(failure.message or "", mask_values=failure.kind not in COMPILED_OUT)
+
+
+def _is_bare(failure: Failure) -> bool:
+    """Whether it is a crash with no message of its own."""
+    is_corruption = failure.kind not in COMPILED_OUT and any(sign in (failure.message or "") for sign in CORRUPTION)
+    return failure.kind in (Kind.SIGNAL, Kind.SANITIZER) or is_corruption
+
+
+def _compare_messages(reported: Failure, observed: Failure, has_assertions: bool) -> Likeness:
+    if _is_bare(reported) and _is_bare(observed):
+        return _compare_signals(reported, observed)
+    if _is_bare(observed):
+        return COMPATIBLE if reported.kind in COMPILED_OUT and not has_assertions else DIFFERENT
+    if _is_bare(reported):
+        may_be_its_abort = observed.kind is Kind.FATAL_ERROR and reported.message in (None, "Aborted")
+        return COMPATIBLE if observed.kind in COMPILED_OUT or may_be_its_abort else DIFFERENT
+    pasted, printed = gist(reported), gist(observed)
+    if not pasted:
+        return COMPATIBLE if reported.kind is observed.kind else DIFFERENT
+    is_excerpt = len(pasted) >= SHORTEST_EXCERPT and printed.startswith(pasted)
+    if pasted != printed and not is_excerpt and not _was_reworded(reported, observed):
+        return DIFFERENT
+    return (
+        COMPATIBLE if reported.generic and _differ(reported.template_arguments, observed.template_arguments) else SAME
+    )
+
+
+def _compare_signals(reported: Failure, observed: Failure) -> Likeness:
+    signals = {reported.message, observed.message}
+    if None in signals:
+        return COMPATIBLE
+    if gist(reported) == gist(observed) or signals <= BAD_ACCESS:
+        return SAME
+    # A wild pointer can end in any way but a division by zero.
+    return DIFFERENT if ARITHMETIC in signals and reported.kind is not Kind.SANITIZER else COMPATIBLE
+
+
+def _was_reworded(reported: Failure, observed: Failure) -> bool:
+    """Another release's words about the same things."""
+    if reported.kind is not observed.kind:
+        return False
+    if reported.kind in COMPILED_OUT:
+        return reported.signature == observed.signature
+    if reported.kind is Kind.LEGALIZATION and reported.op and observed.op:
+        return True
+    names = _code_words(reported)
+    if not names or names != _code_words(observed):
+        return False
+    return SequenceMatcher(None, gist(reported), gist(observed), autojunk=False).ratio() >= REWORDED
+
+
+def _code_words(failure: Failure) -> set[str]:
+    """The names of ops, types and functions in its message."""
+    words = (word.strip(string.punctuation) for word in (failure.message or "").split())
+    return {word for word in words if word and not (word.replace("'", "").isalpha() and word[1:] == word[1:].lower())}
+
+
+def _compare_places(reported: Failure, observed: Failure) -> Likeness:
+    if len(set(_offsets(reported.frames)) & set(_offsets(observed.frames))) > 1:
+        stack = _compare_offsets(reported.frames, observed.frames)
+    else:
+        stack = _compare_names(reported, observed)
+    ours, theirs = _passes(reported), _passes(observed)
+    return DIFFERENT if stack is not SAME and ours and theirs and not ours & theirs else stack
+
+
+def _compare_offsets(first: Sequence[Frame], second: Sequence[Frame]) -> Likeness:
+    """In the very same build. The top frame alone may be a helper, and after a memory error it varies."""
+    ours, theirs = ([frame.offset or frame.function for frame in frames[:TOP_FRAMES]] for frames in (first, second))
+    return SAME if ours[:2] == theirs[:2] else COMPATIBLE if set(ours) & set(theirs) else DIFFERENT
+
+
+def _compare_names(reported: Failure, observed: Failure) -> Likeness:
+    """Most builds name only their exported functions, and inline different ones."""
+    ours, theirs = _names(reported), _names(observed)
+    our_names, their_names = list(filter(None, ours)), list(filter(None, theirs))
+    if not (our_names and their_names):
+        return COMPATIBLE
+    shared = set(our_names) & set(their_names)
+    if ours[0] and ours[0] in theirs[:TOP_FRAMES]:
+        callers = set(our_names[1 : 1 + TOP_FRAMES]) & shared
+        return SAME if callers or len(our_names) == 1 else COMPATIBLE
+    has_other_culprit = ours[0] and theirs[0] and ours[0] not in shared and theirs[0] not in shared
+    if has_other_culprit and reported.kind not in COMPILED_OUT and len(our_names) > 1:
+        return DIFFERENT
+    if len(our_names) == 1 or shared & {*our_names[:TOP_FRAMES], their_names[0]}:
+        return COMPATIBLE
+    if any(theirs[:TOP_FRAMES]):
+        return DIFFERENT
+    return COMPATIBLE if shared or len(their_names) < TOP_FRAMES else DIFFERENT  # Only its callers are named.
+
+
+def _names(failure: Failure) -> list[str | None]:
+    return [frame.function and short_name(frame.function) for frame in failure.frames if not _is_check(frame, failure)]
+
+
+def _is_check(frame: Frame, failure: Failure) -> bool:
+    """Whether the frame is only the widely used check that failed, which says nothing of its caller."""
+    is_site = failure.generic and failure.line is not None and (frame.file, frame.line) == (failure.file, failure.line)
+    return is_site or (frame.function is not None and role_of(frame.function) is Role.HELPER)
+
+
+def _offsets(frames: Sequence[Frame]) -> Iterator[int]:
+    return (frame.offset for frame in frames if frame.offset)
+
+
+def _passes(failure: Failure) -> set[str]:
+    """One release prints `InstCombinePass` where another prints `instcombine`."""
+    return {"".join(filter(str.isalpha, name.lower())).removesuffix("pass") for name in failure.passes}
+
+
+def _differ(ours: str | None, theirs: str | None) -> bool:
+    return bool(ours and theirs) and ours != theirs

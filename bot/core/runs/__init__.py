@@ -1,0 +1,71 @@
+"""Runs are facts: what was run, on which build, and what it printed. What they prove is worked out when it is read."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+
+from bot.core.reproducer import Reproducer
+
+_NUMBER = re.compile(r"\d{1,6}")
+
+
+@dataclass(frozen=True, slots=True)
+class Build:
+    key: str  # Equal on two machines only for the same programs in the same folder.
+    project: str
+    version: str  # Such as `19.1.7`, a commit, or `unknown`.
+    has_assertions: bool = False
+    tools: tuple[str, ...] = ()
+    folder: str | None = None  # Holds the programs. Never posted.
+
+    @property
+    def order(self) -> tuple[int, ...]:
+        """Older builds of one project come first."""
+        return order_of(self.version)
+
+    @property
+    def release(self) -> int | None:
+        return next(iter(self.order), None)
+
+
+def order_of(version: str | None) -> tuple[int, ...]:
+    return tuple(map(int, _NUMBER.findall(version or "")[:3]))
+
+
+class Doubt(Enum):
+    """Why a run may say nothing of the reported failure. The names are stored, and the values are shown."""
+
+    LIMIT = "it ran into one of the sandbox's limits"
+    ASKS_TO_CRASH = "the input asks the compiler to crash"
+    IGNORED = "that build ignores an option, feature or intrinsic"
+    UNKNOWN_OPTION = "that build does not know one of the options"
+    REJECTED = "that build rejects the input"
+    PARTIAL = "part of the command is not allowed or not in that build"
+    UNRECORDED = "what it printed was not kept"
+
+
+@dataclass(frozen=True, slots=True)
+class Savings:
+    """Before and after minimising."""
+
+    passes: tuple[int, int]
+    lines: tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    reproducer: Reproducer  # Exactly what was run.
+    candidate: str  # The digest of the thread's reproducer that it was made from; empty if that is not known.
+    build: Build
+    exit_code: int
+    output: str = ""  # Symbolized.
+    doubt: Doubt | None = None
+    savings: Savings | None = None  # Set if the reproducer is the minimiser's.
+
+
+def bounded(output: str, limit: int = 200_000) -> str:
+    """The start, which has the first diagnostics, and the end, which has the crash."""
+    if len(output) <= limit:
+        return output
+    head, tail = output[: limit // 4], output[-limit * 3 // 4 :]
+    return head.rpartition("\n")[0] + "\n...\n" + tail.partition("\n")[2]

@@ -1,0 +1,16 @@
+"""A driver for each language: all that running and minimising need to know of it."""
+
+from bot.core.invocation import Invocation
+from bot.core.invocation.case import Case
+from bot.execution.drivers.base import Driver
+from bot.execution.drivers.clang import ClangDriver
+from bot.execution.drivers.llvm import LlvmDriver
+from bot.execution.drivers.mlir import MlirDriver
+
+DRIVERS: dict[str, Driver] = {"clang": ClangDriver(), "llvm": LlvmDriver(), "mlir": MlirDriver()}
+
+
+def driver_of(command: Invocation, case: Case | None = None) -> Driver:
+    """The tool's own. With `case`, that of its input: clang and mlir-translate read LLVM IR too."""
+    reads_ir = case and (case.name.endswith((".ll", ".mir")) or command.named("import-llvm"))
+    return DRIVERS["llvm" if reads_ir else command.rules.driver]

@@ -1,0 +1,73 @@
+"""Minimising a confirmed reproducer: its pipe, its command, then its input."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.core.failures.compare import SAME
+from bot.core.failures.failure import Failure
+from bot.core.invocation.case import Case, read_case
+from bot.core.reduce.options import Parts, without_linking
+from bot.core.runs import Run, Savings
+from bot.core.runs.results import Result, result_of
+from bot.execution import command_reduction
+from bot.execution.builds import InstalledBuild
+from bot.execution.confirming import run_reproducer
+from bot.execution.drivers import driver_of
+from bot.execution.oracle import consult
+from bot.execution.search import Search
+from bot.execution.session import Session
+
+FINAL_RUNS = 6  # The time for as many symbolized runs is kept back from the search,
+SYMBOLIZING_SECONDS = 0.3
+LARGEST_RESERVE = 0.4  # but no more than this share of what is left.
+
+
+def minimise(
+    session: Session, reported: Failure, confirmed: Result, build: InstalledBuild, others: Sequence[InstalledBuild]
+) -> Run:
+    """The last run of the smallest reproducer that still confirms the failure, which may be the given one."""
+    original = read_case(confirmed.run.reproducer)
+    steps = _search(session, original, confirmed.failure or reported, build, others)
+    final = confirmed.run
+    # A memory error can come and go, so the very block that will be shown is run once more.
+    with session.overtime():
+        for case in steps:
+            run = run_reproducer(
+                session, build, case.reading(case.text.rstrip("\n") + "\n").reproducer, final.candidate
+            )
+            if result_of(run, reported).likeness is SAME:
+                final = run
+                break
+    smallest = read_case(final.reproducer)
+    passes = _count_passes(build, original), _count_passes(build, smallest)
+    return replace(final, savings=Savings(passes, (original.text.count("\n"), smallest.text.count("\n"))))
+
+
+def _search(
+    session: Session, case: Case, failure: Failure, build: InstalledBuild, others: Sequence[InstalledBuild]
+) -> list[Case]:
+    """The last few steps, the smallest first."""
+    # Clang compiles in a second process when it is to link, and its crashes then look different.
+    start = case.running(*map(without_linking, case.commands))
+    oracle = consult(session, build, start, failure)
+    if oracle is None:
+        return []
+    reserve = FINAL_RUNS * (oracle.original.seconds + SYMBOLIZING_SECONDS)
+    with session.reserving(min(reserve, LARGEST_RESERVE * session.seconds_left)):
+        search = Search(oracle, start)
+        command_reduction.shorten_pipe(search)
+        driver = driver_of(search.best.first)
+        able = (each for each in (build, *others) if search.best.first.tool in each.identity.tools)
+        oracle.validator = next((each for each in able if driver.accepts(session, each, search.best)), None)
+        command_reduction.minimise_command(search)
+        session.report("Minimising the input")
+        before = search.best
+        driver_of(before.first, before).minimise_input(search)
+        if len(search.best.text) > len(before.text):
+            search.move_to(before)
+        search.shrink_command(command_reduction.REDUCTIONS)  # Some flags served only the parts that are now gone.
+    return [search.best, *search.earlier]
+
+
+def _count_passes(build: InstalledBuild, case: Case) -> int:
+    return sum(len(Parts(command).passes(build.passes(command))) for command in case.commands)
