@@ -9,7 +9,7 @@ from bot.core.failures import find_failures
 from bot.core.failures.failure import Failure
 from bot.core.labels import LabelEvidence, gather_evidence
 from bot.core.profiles import choose_profile
-from bot.core.reproduce import find_reproducer
+from bot.core.reproduce import find_candidates
 from bot.core.reproduce.gaps import Gaps, find_gaps
 from bot.core.reproducer import Reproducer
 from bot.core.rules import Rules
@@ -91,12 +91,13 @@ def _read_text(thread: Thread, rules: Rules) -> Reading:
     profile = choose_profile(document, rules)
     failures = find_failures(document, rules.noise_frames)
     failure = failures[0] if failures else None
-    reproducer = find_reproducer(document, failure)
+    candidates = find_candidates(document, failure)
+    reproducer = candidates[0] if candidates else None
     components = find_components(document, failure, reproducer, profile)
     return Reading(
         profile=profile.name,
         failures=failures,
-        candidates=(reproducer,) if reproducer else (),
+        candidates=candidates,
         components=components,
         evidence=gather_evidence(document, failure, reproducer, components, profile),
         fingerprint=take_fingerprint(document, failures, reproducer),

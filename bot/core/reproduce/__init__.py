@@ -1,13 +1,16 @@
-"""The command that should show a report's failure, from the thread's text alone."""
+"""The commands and inputs that may show a report's failure, best first, from the thread's text alone."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from bot.core.failures.failure import Failure
 from bot.core.invocation import Invocation
+from bot.core.invocation.case import obstacle
 from bot.core.invocation.options import is_input
-from bot.core.invocation.tools import PYTHON_TOOL, find_tool
-from bot.core.reproduce.choice import choose, failing_tool, with_producer
+from bot.core.invocation.tools import PYTHON_TOOL, RUNNABLE, find_tool
+from bot.core.reproduce.choice import contrast_with, failing_tool, rank_commands, same_settings, with_producer
 from bot.core.reproduce.environment import find_environment
 from bot.core.reproduce.inputs import pair_inputs, safe_name
 from bot.core.reproduce.prose import assemble, pipeline_stage, stated_contrast
@@ -18,29 +21,56 @@ from bot.core.reproduce.tidy import is_driver_made, shorten, through_driver, tid
 from bot.core.reproducer import Reproducer
 from bot.core.text.document import Document
 
-__all__ = ["command_line", "find_reproducer", "script"]
+__all__ = ["command_line", "find_candidates", "script"]
 
+MAX_CANDIDATES = 6
+MAX_ALTERNATIVE_CHARACTERS = 500_000  # In the files of all but the first, since each is stored with its own copy.
 _SYSTEM_HEADER = re.compile(r"#[ \t]*+include[ \t]*+<")
 
 
-def find_reproducer(document: Document, failure: Failure | None) -> Reproducer | None:
-    """None if the thread names no tool or script. Without a failure, only a plainly given command counts."""
+def find_candidates(document: Document, failure: Failure | None) -> tuple[Reproducer, ...]:
+    """The first is for showing, and may lack its input. The others are distinct from it, and can all be run.
+
+    Without a failure there is nothing to confirm, so only the best plainly given command counts.
+    """
     tool = failing_tool(failure)
     if failure and not find_tool(tool or "") and _is_in_debugger(failure):
-        return None
+        return ()
     commands = find_commands(document, tool, failure.position if failure else 0)
-    choice = choose(document, commands, failure, tool)
-    if not choice and not failure:
-        return None
+    failing, working = rank_commands(document, commands, failure, tool)
+    if not failing and not failure:
+        return ()
     sources = find_sources(document, commands)
-    # A recorded pipeline takes the Python program out of the way, so only a compiler's own command is better.
-    runs_compiler = choice and find_tool(choice.command.stages[0].tool) is not PYTHON_TOOL
-    if not runs_compiler and (stage := pipeline_stage(document, tool)):
-        return replace(_complete((stage,), sources, failure, len(document.text)), assembled=True)
-    if choice:
-        reproducer = _from_command(choice.command, commands, sources, failure)
-        return replace(reproducer, contrast=choice.contrast or stated_contrast(document, reproducer.stages[-1]))
-    return _from_prose(document, tool, sources, failure) if failure else None
+    offers = [_from_command(document, command, commands, working, sources, failure) for command in failing]
+    if stage := pipeline_stage(document, tool):
+        # A recorded pipeline takes the Python program out of the way, so only a compiler's own command is better.
+        runs_compiler = failing and find_tool(failing[0].stages[0].tool) is not PYTHON_TOOL
+        recorded = _complete((stage,), sources, failure, len(document.text))
+        offers.insert(1 if runs_compiler else 0, (replace(each, assembled=True) for each in recorded))
+    if failure and (not offers or (sources and tool in RUNNABLE)):
+        offers.append(_from_prose(document, tool, working, sources, failure))
+    ranked = _in_turn(offers)
+    first = next(ranked, None)
+    if first and failure and sources:
+        return (first, *islice(_alternatives(first, ranked), MAX_CANDIDATES - 1))
+    return (first,) if first else ()
+
+
+def _in_turn(offers: list[Iterator[Reproducer]]) -> Iterator[Reproducer]:
+    """Each offer is one command with each of its inputs. Pairs come in order of the sum of their two ranks."""
+    for turn in range(1, MAX_CANDIDATES + 1):
+        for offer in offers[:turn]:
+            yield from islice(offer, 1)
+
+
+def _alternatives(first: Reproducer, others: Iterable[Reproducer]) -> Iterator[Reproducer]:
+    room, digests = MAX_ALTERNATIVE_CHARACTERS, {first.digest}
+    for other in others:
+        size = sum(map(len, other.files.values()))
+        if size <= room and not (other.missing_files or obstacle(other) or other.digest in digests):
+            room -= size
+            digests.add(other.digest)
+            yield other
 
 
 def _is_in_debugger(failure: Failure) -> bool:
@@ -49,42 +79,46 @@ def _is_in_debugger(failure: Failure) -> bool:
 
 
 def _from_command(
-    command: QuotedCommand, others: list[QuotedCommand], sources: list[Source], failure: Failure | None
-) -> Reproducer:
-    reproducer = _complete(command.stages, sources, failure, command.start)
-    if reproducer.missing_files and (pipe := with_producer(command, others)):
-        piped = _complete(pipe, sources, failure, command.start)
-        reproducer = piped if piped.files else reproducer
-    return replace(reproducer, assembled=True) if command.origin is Origin.SENTENCE else reproducer
+    document: Document,
+    command: QuotedCommand,
+    others: list[QuotedCommand],
+    working: list[Invocation],
+    sources: list[Source],
+    failure: Failure | None,
+) -> Iterator[Reproducer]:
+    found = list(_complete(command.stages, sources, failure, command.start))
+    if pipe := with_producer(command, others):
+        piped = [each for each in _complete(pipe, sources, failure, command.start) if each.files]
+        found = piped + found if found[0].missing_files else found + piped
+    contrast = contrast_with(command.stages[-1], working) or stated_contrast(document, found[0].stages[-1])
+    yield from (replace(each, assembled=command.origin is Origin.SENTENCE, contrast=contrast) for each in found)
 
 
-def _from_prose(document: Document, tool: str | None, sources: list[Source], failure: Failure) -> Reproducer | None:
-    if not (stage := assemble(document, tool, sources)):
-        return None
+def _from_prose(
+    document: Document, tool: str | None, working: list[Invocation], sources: list[Source], failure: Failure
+) -> Iterator[Reproducer]:
+    stage = assemble(document, tool, sources)
+    if not stage or any(same_settings(stage, other) for other in working):
+        return
     stage = replace(with_debug_info(stage, failure), environment=find_environment(document.text, failure.position))
-    reproducer = _complete((stage,), sources, failure, failure.position)
-    if not reproducer.files and not stage.arguments:
-        return None
-    is_script = find_tool(stage.tool) is PYTHON_TOOL
-    return replace(reproducer, assembled=not is_script, contrast=stated_contrast(document, stage))
+    is_script, contrast = find_tool(stage.tool) is PYTHON_TOOL, stated_contrast(document, stage)
+    for reproducer in _complete((stage,), sources, failure, failure.position):
+        if reproducer.files or stage.arguments:
+            yield replace(reproducer, assembled=not is_script, contrast=contrast)
 
 
 def _complete(
     stages: tuple[Invocation, ...], sources: list[Source], failure: Failure | None, position: int
-) -> Reproducer:
-    first, *later = (tidy(stage, failure) for stage in stages)
-    pairing = pair_inputs(first, sources, failure, position)
-    text = "".join(pairing.files.values())
-    first = shorten(pairing.stage, failure, text)
-    if is_driver_made(stages[0]) and "-cc1" in first.arguments and _SYSTEM_HEADER.search(text):
-        first = through_driver(first)
-    own_input = pairing.test or next(iter((*pairing.files, *pairing.missing)), "")
-    return Reproducer(
-        stages=(first, *(_with_local_inputs(stage, own_input) for stage in later)),
-        files=pairing.files,
-        missing_files=tuple(dict.fromkeys(pairing.missing)),
-        test=pairing.test,
-    )
+) -> Iterator[Reproducer]:
+    """The tidied command with each of its likeliest inputs, or once with none."""
+    tidied, *later = (tidy(stage, failure) for stage in stages)
+    for paired in islice(pair_inputs(tidied, sources, failure, position), MAX_CANDIDATES):
+        text = "".join(paired.files.values())
+        first = shorten(paired.stages[0], failure, text)
+        if is_driver_made(stages[0]) and "-cc1" in first.arguments and _SYSTEM_HEADER.search(text):
+            first = through_driver(first)
+        own_input = paired.test or next(iter((*paired.files, *paired.missing_files)), "")
+        yield replace(paired, stages=(first, *(_with_local_inputs(stage, own_input) for stage in later)))
 
 
 def _with_local_inputs(stage: Invocation, own_input: str) -> Invocation:

@@ -36,12 +36,6 @@ _NEUTRAL_FLAGS = frozenset({"S", "c", "disable-output"})
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
-    command: QuotedCommand
-    contrast: Contrast | None = None
-
-
-@dataclass(frozen=True, slots=True)
 class _Candidate:
     command: QuotedCommand
     works: bool | None  # What the reporter says of it, if anything.
@@ -55,22 +49,34 @@ def failing_tool(failure: Failure | None) -> str | None:
     return printed.tool if printed else failure.tool and program_name(failure.tool)
 
 
-def choose(
+def rank_commands(
     document: Document, commands: list[QuotedCommand], failure: Failure | None, tool: str | None
-) -> Choice | None:
+) -> tuple[list[QuotedCommand], list[Invocation]]:
+    """The distinct commands that may fail, likeliest first; and the last stage of each that is said to work."""
     candidates = _candidates(document, commands, failure.position if failure else 0)
     failing = [each for each in candidates if not each.works or (failure and _shows(each.output, failure))]
     if tool:
         own = [each for each in failing if _index_of(tool, each.command) is not None]
         failing = own or [each for each in failing if _may_launch(each.command.stages[-1].tool, tool)]
-    if not failing:
-        return None
-    printed = printed_stage(failure.arguments) if failure and failure.arguments else None
-    place = _place_of_error(document, failure)
-    best = failing[0] if len(failing) == 1 else max(failing, key=lambda each: _score(each, failure, printed, place))
-    command = replace(best.command, stages=_up_to_failing_stage(best.command, failure, tool))
-    working = (each.command for each in candidates if each.works and each is not best)
-    return Choice(command, next(filter(None, (_contrast(command, other) for other in working)), None))
+    if len(failing) > 1:
+        printed = printed_stage(failure.arguments) if failure and failure.arguments else None
+        place = _place_of_error(document, failure)
+        failing.sort(key=lambda each: _score(each, failure, printed, place), reverse=True)
+    working = [each.command.stages[-1] for each in candidates if each.works and each not in failing[:1]]
+    ranked: dict[tuple[Invocation, ...], QuotedCommand] = {}
+    for each in failing:
+        stages = _up_to_failing_stage(each.command, failure, tool)
+        if not ranked or stages[-1] not in working:
+            ranked.setdefault(stages, replace(each.command, stages=stages))
+    return list(ranked.values()), working
+
+
+def same_settings(one: Invocation, other: Invocation) -> bool:
+    return one.tool == other.tool and _settings(one) == _settings(other)
+
+
+def contrast_with(failing: Invocation, working: list[Invocation]) -> Contrast | None:
+    return next(filter(None, (_contrast(failing, other) for other in working)), None)
 
 
 def with_producer(command: QuotedCommand, commands: list[QuotedCommand]) -> tuple[Invocation, ...] | None:
@@ -186,9 +192,8 @@ def _up_to_failing_stage(command: QuotedCommand, failure: Failure | None, tool: 
     return stages if index is None else stages[: index + 1]
 
 
-def _contrast(failing: QuotedCommand, working: QuotedCommand) -> Contrast | None:
+def _contrast(one: Invocation, other: Invocation) -> Contrast | None:
     """How two commands differ, if it is only by a flag or two."""
-    one, other = failing.stages[-1], working.stages[-1]
     inputs = [_input_names(one), _input_names(other)]
     if one.tool != other.tool or (inputs[0] != inputs[1] and all(inputs)):
         return None

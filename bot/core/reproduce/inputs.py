@@ -1,7 +1,8 @@
 """Pairing a command's input files with the text that the thread gives for them."""
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from bot.core.failures.failure import Failure
 from bot.core.failures.frames.paths import base_name
@@ -18,8 +19,9 @@ from bot.core.invocation.languages import (
 )
 from bot.core.invocation.options import PLACEHOLDERS, Option, is_input, spell
 from bot.core.invocation.tools import tool_for
-from bot.core.reproduce.source_choice import included_sources, likeliest_source, named_source, without_elisions
+from bot.core.reproduce.source_choice import included_sources, named_source, rank_sources, without_elisions
 from bot.core.reproduce.sources import Source
+from bot.core.reproducer import Reproducer
 
 _DEFAULT_STEM = "repro"
 _UNSAFE_IN_NAME = re.compile(r"^[.+-]++|[^\w.+-]++", re.ASCII)
@@ -41,42 +43,48 @@ _EXTENSIONS_BY_X_FLAG = {
 }
 
 
-@dataclass(slots=True)
-class Pairing:
-    stage: Invocation
-    files: dict[str, str] = field(default_factory=dict)
-    missing: list[str] = field(default_factory=list)
-    test: str | None = None
-
-
-def pair_inputs(stage: Invocation, sources: list[Source], failure: Failure | None, position: int) -> Pairing:
-    """Give the first stage's inputs plain names, and their text where the thread has it."""
-    words = _input_words(stage)
-    pairing = Pairing(stage)
+def pair_inputs(
+    stage: Invocation, sources: list[Source], failure: Failure | None, position: int
+) -> Iterator[Reproducer]:
+    """The stage with each text that its input may be, likeliest first. Several inputs are paired only by name."""
+    words = _input_words(stage) or [""]
     sources = without_elisions(sources)
-    names = {}
-    for word in words or [""]:
-        test = _IN_TREE_TEST.search(word[-_LONGEST_PATH:].replace("\\", "/"))
-        source = named_source(word, sources)
-        # Code beside a failing test of the tree is an excerpt of it, or its output.
-        if not source and len(words) <= 1 and not (test and failure and failure.test):
-            source = likeliest_source(word, tool_for(stage.tool), sources, failure, position)
+    named = {word: named_source(word, sources) for word in words}
+    word, *more = words
+    # Code beside a failing test of the tree is an excerpt of it, or its output.
+    is_open = not more and not (failure and failure.test and _in_tree_test(word))
+    likely = rank_sources(word, tool_for(stage.tool), sources, failure, position) if is_open else []
+    if named[word] or not likely:
+        yield _paired(stage, named, sources)
+    yield from (_paired(stage, {word: source}, sources) for source in likely if source is not named[word])
+
+
+def _paired(stage: Invocation, inputs: Mapping[str, Source | None], sources: list[Source]) -> Reproducer:
+    """Give the stage's inputs plain names, and their text where the thread has it."""
+    names: dict[str, str] = {}
+    files: dict[str, str] = {}
+    missing: list[str] = []
+    test = None
+    for word, source in inputs.items():
         if source:
             names[word] = _name_for(word, stage, source)
-            pairing.files[names[word]] = f"{source.text}\n"
-            pairing.files |= {
-                safe_name(each.name or ""): f"{each.text}\n" for each in included_sources(source, sources)
-            }
-        elif test:
-            names[word] = pairing.test = test[1]
+            files[names[word]] = f"{source.text}\n"
+            files |= {safe_name(each.name or ""): f"{each.text}\n" for each in included_sources(source, sources)}
+        elif path := _in_tree_test(word):
+            names[word] = test = path
         elif not word and (responses := [each[1:] for each in stage.arguments if each.startswith("@")]):
-            pairing.missing += map(safe_name, responses)
+            missing += map(safe_name, responses)
         elif word or tool_for(stage.tool).reads:
             names[word] = _name_for(word, stage, None)
-            pairing.missing.append(names[word].partition("::")[0])
-    pairing.missing += _BUILT_FILE.findall(" ".join(word for word in stage.arguments if word not in names))
-    pairing.stage = replace(stage, arguments=_with_names(stage, names))
-    return pairing
+            missing.append(names[word].partition("::")[0])
+    missing += _BUILT_FILE.findall(" ".join(word for word in stage.arguments if word not in names))
+    stage = replace(stage, arguments=_with_names(stage, names))
+    return Reproducer((stage,), files, tuple(dict.fromkeys(missing)), test=test)
+
+
+def _in_tree_test(path: str) -> str | None:
+    found = _IN_TREE_TEST.search(path[-_LONGEST_PATH:].replace("\\", "/"))
+    return found[1] if found else None
 
 
 def safe_name(path: str) -> str:

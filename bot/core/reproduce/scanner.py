@@ -160,7 +160,10 @@ class _Scanner:
         if _NOT_A_RUN.search(lead[-_NEAR:]) or not _compiles(program[0], arguments):
             return None, end
         environment = find_environment(self._document.text, self._block.start + start, lead)
-        stages = (Invocation(program[0], arguments, environment, release_in(word)), *self._later_stages(later))
+        stages = (
+            Invocation(program[0], arguments, environment, release_in(word.rstrip("\"',)"))),
+            *self._later_stages(later),
+        )
         if self._is_echo(stages, lead):
             return None, end
         is_partial = in_sentence and not any(map(is_input, arguments))

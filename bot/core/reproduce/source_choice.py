@@ -46,18 +46,15 @@ def named_source(path: str, sources: list[Source]) -> Source | None:
     return next((source for source in named if not _CALLED_OTHER.search(source.caption)), None)
 
 
-def likeliest_source(
-    path: str, tool: Tool, sources: list[Source], failure: Failure | None, start: int
-) -> Source | None:
-    """For the input of a command that starts at this position. Of equals, the first wins."""
+def rank_sources(path: str, tool: Tool, sources: list[Source], failure: Failure | None, start: int) -> list[Source]:
+    """Those that may be the input of a command that starts at this position. Of equals, the earlier comes first."""
     wanted = language_of_file(path)
     if wanted is BINARY:
-        return None
+        return []
     readable = (each for each in sources if each.language in tool.reads)
     fitting = (each for each in readable if wanted is None or each.language.suits(path))
     scored = [(_score(source, failure, start), source) for source in fitting]
-    points, best = max(scored, key=lambda pair: pair[0], default=(0, None))
-    return best if points > 0 else None
+    return [source for points, source in sorted(scored, key=lambda pair: -pair[0]) if points > 0]
 
 
 def included_sources(source: Source, sources: list[Source]) -> list[Source]:

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.core.failures import find_failures
-from bot.core.reproduce import command_line, find_reproducer
+from bot.core.reproduce import command_line, find_candidates
 from bot.core.reproducer import Contrast
 from bot.core.text.document import parse
 from bot.core.text.thread import Attachment, Thread
@@ -35,9 +35,13 @@ def log(tool, arguments=None, frame="llvm::Widget::run"):
     return block("\n".join([*lines, f" #0 0x000055d0c0de0001 {frame}() Widget.cpp:0:0"]))
 
 
-def reproducer_of(body, title="It crashes", **rest):
+def candidates_of(body, title="It crashes", **rest):
     document = parse(Thread(title, body, **rest))
-    return find_reproducer(document, next(iter(find_failures(document)), None))
+    return find_candidates(document, next(iter(find_failures(document)), None))
+
+
+def reproducer_of(body, title="It crashes", **rest):
+    return next(iter(candidates_of(body, title, **rest)), None)
 
 
 TYPED = {
