@@ -31,7 +31,7 @@ from bot.store.actions import ActionKind
 from bot.store.counters import Counter
 from bot.store.dashboard import summaries
 from bot.store.database import upsert
-from bot.store.schema import actions, issue_contents, issue_labels, issues
+from bot.store.schema import actions, issue_contents, issue_labels, issues, tracker_labels
 from tests.support.databases import Postgres, find_postgres
 from tests.support.reports import crash
 from tests.support.running import BotProcess
@@ -160,11 +160,23 @@ async def measure(trackers: list[Tracker]) -> list[Figure]:
 
 
 def _add_bot_activity(connection: Connection) -> None:
-    """An import has none. Say that the bot met every other issue, and chose the labels of the failures among them."""
+    """An import has none. Say that the bot met every other issue, and gave its failures `crash` and one component.
+
+    People removed one in ten of those labels.
+    """
     connection.execute(update(issues).values(watched=issues.c.number % 2 == 0))
     met = (issues.c.watched, issues.c.kind.is_not(None))
-    is_met = issue_labels.c.issue_id.in_(select(issues.c.id).where(*met))
-    connection.execute(update(issue_labels).where(is_met).values(state="applied", was_applied=True))
+    components = select(tracker_labels.c.name).where(tracker_labels.c.is_component)
+    other = issue_labels.alias()
+    last = select(func.max(other.c.name)).where(
+        other.c.issue_id == issue_labels.c.issue_id, other.c.name.in_(components)
+    )
+    chosen = update(issue_labels).where(
+        issue_labels.c.issue_id.in_(select(issues.c.id).where(*met)),
+        (issue_labels.c.name == "crash") | (issue_labels.c.name == last.scalar_subquery()),
+    )
+    state = case((issue_labels.c.issue_id % 20 == 2, "removed"), else_="applied")
+    connection.execute(chosen.values(state=state, was_applied=True))
     done = select(
         issues.c.repository_id, issues.c.id, issues.c.created_at, literal(ActionKind.COMMENTED.value), literal("")
     )

@@ -26,6 +26,11 @@ WRITER_LOCK = 0x7472_6961  # The key of PostgreSQL's advisory lock. Any number s
 THREADS = 5  # The size of SQLAlchemy's connection pool.
 SQLITE_BUSY_SECONDS = 8  # Inside the ten that GitHub waits for a webhook's answer.
 SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+# With its defaults, which suit spinning disks, the planner passes over the dashboard's covering indexes.
+POSTGRESQL_SNAPSHOT = """
+    SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY;
+    SET LOCAL random_page_cost = 1.1; SET LOCAL work_mem = '32MB'
+"""
 
 
 class StoreUnavailableError(UserError):
@@ -69,9 +74,7 @@ class Database:
     def snapshot(self) -> Iterator[Connection]:
         """A view that later commits do not change, and that holds up no writer."""
         with self.reading() as connection:
-            connection.exec_driver_sql(
-                "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
-            )
+            connection.exec_driver_sql("BEGIN" if self.is_sqlite else POSTGRESQL_SNAPSHOT)
             yield connection
 
     async def run(self, work: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:

@@ -156,8 +156,8 @@ def ids_in(connection: Connection, repository_id: int, limit: int) -> list[int]:
 
 def unwatch_uncommented(connection: Connection, repository_id: int) -> None:
     uncommented = (issues.c.repository_id == repository_id, issues.c.watched, issues.c.comment_id.is_(None))
-    unwatching = update(issues).where(*uncommented).values(watched=False, asked_in=None)
-    summaries.refresh(connection, connection.scalars(unwatching.returning(issues.c.id)).all())
+    summaries.mark_stale(connection, repository_id, select(issues.c.id).where(*uncommented))
+    connection.execute(update(issues).where(*uncommented).values(watched=False, asked_in=None))
 
 
 def mark_stale(connection: Connection, repository_id: int) -> None:

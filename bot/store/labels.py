@@ -11,7 +11,7 @@ from bot.core.labels.scheme import LabelScheme
 from bot.store import repositories
 from bot.store.dashboard import summaries
 from bot.store.database import Database, put, upsert
-from bot.store.schema import issue_labels, issue_summaries, issues, tracker_labels
+from bot.store.schema import issue_labels, issues, tracker_labels
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +77,8 @@ def replace_tracker(connection: Connection, repository_id: int, live: Mapping[in
     return bool(lost)
 
 
-def follow_scheme(database: Database, repository_id: int, is_component: Callable[[str], bool]) -> None:
-    """Bring the summaries in line with which labels are components. Each batch takes the write lock afresh."""
+def refresh_stale_summaries(database: Database, repository_id: int, is_component: Callable[[str], bool]) -> None:
+    """Call before the dashboard's queries. It seldom has work, and takes the write lock for one batch at a time."""
     with database.reading() as connection:
         if not (_misflagged(connection, repository_id, is_component) or summaries.stale(connection, repository_id)):
             return
@@ -104,13 +104,11 @@ def flag_components(connection: Connection, repository_id: int) -> None:
     if names := _misflagged(connection, repository_id, scheme.is_component_label):
         flags = update(tracker_labels).filter_by(repository_id=repository_id).where(tracker_labels.c.name.in_(names))
         connection.execute(flags.values(is_component=~tracker_labels.c.is_component))
-        carriers = issue_summaries.c.issue_id.in_(select(issue_labels.c.issue_id).where(issue_labels.c.name.in_(names)))
-        connection.execute(
-            update(issue_summaries).filter_by(repository_id=repository_id).where(carriers).values(stale=True)
-        )
+        summaries.mark_stale(connection, repository_id, _issues_with(names))
 
 
 def _move_issue_labels(connection: Connection, repository_id: int, name: str, successor: str | None) -> None:
+    summaries.mark_stale(connection, repository_id, _issues_with([name]))
     in_repository = issue_labels.c.issue_id.in_(_issue_ids(repository_id))
     old = connection.execute(
         delete(issue_labels).where(in_repository, issue_labels.c.name == name).returning(issue_labels)
@@ -118,7 +116,10 @@ def _move_issue_labels(connection: Connection, repository_id: int, name: str, su
     rows = [{**row, "name": successor} for row in old.mappings()]
     if successor:
         put(connection, issue_labels, rows)
-    summaries.refresh(connection, [row["issue_id"] for row in rows])
+
+
+def _issues_with(names: Collection[str]) -> Select[int]:
+    return select(issue_labels.c.issue_id).where(issue_labels.c.name.in_(names))
 
 
 def of_repository(connection: Connection, repository_id: int) -> defaultdict[int, dict[str, IssueLabel]]:

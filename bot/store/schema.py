@@ -252,10 +252,9 @@ issue_summaries = Table(
     "issue_summaries",
     metadata,
     Column("repository_id", RowId, primary_key=True),
-    Column("date_order", BigInteger, primary_key=True),  # Sorts by `created`, then by number.
+    Column("date_order", BigInteger, primary_key=True),  # When it was filed, times 2**31, plus its number.
     _belongs_to("issues", "issue_id", unique=True),
-    _flag("stale"),
-    _count("created"),
+    _flag("stale"),  # To be refreshed before the next query.
     _flag("is_open"),  # And not a duplicate.
     Column("resolved", BigInteger),  # When it was closed, unless as a duplicate.
     Column("kind", Text),
@@ -269,9 +268,9 @@ issue_summaries = Table(
     Column("labels", Words, nullable=False),  # Each between newlines.
     Column("words", Words, nullable=False),  # Each between spaces.
     Index("summaries_by_state", "repository_id", "is_open", "label_question", "asks_duplicate", "kind"),
-    Index("summaries_by_placement", "repository_id", "placement", "date_order", "is_open", "kind"),
+    Index("summaries_by_placement", "repository_id", "placement", "date_order", "is_open", "kind", "signature"),
     Index("summaries_by_outcomes", "repository_id", "outcomes", "labels"),
-    Index("summaries_by_signature", "repository_id", "signature", "is_open", "created", "resolved", "release"),
+    Index("summaries_by_signature", "repository_id", "signature", "date_order", "is_open", "resolved", "release"),
     Index("stale_summaries", "repository_id", "stale"),
     sqlite_with_rowid=False,  # Rows are stored in key order, so a search reads them in sequence.
 )

@@ -10,8 +10,8 @@ from sqlalchemy import BigInteger, Double, case, cast, func, select, true
 
 from bot.store.dashboard.periods import DAY, Periods, Timeline
 from bot.store.dashboard.rows import IssueRow, numbered
-from bot.store.dashboard.scope import Filter, Page, Scope, summary
-from bot.store.dashboard.summaries import LATEST_TIME, NUMBERS, UNKNOWN_TIME, moment, seconds
+from bot.store.dashboard.scope import CREATED, IS_FAILURE, Filter, Page, Scope, summary
+from bot.store.dashboard.summaries import LATEST_TIME, NUMBERS, moment, seconds
 from bot.store.schema import issues
 
 HALF_WEIGHT_AGE = 90 * DAY  # In the default order, a report of this age counts as half of one from today.
@@ -19,9 +19,9 @@ _WEIGHT_STEPS = 1_000  # Sort keys are whole numbers.
 
 _LATEST = func.max(summary.date_order)
 _OPEN = func.count().filter(summary.is_open)
-_FIRST_SEEN = func.min(summary.created).filter(summary.created > UNKNOWN_TIME)
+_FIRST_SEEN = func.min(summary.date_order).filter(summary.date_order >= NUMBERS) // NUMBERS
 # All that is open now was filed after one of the group's issues had been resolved.
-_CAME_BACK = func.min(summary.resolved) < func.min(summary.created).filter(summary.is_open)
+_CAME_BACK = func.min(summary.resolved) < func.min(summary.date_order).filter(summary.is_open) // NUMBERS
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Group:
 
 def crash_groups(scope: Scope, chosen: Filter) -> tuple[Page[Group], int]:
     """The groups of which any issue matches, and how many came back. `state` is asked of the group as a whole."""
-    age = case((summary.created < scope.as_of, scope.as_of - summary.created), else_=0)
+    age = case((scope.as_of > CREATED, scope.as_of - CREATED), else_=0)
     weight = func.sum(HALF_WEIGHT_AGE / cast(HALF_WEIGHT_AGE + age, Double))
     rank = cast(func.count() if chosen.sort == "count" else func.round(weight * _WEIGHT_STEPS), BigInteger)
     keys = {"newest": -_LATEST, "oldest": func.coalesce(_FIRST_SEEN, LATEST_TIME) * NUMBERS + _LATEST % NUMBERS}
@@ -47,7 +47,8 @@ def crash_groups(scope: Scope, chosen: Filter) -> tuple[Page[Group], int]:
     in_state = {"open": _OPEN > 0, "closed": _OPEN == 0, "returned": _CAME_BACK}.get(chosen.state, true())
     query = scope.select(summary.signature, key.label("key"), in_state.label("shown"), _CAME_BACK.label("came_back"))
     if conditions := scope.matching(chosen.model_copy(update={"state": ""})):
-        query = query.where(summary.signature.in_(scope.select(summary.signature).where(*conditions).correlate(None)))
+        matched = scope.select(summary.signature).where(IS_FAILURE, *conditions).correlate(None)
+        query = query.where((summary.signature + 0).in_(matched))  # + 0: scan the index once, with no seek for each.
     groups = query.where(summary.signature.is_not(None)).group_by(summary.signature).cte().prefix_with("MATERIALIZED")
     page, (came_back,) = scope.page(chosen, groups, "key", groups.c.shown, groups.c.came_back)
     return Page(_describe(scope, [row.signature for row in page.items]), page.total), came_back

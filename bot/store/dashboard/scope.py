@@ -1,5 +1,6 @@
 """One repository's summaries, and the filters in a URL as conditions on them."""
 
+import glob
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,16 +10,16 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json
-from sqlalchemy import CTE, ColumnElement, Connection, Row, Select, asc, desc, false, func, select, true
+from sqlalchemy import CTE, ColumnElement, Connection, Row, Select, asc, desc, false, func, literal, select, true
 
 from bot.core.failures import read_output
 from bot.core.failures.failure import Kind
 from bot.core.labels import Labeller
-from bot.store.dashboard.periods import WEEK, Periods
+from bot.store.dashboard.periods import PERIODS_IN_ALL_TIME, WEEK, Periods
 from bot.store.dashboard.summaries import NUMBERS, UNKNOWN_TIME, Question, search_terms, seconds
 from bot.store.database import now
 from bot.store.repositories import Repository
-from bot.store.schema import issue_summaries
+from bot.store.schema import Words, issue_summaries
 
 MAX_PER_PAGE = 1_000
 MOST_TERMS = 12  # Of a search. The longest are used.
@@ -28,6 +29,7 @@ T = TypeVar("T")
 Condition = ColumnElement[bool]
 
 summary = issue_summaries.c
+CREATED = summary.date_order // NUMBERS
 IS_FAILURE = summary.kind.is_not(None)
 WAITING = (Question.DUPLICATE, Question.SUGGESTED, Question.UNLABELLED)  # A label that was applied needs no answer.
 
@@ -117,10 +119,10 @@ class Scope:
             placements = self.connection.scalars(self.select(summary.placement).distinct())
             conditions.append(summary.placement.in_([p for p in placements if chosen.component in self.components(p)]))
         if chosen.label:
-            conditions.append(has_label(chosen.label))
+            conditions.append(self._contains(summary.labels, f"\n{chosen.label}\n"))
         if chosen.q.strip():
             terms = search_terms(_message_of(chosen.q))[:MOST_TERMS]
-            conditions += [summary.words.contains(term, autoescape=True) for term in terms] or [false()]
+            conditions += [self._contains(summary.words, term) for term in terms] or [false()]
         return conditions
 
     def found(self, chosen: Filter, conditions: Sequence[Condition], *columns: ColumnElement[Any]) -> CTE:
@@ -154,10 +156,13 @@ class Scope:
         self, periods: Periods, key: ColumnElement[T], conditions: Sequence[Condition]
     ) -> defaultdict[T, list[int]]:
         """Each key's count in each period. A time after the end counts in the last."""
-        period = ((summary.date_order // NUMBERS - periods.start - 1) // periods.length).label("period")
-        query = self.select(period, key, func.count()).where(_created_after(periods.start), *conditions)
+        period = ((CREATED - periods.start - 1) // periods.length).label("period")
+        # For all time, a condition on the primary key would only keep SQLite from a narrower index.
+        is_all_time = periods.number == PERIODS_IN_ALL_TIME
+        within = max(periods.start, UNKNOWN_TIME) < CREATED if is_all_time else _created_after(periods.start)
+        query = self.select(period, key, func.count()).where(within, *conditions)
         tallies: defaultdict[T, list[int]] = defaultdict(lambda: [0] * periods.number)
-        for place, value, count in self.fetch(query.group_by(period, key)):
+        for place, value, count in self.fetch(query.group_by(key, period)):
             tallies[value][min(place, periods.number - 1)] += count
         return tallies
 
@@ -172,14 +177,15 @@ class Scope:
             name = (label and self._component_label(label)) or component
         return [name if name and name not in removed else NO_COMPONENT]
 
+    def _contains(self, column: ColumnElement[str], text: str) -> Condition:
+        """Not LIKE, which ignores letter case on SQLite and is slower on PostgreSQL."""
+        if self.connection.dialect.name == "sqlite":
+            return column.bool_op("GLOB")(f"*{glob.escape(text)}*")
+        return func.strpos(column, literal(text, Words)) > 0
+
 
 def _created_after(time: int) -> Condition:
     return summary.date_order >= (max(time, UNKNOWN_TIME) + 1) * NUMBERS
-
-
-def has_label(name: str) -> Condition:
-    """Not LIKE, which ignores letter case on SQLite."""
-    return func.replace(summary.labels, f"\n{name}\n".replace("\0", "\ufffd"), "") != summary.labels
 
 
 def _message_of(query: str) -> str:

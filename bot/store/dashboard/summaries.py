@@ -1,4 +1,4 @@
-"""Keeping `issue_summaries` in step with the issues, their labels and the action log, in the writer's transaction."""
+"""Keeping `issue_summaries` up to date with the issues, their labels and the action log."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select
+from sqlalchemy import Connection, Row, Select, delete, insert, select, update
 
 from bot.core.labels.ownership import LabelState
 from bot.store.schema import actions, issue_labels, issue_summaries, issues, tracker_labels
@@ -31,7 +31,7 @@ class Question(StrEnum):
 
 
 def refresh(connection: Connection, issue_ids: Collection[int]) -> None:
-    """Write these issues' summaries again. Erased issues and pull requests have none."""
+    """Call in the transaction that changed these issues. Erased issues and pull requests have none."""
     ids = list(issue_ids)
     for batch in (ids[start : start + BATCH] for start in range(0, len(ids), BATCH)):
         connection.execute(delete(issue_summaries).where(issue_summaries.c.issue_id.in_(batch)))
@@ -41,8 +41,13 @@ def refresh(connection: Connection, issue_ids: Collection[int]) -> None:
             connection.execute(insert(issue_summaries), rows)
 
 
+def mark_stale(connection: Connection, repository_id: int, issue_ids: Select[Any]) -> None:
+    """For changes to too many issues to refresh under one hold of the write lock. The next page refreshes them."""
+    marking = update(issue_summaries).filter_by(repository_id=repository_id).values(stale=True)
+    connection.execute(marking.where(issue_summaries.c.issue_id.in_(issue_ids)))
+
+
 def stale(connection: Connection, repository_id: int) -> Sequence[int]:
-    """A batch of the issues with a label that has become a component label, or has ceased to be one."""
     query = select(issue_summaries.c.issue_id).filter_by(repository_id=repository_id, stale=True)
     return connection.scalars(query.limit(BATCH)).all()
 
@@ -82,12 +87,11 @@ def _summary(issue: Row[Any], labels: Sequence[Row[Any]], in_shadow: set[str] | 
         "issue_id": issue.id,
         "repository_id": issue.repository_id,
         "stale": False,
-        "created": seconds(issue.created_at),
         "date_order": seconds(issue.created_at) * NUMBERS + issue.number,
         "is_open": issue.is_open and is_original,
         "resolved": seconds(issue.closed_at) or None if is_original and not issue.is_open else None,
         "kind": issue.kind,
-        "signature": issue.signature and _hash(issue.signature),
+        "signature": _hash(issue.signature) if issue.signature else None,
         "release": issue.release,
         "asks_duplicate": is_undecided and issue.likely_duplicate_of not in (None, *issue.rejected_matches),
         "label_question": question if is_undecided else None,
@@ -125,6 +129,7 @@ def _shadow_labels(connection: Connection, issue_ids: Sequence[int]) -> dict[int
 
     After a person's decision, shadow mode also logs the labels that they chose. Those are not the bot's.
     """
+    # The kinds are `ActionKind`'s values: its module imports this one.
     query = select(actions.c.issue_id, actions.c.kind, actions.c.detail).where(
         actions.c.issue_id.in_(issue_ids), actions.c.shadow | (actions.c.kind == "decided")
     )

@@ -38,7 +38,9 @@ class PageView:
     @classmethod
     async def open(cls, request: web.Request, context: Context, repository: Repository) -> "PageView":
         labeller = await context.database.read(context.labellers.get, repository)
-        await context.database.run(labels.follow_scheme, context.database, repository.id, labeller.is_component_label)
+        await context.database.run(
+            labels.refresh_stale_summaries, context.database, repository.id, labeller.is_component_label
+        )
         return cls(request, context, repository, labeller)
 
     @property

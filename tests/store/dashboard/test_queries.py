@@ -56,7 +56,7 @@ class Tracker:
         with self.database.reading() as connection:
             repository = repositories.named(connection, NAME)
             labeller = Labellers().get(connection, repository)
-        labels.follow_scheme(self.database, repository.id, labeller.is_component_label)
+        labels.refresh_stale_summaries(self.database, repository.id, labeller.is_component_label)
         with self.database.snapshot() as connection:
             return query(Scope(connection, replace(repository, installation_id=is_followed or None), labeller), *args)
 
@@ -105,6 +105,8 @@ def test_filters_and_search(tracker):
         ({"q": "lane", "page": 2}, []),
         ({"label": "MLIR"}, []),
         ({"label": "mlir%"}, []),
+        ({"label": "mli[r]"}, []),
+        ({"label": "mlir*"}, []),
         ({"label": "\0", "component": "\0"}, []),
         ({"label": "mlir"}, [5, 2, 1]),
     ]:

@@ -110,7 +110,6 @@ CREATE TABLE issue_summaries (
 	stale BOOLEAN NOT NULL,
 	is_open BOOLEAN NOT NULL,
 	asks_duplicate BOOLEAN NOT NULL,
-	created BIGINT NOT NULL,
 	resolved BIGINT,
 	signature BIGINT,
 	kind TEXT,
@@ -127,15 +126,15 @@ CREATE TABLE issue_summaries (
  WITHOUT ROWID
 
 ;
-INSERT INTO "issue_summaries" VALUES(1,3863075121405100033,1,0,1,0,1798884534,NULL,577469450110174723,'assertion',NULL,NULL,'[{"crash": true, "mlir:vector": false}, ["mlir:memref"], true]','[["mlir:memref"]]','
+INSERT INTO "issue_summaries" VALUES(1,3863075121405100033,1,0,1,0,NULL,577469450110174723,'assertion',NULL,NULL,'[{"crash": true, "mlir:vector": false}, ["mlir:memref"], true]','[["mlir:memref"]]','
 crash
 mlir:memref
 ',' foldlaneselectop canonicalize operation vectorops crashes dialect memref width case mlir cpp lib opt ir 1 ');
-INSERT INTO "issue_summaries" VALUES(1,3863075121405100034,3,0,0,0,1798884534,NULL,577469450110174723,'assertion',NULL,NULL,'[{"crash": true, "mlir:vector": true}, ["mlir:vector"], false]','[["mlir:vector"]]','
+INSERT INTO "issue_summaries" VALUES(1,3863075121405100034,3,0,0,0,NULL,577469450110174723,'assertion',NULL,NULL,'[{"crash": true, "mlir:vector": true}, ["mlir:vector"], false]','[["mlir:vector"]]','
 crash
 mlir:vector
 ',' foldlaneselectop canonicalize operation vectorops dialect again crash width case mlir cpp lib opt ir 2 ');
-INSERT INTO "issue_summaries" VALUES(1,3863075121405100035,2,0,1,0,1798884534,NULL,-8561943902552043453,'legalization',NULL,'unlabelled','[{}, [], false]','[[], null, "arith", []]','
+INSERT INTO "issue_summaries" VALUES(1,3863075121405100035,2,0,1,0,NULL,-8561943902552043453,'legalization',NULL,'unlabelled','[{}, [], false]','[[], null, "arith", []]','
 ',' explicitly operation legalize convert illegal cannot failed marked arith lower spirv addi hash i128 mlir that was to 3 ');
 CREATE TABLE issues (
 	id INTEGER NOT NULL,
@@ -301,8 +300,8 @@ CREATE INDEX actions_by_issue ON actions (issue_id, at);
 CREATE INDEX actions_by_kind ON actions (repository_id, kind, at);
 CREATE INDEX commands_by_author ON commands (author, at);
 CREATE INDEX summaries_by_state ON issue_summaries (repository_id, is_open, label_question, asks_duplicate, kind);
+CREATE INDEX summaries_by_placement ON issue_summaries (repository_id, placement, date_order, is_open, kind, signature);
 CREATE INDEX stale_summaries ON issue_summaries (repository_id, stale);
+CREATE INDEX summaries_by_signature ON issue_summaries (repository_id, signature, date_order, is_open, resolved, release);
 CREATE INDEX summaries_by_outcomes ON issue_summaries (repository_id, outcomes, labels);
-CREATE INDEX summaries_by_placement ON issue_summaries (repository_id, placement, date_order, is_open, kind);
-CREATE INDEX summaries_by_signature ON issue_summaries (repository_id, signature, is_open, created, resolved, release);
 COMMIT;

@@ -19,14 +19,15 @@ def upgrade() -> None:
         sa.Column("date_order", sa.BigInteger(), primary_key=True),
         sa.Column("issue_id", ROW_ID, sa.ForeignKey("issues.id", ondelete="CASCADE"), nullable=False, unique=True),
         *(sa.Column(name, sa.Boolean(), nullable=False) for name in ("stale", "is_open", "asks_duplicate")),
-        sa.Column("created", sa.BigInteger(), nullable=False),
         *(sa.Column(name, sa.BigInteger()) for name in ("resolved", "signature")),
         *(sa.Column(name, sa.Text()) for name in ("kind", "release", "label_question", "outcomes")),
         *(sa.Column(name, sa.Text(), nullable=False) for name in ("placement", "labels", "words")),
         sa.Index("summaries_by_state", "repository_id", "is_open", "label_question", "asks_duplicate", "kind"),
-        sa.Index("summaries_by_placement", "repository_id", "placement", "date_order", "is_open", "kind"),
+        sa.Index("summaries_by_placement", "repository_id", "placement", "date_order", "is_open", "kind", "signature"),
         sa.Index("summaries_by_outcomes", "repository_id", "outcomes", "labels"),
-        sa.Index("summaries_by_signature", "repository_id", "signature", "is_open", "created", "resolved", "release"),
+        sa.Index(
+            "summaries_by_signature", "repository_id", "signature", "date_order", "is_open", "resolved", "release"
+        ),
         sa.Index("stale_summaries", "repository_id", "stale"),
         sqlite_with_rowid=False,
     )
