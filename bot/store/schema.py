@@ -271,7 +271,7 @@ issue_summaries = Table(
     Index("summaries_by_placement", "repository_id", "placement", "date_order", "is_open", "kind", "signature"),
     Index("summaries_by_outcomes", "repository_id", "outcomes", "labels"),
     Index("summaries_by_signature", "repository_id", "signature", "date_order", "is_open", "resolved", "release"),
-    Index("stale_summaries", "repository_id", "stale"),
+    Index("stale_summaries", "repository_id", "stale", "issue_id"),
     sqlite_with_rowid=False,  # Rows are stored in key order, so a search reads them in sequence.
 )
 

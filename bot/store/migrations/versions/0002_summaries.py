@@ -28,6 +28,6 @@ def upgrade() -> None:
         sa.Index(
             "summaries_by_signature", "repository_id", "signature", "date_order", "is_open", "resolved", "release"
         ),
-        sa.Index("stale_summaries", "repository_id", "stale"),
+        sa.Index("stale_summaries", "repository_id", "stale", "issue_id"),
         sqlite_with_rowid=False,
     )
