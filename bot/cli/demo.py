@@ -14,7 +14,7 @@ from pydantic_settings import PydanticBaseSettingsSource
 from bot import app
 from bot.server_settings import ServerSettings
 from bot.services.context import Context
-from bot.services.dashboard import cases
+from bot.services.dashboard import details
 from bot.services.history.demo_data import ending_now, load_demo
 from bot.services.history.exports import ExportedIssue, read_export
 from bot.web.server import create_server
@@ -59,6 +59,6 @@ async def _load_sample(context: Context) -> None:
     click.echo(f"Triaging the {len(sample)} issues of the sample repository, {newest.repo}.", err=True)
     repository = await asyncio.to_thread(load_demo, context, str(newest.repo), sample)
     await app.create_worker(context).run_until_idle()
-    case = await context.database.read(cases.open_case, context, repository, newest.number)
+    case = await context.database.read(details.of_issue, context, repository, newest.number)
     click.secho(f'\nOn the newest, #{newest.number} "{newest.title}", the bot would comment:\n', bold=True)
     click.echo(f"{case and case.comment}\n")

@@ -31,8 +31,8 @@ def label_scores(scope: Scope, *, components_only: bool = False) -> tuple[list[L
     """Each component label and any other that the bot has applied, the most applied first; and all components'."""
     applied, kept, overruled, carried_by = tallies = [Counter[str]() for _ in range(4)]
     labelled = 0  # A failure that carries several component labels counts once.
-    is_scored = summary.outcomes.is_not(None)
-    for text, count in scope.fetch(scope.select(summary.outcomes, func.count()).where(is_scored).group_by("outcomes")):
+    scored = scope.select(func.count()).where(summary.outcomes.is_not(None))
+    for count, text in scope.fetch(scored.add_columns(summary.outcomes).group_by(summary.outcomes)):
         outcomes, components, by_person = from_json(text)
         labelled += count if components else 0
         for name in components:
@@ -43,14 +43,12 @@ def label_scores(scope: Scope, *, components_only: bool = False) -> tuple[list[L
             if is_kept is not None or (by_person and scope.is_component(name)):
                 (kept if is_kept else overruled)[name] += count
     if not components_only:
-        for labels, count in scope.fetch(
-            scope.select(summary.labels, func.count()).where(is_scored).group_by("labels")
-        ):
-            for name in filter(applied.get, labels.split("\n")):
-                carried_by[name] += 0 if scope.is_component(name) else count
-    scores = [
-        LabelScore(name, scope.is_component(name), *(tally[name] for tally in tallies)) for name in applied | carried_by
-    ]
+        others = {name for name in applied if not scope.is_component(name)}
+        for count, labels in scope.fetch(scored.add_columns(summary.labels).group_by(summary.labels)):
+            for name in others.intersection(labels.split("\n")):
+                carried_by[name] += count
+    names = [name for name in applied | carried_by if scope.is_component(name) or not components_only]
+    scores = [LabelScore(name, scope.is_component(name), *(tally[name] for tally in tallies)) for name in names]
     totals = [sum(tally[name] for name in filter(scope.is_component, tally)) for tally in (applied, kept, overruled)]
     overall = LabelScore("All components", True, totals[0], totals[1], totals[2], labelled)
     return sorted(scores, key=lambda score: (-score.applied, -score.carried_by, score.label)), overall

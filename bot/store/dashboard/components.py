@@ -63,7 +63,8 @@ def overview(scope: Scope, chosen: Filter) -> Overview:
     rows.sort(key=lambda row: (row.component == NO_COMPONENT, -row.open, -row.total, row.component))
     first = min((counted.first // NUMBERS for counted in counts if counted.first), default=None)
     periods = Periods(scope.as_of, *SPANS[chosen.span]) if chosen.span in SPANS else Periods.between(first, scope.as_of)
-    series = _series(scope, scope.tally(periods, summary.placement, conditions), rows)
+    by_date = chosen.span in SPANS or chosen.is_narrowed
+    series = _series(scope, scope.tally(periods, summary.placement, conditions, by_date=by_date), rows)
     last_week, this_week = (sum(weeks[week] for weeks in weekly.values()) for week in (-2, -1))
     return Overview(rows, Timeline(periods, series), sum(part.open for part in counts), this_week, last_week, overall)
 

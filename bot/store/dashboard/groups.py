@@ -63,8 +63,8 @@ def group_of(scope: Scope, number: int) -> tuple[Group, int] | None:
 
 def group_timeline(scope: Scope, group: Group, signature: int) -> Timeline:
     periods = Periods.between(seconds(group.first_seen), scope.as_of)
-    by_state = scope.tally(periods, summary.is_open, [summary.signature == signature])
-    return Timeline(periods, [("Open", by_state[True]), (None, by_state[False])])
+    series = scope.tally(periods, case((summary.is_open, "Open")).label("series"), [summary.signature == signature])
+    return Timeline(periods, [(name, series[name]) for name in ("Open", None)])
 
 
 def _describe(scope: Scope, signatures: Sequence[int]) -> list[Group]:

@@ -15,7 +15,7 @@ from sqlalchemy import CTE, ColumnElement, Connection, Row, Select, asc, desc, f
 from bot.core.failures import read_output
 from bot.core.failures.failure import Kind
 from bot.core.labels import Labeller
-from bot.store.dashboard.periods import PERIODS_IN_ALL_TIME, WEEK, Periods
+from bot.store.dashboard.periods import WEEK, Periods
 from bot.store.dashboard.summaries import NUMBERS, UNKNOWN_TIME, Question, search_terms, seconds
 from bot.store.database import now
 from bot.store.repositories import Repository
@@ -110,9 +110,8 @@ class Scope:
         if chosen.state in ("open", "closed"):
             conditions.append(summary.is_open == (chosen.state == "open"))
         if chosen.kind:
-            conditions.append(
-                {"failure": IS_FAILURE, "none": ~IS_FAILURE}.get(chosen.kind, summary.kind == chosen.kind)
-            )
+            broad_kinds = {"failure": IS_FAILURE, "none": ~IS_FAILURE}
+            conditions.append(broad_kinds.get(chosen.kind, summary.kind == chosen.kind))
         if chosen.since:
             conditions.append(_created_after(self.as_of - WEEK))
         if chosen.component:
@@ -135,31 +134,24 @@ class Scope:
     ) -> tuple[Page[Row[Any]], list[int]]:
         """A page of the rows that are `shown`, and how many of all rows meet each other condition, in one statement."""
         order = desc if descending else asc
-        counts = (
-            select(*(func.count().filter(condition) for condition in (shown, *counted))).select_from(rows).subquery()
-        )
-        page = (
-            select(rows)
-            .where(shown)
-            .order_by(order(rows.c[key]))
-            .offset(chosen.start)
-            .limit(chosen.per_page)
-            .subquery()
-        )
-        found = self.fetch(
-            select(counts, page).select_from(counts.outerjoin(page, true())).order_by(order(page.c[key]))
-        )
+        totals = (func.count().filter(condition) for condition in (shown, *counted))
+        counts = select(*totals).select_from(rows).subquery()
+        ordered = select(rows).where(shown).order_by(order(rows.c[key]))
+        page = ordered.offset(chosen.start).limit(chosen.per_page).subquery()
+        both = counts.outerjoin(page, true())  # A page past the end still gives one row, with the counts.
+        found = self.fetch(select(counts, page).select_from(both).order_by(order(page.c[key])))
         total, *others = found[0][: len(counts.c)]
         return Page(list(found) if chosen.start < total else [], total), others
 
     def tally(
-        self, periods: Periods, key: ColumnElement[T], conditions: Sequence[Condition]
+        self, periods: Periods, key: ColumnElement[T], conditions: Sequence[Condition], *, by_date: bool = True
     ) -> defaultdict[T, list[int]]:
-        """Each key's count in each period. A time after the end counts in the last."""
+        """Each key's count in each period. A time after the end counts in the last.
+
+        Without `by_date` the primary key cannot serve the range, so SQLite scans the key's narrower index.
+        """
         period = ((CREATED - periods.start - 1) // periods.length).label("period")
-        # For all time, a condition on the primary key would only keep SQLite from a narrower index.
-        is_all_time = periods.number == PERIODS_IN_ALL_TIME
-        within = max(periods.start, UNKNOWN_TIME) < CREATED if is_all_time else _created_after(periods.start)
+        within = _created_after(periods.start) if by_date else max(periods.start, UNKNOWN_TIME) < CREATED
         query = self.select(period, key, func.count()).where(within, *conditions)
         tallies: defaultdict[T, list[int]] = defaultdict(lambda: [0] * periods.number)
         for place, value, count in self.fetch(query.group_by(key, period)):

@@ -13,7 +13,7 @@ from bot.services.dashboard.reviewing import Proposal, ReviewAnswer, ReviewOutco
 from bot.services.triage.decisions import RefusedError
 from bot.store import jobs
 from bot.web.dashboard.sessions import FlashMessage
-from bot.web.dashboard.view import PageView, TemplateContext, parse
+from bot.web.dashboard.view import FormModel, PageView, parse
 
 # Both keep a notice small enough for its cookie.
 MOST_AT_ONCE = 100
@@ -78,7 +78,7 @@ async def retry_jobs(view: PageView) -> FlashMessage:
     return FlashMessage(f"{counted(queued, 'job')} queued again.")
 
 
-async def _form(view: PageView, model: type[TemplateContext], repeated: str = "") -> TemplateContext:
+async def _form(view: PageView, model: type[FormModel], repeated: str = "") -> FormModel:
     sent = await view.request.post()
     return parse(model, {**sent, repeated: sent.getall(repeated, [])})
 

@@ -5,8 +5,8 @@ from typing import Any
 from aiohttp import web
 
 from bot.services.context import Context
-from bot.services.dashboard import cases
-from bot.services.dashboard.cases import ReviewItem
+from bot.services.dashboard import details
+from bot.services.dashboard.details import ReviewItem
 from bot.store.dashboard import components, groups, rows
 from bot.store.dashboard.components import ComponentRow
 from bot.store.dashboard.rows import IssueRow
@@ -42,7 +42,7 @@ async def labels_page(view: PageView) -> web.Response:
 
 
 async def review_page(view: PageView) -> web.Response:
-    page, counts = await view.ask(cases.review_page, view.filter)
+    page, counts = await view.ask(details.review_page, view.filter)
     if is_wanted(view.request):
         records = Page(list(map(_review_record, page.items)), page.total)
         return await download(view.request, "review", [*columns_of(IssueRow), *_QUESTION_COLUMNS], records)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from bot.core.comment import render_comment
 from bot.core.text.thread import Thread
 from bot.services.classify.classifier import Classifier
-from bot.services.dashboard import cases
+from bot.services.dashboard import details
 from bot.store.dashboard import groups
 from bot.web.dashboard.view import PageView, not_found, parse
 
@@ -20,7 +20,7 @@ class Pasted(BaseModel):
 
 async def issue_page(view: PageView) -> web.Response:
     number = int(view.request.match_info["number"])
-    case = await view.context.database.read(cases.open_case, view.context, view.repository, number)
+    case = await view.context.database.read(details.of_issue, view.context, view.repository, number)
     if case is None:
         raise not_found()
     found = await view.ask(groups.group_of, number)
@@ -35,7 +35,7 @@ async def try_report(view: PageView) -> web.Response:
     pasted = parse(Pasted, dict(await view.request.post()))
     classifier = await view.context.database.read(Classifier.load, view.context, view.repository)
     verdict = await view.context.database.run(classifier.preview, Thread(pasted.title, pasted.body))
-    found = await view.context.database.read(cases.candidates, view.repository, verdict.matches)
+    found = await view.context.database.read(details.candidates, view.repository, verdict.matches)
     verdict = replace(verdict, matches=tuple(candidate.match for candidate in found))
     return await view.render(
         "try.html", pasted=pasted, verdict=verdict, comment=render_comment(verdict), candidates=found

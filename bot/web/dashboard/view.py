@@ -22,7 +22,7 @@ from bot.web.dashboard.sessions import csrf_token, take_notice
 
 P = ParamSpec("P")
 T = TypeVar("T")
-TemplateContext = TypeVar("TemplateContext", bound=BaseModel)
+FormModel = TypeVar("FormModel", bound=BaseModel)
 
 VIEWER = web.RequestKey("viewer", Viewer)
 PAGE_DATABASE = web.AppKey("page_database", Database)
@@ -93,7 +93,7 @@ def filter_of(request: web.Request) -> Filter:
     return parse(Filter, {name: value for name, value in request.query.items() if value})
 
 
-def parse(model: type[TemplateContext], values: Mapping[str, Any]) -> TemplateContext:
+def parse(model: type[FormModel], values: Mapping[str, Any]) -> FormModel:
     try:
         return model.model_validate(values)
     except ValidationError as error:

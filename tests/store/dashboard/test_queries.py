@@ -107,7 +107,8 @@ def test_filters_and_search(tracker):
         ({"label": "mlir%"}, []),
         ({"label": "mli[r]"}, []),
         ({"label": "mlir*"}, []),
-        ({"label": "\0", "component": "\0"}, []),
+        ({"label": "\0"}, []),
+        ({"component": "\0"}, []),
         ({"label": "mlir"}, [5, 2, 1]),
     ]:
         assert tracker.numbers(**chosen) == numbers, chosen
@@ -173,6 +174,19 @@ def test_accuracy_counts_applied_labels_and_shadow_modes(tracker):
         ("mlir:vector", 3, 0.5, 1),
         ("mlir:tosa", 2, 0.5, 0.5),
         ("All components", 5, 0.5, 2 / 3),
+    ]
+
+
+def test_another_label_is_scored_once_the_bot_has_applied_it(tracker):
+    tracker.change(5, issues.change, watched=True)  # Not a failure, so not counted.
+    tracker.change(2, issues.change, watched=True)
+    with tracker.database.writing() as connection:
+        labels.put_on_issues(connection, {7: {"mlir": IssueLabel(LabelState.APPLIED, was_applied=True)}})
+    scores, overall = tracker.ask(label_scores)
+    assert [(s.label, s.is_component, s.applied, s.kept, s.carried_by) for s in [*scores, overall]] == [
+        ("mlir", False, 1, 1, 2),
+        ("mlir:tosa", True, 0, 0, 2),
+        ("All components", True, 0, 0, 2),
     ]
 
 

@@ -49,7 +49,7 @@ class ReviewItem:
     original: IssueRow | None = None
 
 
-def open_case(connection: Connection, context: Context, repository: Repository, number: int) -> IssueDetail | None:
+def of_issue(connection: Connection, context: Context, repository: Repository, number: int) -> IssueDetail | None:
     issue = issues.find(connection, repository.id, number)
     stored = contents.get(connection, issue.id) if issue else None
     if issue is None or stored is None:
