@@ -39,13 +39,13 @@ CREATE TABLE alembic_version (
 );
 INSERT INTO "alembic_version" VALUES('0003');
 CREATE TABLE builds (
-	"key" TEXT NOT NULL, 
-	project TEXT NOT NULL, 
-	version TEXT NOT NULL, 
-	has_assertions BOOLEAN NOT NULL, 
-	tools JSON NOT NULL, 
-	folder TEXT, 
-	seen_at DATETIME, 
+	"key" TEXT NOT NULL,
+	project TEXT NOT NULL,
+	version TEXT NOT NULL,
+	has_assertions BOOLEAN NOT NULL,
+	tools JSON NOT NULL,
+	folder TEXT,
+	seen_at DATETIME,
 	PRIMARY KEY ("key")
 );
 INSERT INTO "builds" VALUES('0001 19.1.7 False','llvm','19.1.7',0,'[]',NULL,NULL);
@@ -119,7 +119,6 @@ CREATE TABLE issue_summaries (
 	stale BOOLEAN NOT NULL,
 	is_open BOOLEAN NOT NULL,
 	asks_duplicate BOOLEAN NOT NULL,
-	created BIGINT NOT NULL,
 	resolved BIGINT,
 	signature BIGINT,
 	kind TEXT,
@@ -136,15 +135,15 @@ CREATE TABLE issue_summaries (
  WITHOUT ROWID
 
 ;
-INSERT INTO "issue_summaries" VALUES(1,3863075121405100033,1,0,1,0,1798884534,NULL,577469450110174723,'assertion',NULL,NULL,'[{"crash": true, "mlir:vector": false}, ["mlir:memref"], true]','[["mlir:memref"]]','
+INSERT INTO "issue_summaries" VALUES(1,3863075121405100033,1,0,1,0,NULL,577469450110174723,'assertion',NULL,NULL,'[{"crash": true, "mlir:vector": false}, ["mlir:memref"], true]','[["mlir:memref"]]','
 crash
 mlir:memref
 ',' foldlaneselectop canonicalize operation vectorops crashes dialect memref width case mlir cpp lib opt ir 1 ');
-INSERT INTO "issue_summaries" VALUES(1,3863075121405100034,3,0,0,0,1798884534,NULL,577469450110174723,'assertion',NULL,NULL,'[{"crash": true, "mlir:vector": true}, ["mlir:vector"], false]','[["mlir:vector"]]','
+INSERT INTO "issue_summaries" VALUES(1,3863075121405100034,3,0,0,0,NULL,577469450110174723,'assertion',NULL,NULL,'[{"crash": true, "mlir:vector": true}, ["mlir:vector"], false]','[["mlir:vector"]]','
 crash
 mlir:vector
 ',' foldlaneselectop canonicalize operation vectorops dialect again crash width case mlir cpp lib opt ir 2 ');
-INSERT INTO "issue_summaries" VALUES(1,3863075121405100035,2,0,1,0,1798884534,NULL,-8561943902552043453,'legalization',NULL,'unlabelled','[{}, [], false]','[[], null, "arith", []]','
+INSERT INTO "issue_summaries" VALUES(1,3863075121405100035,2,0,1,0,NULL,-8561943902552043453,'legalization',NULL,'unlabelled','[{}, [], false]','[[], null, "arith", []]','
 ',' explicitly operation legalize convert illegal cannot failed marked arith lower spirv addi hash i128 mlir that was to 3 ');
 CREATE TABLE issues (
 	id INTEGER NOT NULL,
@@ -231,7 +230,7 @@ INSERT INTO "jobs" VALUES(20,'6afe6836-340d-443a-95db-a7dd52d0a12a','delivery','
 INSERT INTO "jobs" VALUES(21,'1c1907b5-ed58-4521-bafe-a927b941160d','delivery','issue 3000000000#1','3000000000','{"event":"issues","action":"unlabeled","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":1,"label":"mlir:vector"}',1,0,2,'done',0,1,0,'2027-01-02 10:09:01.741500','2027-01-02 10:09:01.937865',NULL,NULL,NULL);
 INSERT INTO "jobs" VALUES(22,'a40c5372-2728-4f68-9583-25bb5a8bf8e7','delivery','issue 3000000000#2','3000000000','{"event":"issues","action":"closed","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":2}',1,0,3,'done',0,1,0,'2027-01-02 10:09:01.741500','2027-01-02 10:09:01.768643',NULL,NULL,NULL);
 INSERT INTO "jobs" VALUES(23,'448a3e35-9f03-480b-bb3f-0762d26e52cf','delivery','issue 3000000000#1','3000000000','{"event":"issue_comment","action":"edited","installation_id":3000000009,"repository":{"id":3000000000,"full_name":"acme/llvm-project","private":false},"sender":"crash-triage[bot]","number":1,"comment_id":3000000025,"mentions_command":true,"marked_comment_author":"crash-triage[bot]"}',1,0,4,'done',0,1,0,'2027-01-02 10:09:01.741500','2027-01-02 10:09:01.951704',NULL,NULL,NULL);
-INSERT INTO "jobs" VALUES(24,'triage issue 3000000000#3','triage','issue 3000000000#3','3000000000','{"repository_id": 1, "number": 3}',0,0,2,'waiting',0,0,0,'2027-01-02 14:40:18.653679','2027-01-02 14:40:18.653679',NULL,NULL,NULL);
+INSERT INTO "jobs" VALUES(24,'triage issue 3000000000#3','triage','issue 3000000000#3','3000000000','{"repository_id": 1, "number": 3}',0,0,2,'waiting',0,0,0,'2027-01-02 14:46:51.172710','2027-01-02 14:46:51.172710',NULL,NULL,NULL);
 CREATE TABLE models (
 	repository_id INTEGER NOT NULL,
 	trained_at DATETIME NOT NULL,
@@ -282,29 +281,29 @@ CREATE TABLE repositories (
 );
 INSERT INTO "repositories" VALUES(1,'acme/llvm-project','acme/llvm-project',3000000000,3000000009,0,0,'2027-01-02 10:08:54.000000',NULL,'{"labels":{"never_apply":["bug"]}}',NULL,'2027-01-02 10:08:54.836993','2027-01-02 10:08:54.850899','{}','2027-01-02 10:08:54.850563',NULL,NULL,0,0,1,2,3);
 CREATE TABLE reproducers (
-	issue_id INTEGER NOT NULL, 
-	digest TEXT NOT NULL, 
-	content TEXT NOT NULL, 
-	PRIMARY KEY (issue_id, digest), 
+	issue_id INTEGER NOT NULL,
+	digest TEXT NOT NULL,
+	content TEXT NOT NULL,
+	PRIMARY KEY (issue_id, digest),
 	FOREIGN KEY(issue_id) REFERENCES issue_contents (issue_id) ON DELETE CASCADE
 );
 INSERT INTO "reproducers" VALUES(1,'0001','{"stages": [{"tool": "mlir-opt", "arguments": ["--canonicalize", "case.mlir"], "environment": []}], "files": {"case.mlir": "func.func @foldLaneSelect(%a: !vector.value) {\n  vector.laneselect %a\n}\n"}}');
 INSERT INTO "reproducers" VALUES(2,'0001','{"stages": [{"tool": "mlir-opt", "arguments": ["hash.mlir", "--convert-arith-to-spirv"], "environment": []}], "files": {"hash.mlir": "func.func @f(%a: i128) {\n  arith.addi %a, %a : i128\n  return\n}\n"}}');
 INSERT INTO "reproducers" VALUES(3,'0001','{"stages": [{"tool": "mlir-opt", "arguments": ["--canonicalize", "case.mlir"], "environment": []}], "files": {"case.mlir": "func.func @foldLaneSelect(%a: !vector.value) {\n  vector.laneselect %a\n}\n"}}');
 CREATE TABLE runs (
-	id INTEGER NOT NULL, 
-	issue_id INTEGER NOT NULL, 
-	reproducer TEXT NOT NULL, 
-	candidate TEXT NOT NULL, 
-	build TEXT NOT NULL, 
-	output TEXT NOT NULL, 
-	request BIGINT NOT NULL, 
-	exit_code BIGINT NOT NULL, 
-	at DATETIME, 
-	doubt TEXT, 
-	savings JSON, 
-	PRIMARY KEY (id), 
-	FOREIGN KEY(build) REFERENCES builds ("key"), 
+	id INTEGER NOT NULL,
+	issue_id INTEGER NOT NULL,
+	reproducer TEXT NOT NULL,
+	candidate TEXT NOT NULL,
+	build TEXT NOT NULL,
+	output TEXT NOT NULL,
+	request BIGINT NOT NULL,
+	exit_code BIGINT NOT NULL,
+	at DATETIME,
+	doubt TEXT,
+	savings JSON,
+	PRIMARY KEY (id),
+	FOREIGN KEY(build) REFERENCES builds ("key"),
 	FOREIGN KEY(issue_id, reproducer) REFERENCES reproducers (issue_id, digest) ON DELETE CASCADE
 );
 INSERT INTO "runs" VALUES(1,1,'0001','','0001 19.1.7 False','',-1,1,NULL,'REJECTED',NULL);
@@ -343,10 +342,10 @@ CREATE INDEX issues_to_judge ON issues (repository_id, judged, is_open);
 CREATE INDEX actions_by_issue ON actions (issue_id, at);
 CREATE INDEX actions_by_kind ON actions (repository_id, kind, at);
 CREATE INDEX commands_by_author ON commands (author, at);
-CREATE INDEX summaries_by_state ON issue_summaries (repository_id, is_open, label_question, asks_duplicate, kind);
-CREATE INDEX stale_summaries ON issue_summaries (repository_id, stale);
+CREATE INDEX stale_summaries ON issue_summaries (repository_id, stale, issue_id);
 CREATE INDEX summaries_by_outcomes ON issue_summaries (repository_id, outcomes, labels);
-CREATE INDEX summaries_by_placement ON issue_summaries (repository_id, placement, date_order, is_open, kind);
-CREATE INDEX summaries_by_signature ON issue_summaries (repository_id, signature, is_open, created, resolved, release);
+CREATE INDEX summaries_by_signature ON issue_summaries (repository_id, signature, date_order, is_open, resolved, release);
+CREATE INDEX summaries_by_placement ON issue_summaries (repository_id, placement, date_order, is_open, kind, signature);
+CREATE INDEX summaries_by_state ON issue_summaries (repository_id, is_open, label_question, asks_duplicate, kind);
 CREATE INDEX runs_by_issue ON runs (issue_id, reproducer);
 COMMIT;
