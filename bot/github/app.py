@@ -5,22 +5,21 @@ from functools import partial
 
 import aiohttp
 
-from bot.github.access import Clients
-from bot.github.connection import Connection, parse
+from bot.github.access import Access
+from bot.github.connection import parse
 from bot.github.credentials import INSTALLATION_TOKEN_REUSE, RenewedToken, app_jwt
 from bot.github.endpoints import Endpoints
 from bot.github.errors import Gone, Uninstalled
-from bot.github.etags import AnswerCache
-from bot.github.limits import RateLimits, Throttle
+from bot.github.limits import Throttle
 from bot.github.models import AppDetails, Delivery, GitHubModel, GitHubRepository, Installation
-from bot.github.repository import RepositoryClient, repository_url
+from bot.github.repository import repository_url
 
 
 class _Grant(GitHubModel):
     token: str
 
 
-class GitHubApp:
+class GitHubApp(Access):
     def __init__(
         self,
         session: aiohttp.ClientSession,
@@ -29,11 +28,8 @@ class GitHubApp:
         private_key: str,
         throttle: Throttle | None,
     ) -> None:
-        self._connect = partial(Connection, session, endpoints)
+        super().__init__(session, endpoints, throttle)
         self._as_app = self._connect(app_jwt(app_id, private_key))
-        self._throttle = throttle
-        self._answers = AnswerCache()
-        self._clients = Clients(self._connect_installation)
         self._login: str | None = None
 
     async def login(self) -> str:
@@ -51,8 +47,9 @@ class GitHubApp:
         return await self._as_app.read(Installation, f"/app/installations/{id}")
 
     async def installation_repositories(self, id: int) -> list[GitHubRepository]:
-        connection = self._clients.connection(id)
-        return await connection.read_all(GitHubRepository, "/installation/repositories", within="repositories")
+        return await self._as_installation(id).read_all(
+            GitHubRepository, "/installation/repositories", within="repositories"
+        )
 
     async def installation_for(self, full_name: str) -> int:
         try:
@@ -76,12 +73,8 @@ class GitHubApp:
     async def redeliver(self, id: int) -> None:
         await self._as_app.write("POST", f"/app/hook/deliveries/{id}/attempts")
 
-    def repository(self, installation_id: int, full_name: str) -> RepositoryClient:
-        return self._clients.repository(installation_id, full_name)
-
-    def _connect_installation(self, id: int) -> Connection:
-        token = RenewedToken(partial(self._new_token, id), INSTALLATION_TOKEN_REUSE)
-        return self._connect(token, RateLimits(self._throttle, id), self._answers.view())
+    def _token_for(self, installation_id: int) -> RenewedToken:
+        return RenewedToken(partial(self._new_token, installation_id), INSTALLATION_TOKEN_REUSE)
 
     async def _new_token(self, installation_id: int) -> str:
         try:

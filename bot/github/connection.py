@@ -12,7 +12,7 @@ from gidgethub.aiohttp import GitHubAPI
 from pydantic import BaseModel, ValidationError
 from yarl import URL
 
-from bot.github.credentials import Credentials
+from bot.github.credentials import RenewedToken
 from bot.github.endpoints import Endpoints
 from bot.github.errors import GitHubError, Gone, Moved, RateLimited, Unavailable
 from bot.github.etags import PAGE_SIZE, CacheView
@@ -38,13 +38,13 @@ class Connection(GitHubAPI):
         self,
         session: aiohttp.ClientSession,
         endpoints: Endpoints,
-        credentials: Credentials,
+        token: RenewedToken | str | None,
         limits: RateLimits | None = None,
         cache: CacheView | None = None,
     ) -> None:
         super().__init__(session, USER_AGENT, base_url=endpoints.api_url, cache=cast("CACHE_TYPE | None", cache))
         self._endpoints = endpoints
-        self._credentials = credentials
+        self._token = token
         self._limits = limits or RateLimits()
 
     async def read(self, model: type[ModelT], url: str) -> ModelT:
@@ -74,10 +74,9 @@ class Connection(GitHubAPI):
         """The whole GraphQL answer, `errors` included."""
         url, request = self._endpoints.graphql_url, {"query": query, "variables": variables}
         try:
-            answer, _ = await self._call("POST", url, request, repeatable=repeatable)
+            return await self.write("POST", url, request, repeatable=repeatable)
         except (Gone, Moved) as error:  # About the address, so it must not pass for news of the issue.
             raise GitHubError(f"There is no GraphQL API at {url}", error.status) from error
-        return answer
 
     async def _call(
         self, method: str, url: str, data: object = NO_BODY, *, repeatable: bool = True
@@ -124,10 +123,12 @@ class Connection(GitHubAPI):
             all_headers = {**headers, **signature, "x-github-api-version": API_VERSION}
             return await exchange(self._session, method, url, all_headers, body)
 
-        token = await self._credentials.token()
-        reply = await send_with(token)
-        if reply.status == HTTPStatus.UNAUTHORIZED and self._credentials.discard(token):
-            reply = await send_with(await self._credentials.token())
+        if not isinstance(self._token, RenewedToken):
+            return await send_with(self._token)
+        reply = await send_with(token := await self._token.token())
+        if reply.status == HTTPStatus.UNAUTHORIZED:
+            self._token.discard(token)
+            reply = await send_with(await self._token.token())
         return reply
 
 

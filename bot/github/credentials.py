@@ -1,9 +1,7 @@
-"""The three ways to prove who is asking: a given token, the App's JWT, and an installation's token."""
+"""Tokens that expire: the App's JWT, and an installation's token."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
-from typing import Protocol
 
 import jwt
 from cachetools import TTLCache
@@ -15,26 +13,6 @@ from bot.github.errors import Unauthorized
 JWT_LIFETIME = 9 * 60
 JWT_REUSE = 5 * 60
 INSTALLATION_TOKEN_REUSE = 50 * 60
-
-
-class Credentials(Protocol):
-    async def token(self) -> str | None: ...
-
-    def discard(self, token: str | None) -> bool:
-        """Forget a token that GitHub refused, and say whether another can be had."""
-
-
-@dataclass(frozen=True, slots=True)
-class FixedToken:
-    """A personal, workflow or signed-in user's token; or None, for the few requests that need none."""
-
-    value: str | None = field(repr=False)
-
-    async def token(self) -> str | None:
-        return self.value
-
-    def discard(self, token: str | None) -> bool:
-        return False
 
 
 class RenewedToken:
@@ -52,10 +30,10 @@ class RenewedToken:
                 token = self._current[None] = await self._make()
             return token
 
-    def discard(self, token: str | None) -> bool:
+    def discard(self, token: str) -> None:
+        """Forget a token that GitHub refused."""
         if self._current.get(None) == token:
             self._current.clear()
-        return True
 
 
 def app_jwt(app_id: int | str, private_key: str) -> RenewedToken:

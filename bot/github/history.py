@@ -1,5 +1,6 @@
-"""Reading a tracker's past through GraphQL, the only API that names an issue's original."""
+"""Reading a repository's past through GraphQL, the only API that names an issue's original."""
 
+from contextlib import suppress
 from datetime import datetime
 
 from bot.github.connection import Connection, ModelT, parse
@@ -9,11 +10,11 @@ from bot.github.history_nodes import (
     ISSUE_QUERY,
     LINK_FIELDS,
     PAGE_QUERY,
+    HistoryPage,
     IssueAnswer,
-    IssueNode,
-    PageAnswer,
+    PastIssue,
 )
-from bot.github.models import HistoryPage, PastIssue, timestamp
+from bot.github.models import timestamp
 from bot.github.replies import Complaint, Problem
 
 LARGEST_PAGE = 100
@@ -37,38 +38,26 @@ class History:
         self._page_size = LARGEST_PAGE
 
     async def page(self, cursor: str | None, since: datetime | None) -> HistoryPage:
-        answer = await self._largest_page(cursor, since)
+        page = await self._largest_page(cursor, timestamp(since) if since else None)
         issues = []
-        for node in answer.issues.nodes:
-            try:
-                issues.append((await self._completed(node)).to_past_issue())
-            except Gone:  # Deleted or transferred since the page was read.
-                continue
-        return HistoryPage(
-            issues=issues,
-            cursor=answer.issues.cursor or cursor,
-            has_more=answer.issues.has_more,
-            total=answer.issues.total_count,
-            points_remaining=answer.remaining,
-            reset_at=answer.reset_at,
-        )
+        for past in page.issues:
+            with suppress(Gone):  # Deleted or transferred since the page was read.
+                issues.append(await self._completed(past))
+        return page.model_copy(update={"issues": issues, "cursor": page.cursor or cursor})
 
     async def issue(self, number: int) -> PastIssue:
-        answer = await self._ask(IssueAnswer, ISSUE_QUERY, number=number)
-        return (await self._completed(answer.issue)).to_past_issue()
+        return await self._completed(await self._part(number))
 
-    async def _largest_page(self, cursor: str | None, since: datetime | None) -> PageAnswer:
+    async def _part(self, number: int, comment: str | None = None, event: str | None = None) -> PastIssue:
+        return (await self._ask(IssueAnswer, ISSUE_QUERY, number=number, afterComment=comment, afterEvent=event)).issue
+
+    async def _largest_page(self, cursor: str | None, since: str | None) -> HistoryPage:
         """A page that fails is probably too heavy, so it is asked for again smaller, not as it was."""
         while True:
             size = self._page_size
             try:
-                answer = await self._ask(
-                    PageAnswer,
-                    PAGE_QUERY,
-                    repeatable=size == 1,
-                    size=size,
-                    after=cursor,
-                    since=since and timestamp(since),
+                page = await self._ask(
+                    HistoryPage, PAGE_QUERY, repeatable=size == 1, size=size, after=cursor, since=since
                 )
             except Unavailable:
                 if size == 1:
@@ -76,24 +65,16 @@ class History:
                 self._page_size = max(size // SHRINK_FACTOR, 1)
             else:
                 self._page_size = min(size + REGROWTH, LARGEST_PAGE)
-                return answer
+                return page
 
-    async def _completed(self, node: IssueNode) -> IssueNode:
+    async def _completed(self, past: PastIssue) -> PastIssue:
         """Add the comments and events that did not fit."""
-        while node.comments.has_more or node.timeline_items.has_more:
-            answer = await self._ask(
-                IssueAnswer,
-                ISSUE_QUERY,
-                number=node.number,
-                afterComment=node.comments.cursor,
-                afterEvent=node.timeline_items.cursor,
-            )
-            joined = {
-                "comments": node.comments.joined(answer.issue.comments),
-                "timeline_items": node.timeline_items.joined(answer.issue.timeline_items),
-            }
-            node = answer.issue.model_copy(update=joined)
-        return node
+        while past.comment_page.has_more or past.event_page.has_more:
+            comments, events = past.comment_page, past.event_page
+            rest = await self._part(past.issue.number, comments.cursor, events.cursor)
+            joined = {"comment_page": comments.joined(rest.comment_page), "event_page": events.joined(rest.event_page)}
+            past = rest.model_copy(update=joined)
+        return past
 
     async def _ask(self, model: type[ModelT], query: str, *, repeatable: bool = True, **variables: object) -> ModelT:
         answer = await self._connection.query(query, {**self._repository, **variables}, repeatable=repeatable)

@@ -1,38 +1,38 @@
-"""The GraphQL queries for history, the shapes of their answers, and what those say in REST's terms."""
+"""The GraphQL queries for history, and their answers. Aliases give fields REST's names, so its models read them."""
 
 from datetime import datetime
 from typing import Generic, TypeVar
 
-from pydantic import AliasPath, ConfigDict, Field
-from pydantic.alias_generators import to_camel
+from pydantic import AliasPath, Field, model_validator
 
-from bot.github.models import Comment, GitHubIssue, GitHubModel, LabelEvent, NullableText, PastIssue
+from bot.github.models import Comment, GitHubIssue, GitHubModel, LabelEvent, Login
 
 _ISSUE_FRAGMENT = """
 fragment Who on Actor { __typename login }
 fragment Link on Issue { number repository { id } }
 fragment Paging on PageInfo { hasNextPage endCursor }
 fragment Whole on Issue {
-  ...Link fullDatabaseId title body state stateReason locked createdAt updatedAt closedAt
+  ...Link id: fullDatabaseId title body state state_reason: stateReason locked
+  created_at: createdAt updated_at: updatedAt closed_at: closedAt
   author { ...Who }
   duplicateOf { ...Link }
   labels(first: 100) { nodes { name } }
-  comments(first: $inner, after: $afterComment) {
-    totalCount pageInfo { ...Paging }
-    nodes { fullDatabaseId body createdAt updatedAt author { ...Who } }
+  comment_page: comments(first: $inner, after: $afterComment) {
+    total: totalCount pageInfo { ...Paging }
+    nodes { id: fullDatabaseId body created_at: createdAt updated_at: updatedAt author { ...Who } }
   }
-  timelineItems(first: $inner, after: $afterEvent, itemTypes: [
+  event_page: timelineItems(first: $inner, after: $afterEvent, itemTypes: [
     LABELED_EVENT, UNLABELED_EVENT, MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT, REOPENED_EVENT,
     COMMENT_DELETED_EVENT
   ]) {
     pageInfo { ...Paging }
     nodes {
       __typename
-      ... on LabeledEvent { createdAt actor { ...Who } label { name } }
-      ... on UnlabeledEvent { createdAt actor { ...Who } label { name } }
+      ... on LabeledEvent { created_at: createdAt actor { ...Who } label { name } }
+      ... on UnlabeledEvent { created_at: createdAt actor { ...Who } label { name } }
       ... on MarkedAsDuplicateEvent { canonical { ...Link } duplicate { ...Link } }
       ... on UnmarkedAsDuplicateEvent { canonical { ...Link } duplicate { ...Link } }
-      ... on CommentDeletedEvent { actor { ...Who } deletedCommentAuthor { ...Who } }
+      ... on CommentDeletedEvent { actor { ...Who } deleted_author: deletedCommentAuthor { ...Who } }
     }
   }
 }
@@ -46,7 +46,7 @@ query History(
   rateLimit { remaining resetAt }
   repository(owner: $owner, name: $name) {
     issues(first: $size, after: $after, filterBy: {since: $since}, orderBy: {field: CREATED_AT, direction: ASC}) {
-      totalCount pageInfo { ...Paging } nodes { ...Whole }
+      total: totalCount pageInfo { ...Paging } nodes { ...Whole }
     }
   }
 }"""
@@ -64,17 +64,13 @@ query OneIssue(
 DUPLICATE_OF_SELECTION = "duplicateOf { ...Link }"
 # Fields that can point into a repository that the token may not read.
 LINK_FIELDS = frozenset({"duplicateOf", "canonical", "duplicate"})
+_ISSUES = ("data", "repository", "issues")
 
 NodeT = TypeVar("NodeT")
 
 
-class Node(GitHubModel):
-    model_config = ConfigDict(alias_generator=to_camel)
-
-
-class NodePage(Node, Generic[NodeT]):
+class NodePage(GitHubModel, Generic[NodeT]):
     nodes: list[NodeT]
-    total_count: int = 0
     has_more: bool = Field(False, validation_alias=AliasPath("pageInfo", "hasNextPage"))
     cursor: str | None = Field(None, validation_alias=AliasPath("pageInfo", "endCursor"))
 
@@ -82,95 +78,62 @@ class NodePage(Node, Generic[NodeT]):
         return rest.model_copy(update={"nodes": self.nodes + rest.nodes, "cursor": rest.cursor or self.cursor})
 
 
-class Actor(Node):
-    kind: str = Field(validation_alias="__typename")
-    login: str
-
-
-def _rest_login(actor: Actor | None) -> str | None:
-    if actor is None:
-        return None
-    return f"{actor.login.removesuffix('[bot]')}[bot]" if actor.kind == "Bot" else actor.login
-
-
-class Link(Node):
+class Link(GitHubModel):
     """Empty where the target is a pull request."""
 
     number: int | None = None
     repository_id: str | None = Field(None, validation_alias=AliasPath("repository", "id"))
 
 
-class LabelNode(Node):
-    name: str
-
-
-class CommentNode(Node):
-    full_database_id: int
-    body: NullableText
-    author: Actor | None
-    created_at: datetime
-    updated_at: datetime
-
-    def to_comment(self) -> Comment:
-        return Comment(
-            id=self.full_database_id,
-            body=self.body,
-            author=_rest_login(self.author),
-            created_at=self.created_at,
-            updated_at=self.updated_at,
-        )
-
-
-class EventNode(Node):
+class EventNode(GitHubModel):
     kind: str = Field(validation_alias="__typename")
     created_at: datetime | None = None
-    actor: Actor | None = None
-    label: LabelNode | None = None
+    actor: Login = None
+    label: str | None = Field(None, validation_alias=AliasPath("label", "name"))
     canonical: Link | None = None
     duplicate: Link | None = None
-    deleted_comment_author: Actor | None = None
+    deleted_author: Login = None
 
 
-class IssueNode(Link):
-    number: int
-    full_database_id: int
-    title: NullableText
-    body: NullableText
-    state: str
-    state_reason: str | None
-    locked: bool
-    created_at: datetime
-    updated_at: datetime
-    closed_at: datetime | None
-    author: Actor | None
-    duplicate_of: Link | None = None
-    labels: NodePage[LabelNode]  # An issue holds at most 100, so one page is all of them.
-    comments: NodePage[CommentNode]
-    timeline_items: NodePage[EventNode | None]
+class PastIssue(GitHubModel):
+    issue: GitHubIssue  # It holds at most 100 labels, so one page is all of them.
+    itself: Link
+    original: Link | None = Field(None, validation_alias="duplicateOf")
+    comment_page: NodePage[Comment]
+    event_page: NodePage[EventNode | None]
 
-    def to_past_issue(self) -> PastIssue:
-        return PastIssue(
-            issue=self._to_issue(),
-            comments=[comment.to_comment() for comment in self.comments.nodes],
-            label_events=self._label_events(),
-            duplicate_of=self._original(),
-            deleted_comment_authors=self._deleted_comment_authors(),
-        )
+    @model_validator(mode="before")
+    @classmethod
+    def _from_node(cls, node: object) -> object:
+        return {**node, "issue": node, "itself": node} if isinstance(node, dict) else node
 
-    def _deleted_comment_authors(self) -> tuple[str, ...]:
+    @property
+    def comments(self) -> list[Comment]:
+        return self.comment_page.nodes
+
+    @property
+    def label_events(self) -> list[LabelEvent]:
+        return [
+            LabelEvent(name=e.label, added=e.kind == "LabeledEvent", actor=e.actor, created_at=e.created_at)
+            for e in filter(None, self.event_page.nodes)
+            if e.label and e.created_at
+        ]
+
+    @property
+    def deleted_comment_authors(self) -> tuple[str, ...]:
         """Whose comments somebody else deleted."""
-        authors = (each.deleted_comment_author for each in self._events() if each.deleted_comment_author != each.actor)
-        return tuple(filter(None, map(_rest_login, authors)))
+        events = filter(None, self.event_page.nodes)
+        return tuple(e.deleted_author for e in events if e.deleted_author and e.deleted_author != e.actor)
 
-    def _original(self) -> int | None:
-        link = self.duplicate_of or self._standing_mark()
-        return link.number if link and link.repository_id == self.repository_id else None
+    @property
+    def duplicate_of(self) -> int | None:
+        link = self.original or self._standing_mark()
+        return link.number if link and link.repository_id == self.itself.repository_id else None
 
     def _standing_mark(self) -> Link | None:
         # A mark shows on the timelines of both issues, so its direction must be checked.
-        itself = Link(number=self.number, repository_id=self.repository_id)
-        mark = None
-        for event in self._events():
+        mark, itself = None, self.itself
+        for event in filter(None, self.event_page.nodes):
             if event.kind == "ReopenedEvent":
                 mark = None
             elif event.kind == "MarkedAsDuplicateEvent" and event.duplicate == itself:
@@ -179,44 +142,16 @@ class IssueNode(Link):
                 mark = None
         return mark
 
-    def _events(self) -> list[EventNode]:
-        return [event for event in self.timeline_items.nodes if event]
 
-    def _label_events(self) -> list[LabelEvent]:
-        return [
-            LabelEvent(
-                name=event.label.name,
-                added=event.kind == "LabeledEvent",
-                actor=_rest_login(event.actor),
-                created_at=event.created_at,
-            )
-            for event in self._events()
-            if event.label and event.created_at
-        ]
-
-    def _to_issue(self) -> GitHubIssue:
-        return GitHubIssue(
-            id=self.full_database_id,
-            number=self.number,
-            title=self.title,
-            body=self.body,
-            author=_rest_login(self.author),
-            is_open=self.state == "OPEN",
-            state_reason=self.state_reason and self.state_reason.lower(),
-            locked=self.locked,
-            labels=tuple(label.name for label in self.labels.nodes),
-            comment_count=self.comments.total_count,
-            created_at=self.created_at,
-            updated_at=self.updated_at,
-            closed_at=self.closed_at,
-        )
-
-
-class PageAnswer(Node):
-    issues: NodePage[IssueNode] = Field(validation_alias=AliasPath("data", "repository", "issues"))
-    remaining: int | None = Field(None, validation_alias=AliasPath("data", "rateLimit", "remaining"))
+class HistoryPage(GitHubModel):
+    issues: list[PastIssue] = Field(validation_alias=AliasPath(*_ISSUES, "nodes"))
+    total: int = Field(0, validation_alias=AliasPath(*_ISSUES, "total"))
+    has_more: bool = Field(False, validation_alias=AliasPath(*_ISSUES, "pageInfo", "hasNextPage"))
+    cursor: str | None = Field(None, validation_alias=AliasPath(*_ISSUES, "pageInfo", "endCursor"))
+    # Both None on an Enterprise Server that has rate limits switched off.
+    points_remaining: int | None = Field(None, validation_alias=AliasPath("data", "rateLimit", "remaining"))
     reset_at: datetime | None = Field(None, validation_alias=AliasPath("data", "rateLimit", "resetAt"))
 
 
-class IssueAnswer(Node):
-    issue: IssueNode = Field(validation_alias=AliasPath("data", "repository", "issue"))
+class IssueAnswer(GitHubModel):
+    issue: PastIssue = Field(validation_alias=AliasPath("data", "repository", "issue"))

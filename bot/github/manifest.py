@@ -7,7 +7,6 @@ import aiohttp
 from pydantic import Field
 
 from bot.github.connection import Connection, parse
-from bot.github.credentials import FixedToken
 from bot.github.endpoints import Endpoints
 from bot.github.errors import GitHubError, Gone, Rejected, Unavailable
 from bot.github.models import GitHubModel, Login
@@ -61,7 +60,7 @@ def registration_url(endpoints: Endpoints, state: str, organization: str | None 
 
 async def convert(session: aiohttp.ClientSession, endpoints: Endpoints, code: str) -> Registration:
     """Trade the code that GitHub sent to `redirect_url` for the credentials."""
-    anonymous = Connection(session, endpoints, FixedToken(None))
+    anonymous = Connection(session, endpoints, token=None)
     try:
         answer = await anonymous.write("POST", f"/app-manifests/{quote(code, safe='')}/conversions", repeatable=False)
     except (Gone, Rejected) as error:

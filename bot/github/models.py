@@ -1,19 +1,22 @@
-"""GitHub's objects, cut down to what the bot uses. Each is read from REST or webhook JSON, or built by field name."""
+"""GitHub's objects, cut down to what the bot uses. Each is read from REST, webhook or GraphQL JSON."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, AliasChoices, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field
 
 DELETED_USER = "ghost"
 
 
 def _login(user: Any) -> Any:
     login = user.get("login") if isinstance(user, dict) else user
+    if isinstance(user, dict) and user.get("__typename") == "Bot":  # GraphQL leaves out REST's suffix.
+        return f"{str(login).removesuffix('[bot]')}[bot]"
     return None if login == DELETED_USER else login
 
 
 def _names(labels: Any) -> Any:
+    labels = labels.get("nodes") if isinstance(labels, dict) else labels
     return [label.get("name") if isinstance(label, dict) else label for label in labels or ()]
 
 
@@ -40,14 +43,14 @@ class GitHubIssue(GitHubModel):
     title: NullableText = ""
     body: NullableText = ""
     author: Login = Field(None, validation_alias="user")
-    is_open: Annotated[bool, BeforeValidator(lambda state: state in (True, "open"))] = Field(
+    is_open: Annotated[bool, BeforeValidator(lambda state: state in (True, "open", "OPEN"))] = Field(
         True, validation_alias="state"
     )
-    state_reason: str | None = None
+    state_reason: Annotated[str, AfterValidator(str.lower)] | None = None
     locked: bool = False
     is_pull_request: Present = Field(False, validation_alias="pull_request")
     labels: Annotated[tuple[str, ...], BeforeValidator(_names)] = ()
-    comment_count: int = Field(0, validation_alias="comments")
+    comment_count: int = Field(0, validation_alias=AliasChoices("comments", AliasPath("comment_page", "total")))
     created_at: datetime
     updated_at: datetime
     closed_at: datetime | None = None
@@ -80,23 +83,6 @@ class RepositoryLabel(GitHubModel):
     archived: Present = Field(False, validation_alias="archived_at")
 
 
-class PastIssue(GitHubModel):
-    issue: GitHubIssue
-    comments: list[Comment]
-    label_events: list[LabelEvent]
-    duplicate_of: int | None
-    deleted_comment_authors: tuple[str, ...]
-
-
-class HistoryPage(GitHubModel):
-    issues: list[PastIssue]
-    cursor: str | None
-    has_more: bool
-    total: int
-    points_remaining: int | None  # Both None on an Enterprise Server that has rate limits switched off.
-    reset_at: datetime | None
-
-
 class AppDetails(GitHubModel):
     slug: str
     owner: Login = None
@@ -117,7 +103,6 @@ class Delivery(GitHubModel):
 
     id: int
     guid: str
-    event: str
     delivered_at: datetime
     status_code: int = 0  # 0 where the bot did not answer.
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from http import HTTPStatus
-from typing import Literal
 from urllib.parse import quote
 
 from pydantic import AliasPath, Field, RootModel
@@ -13,12 +12,12 @@ from pydantic import AliasPath, Field, RootModel
 from bot.github.connection import Connection, parse
 from bot.github.errors import GitHubError, Gone, Moved, Rejected
 from bot.github.history import History
+from bot.github.history_nodes import HistoryPage
 from bot.github.models import (
     Comment,
     GitHubIssue,
     GitHubModel,
     GitHubRepository,
-    HistoryPage,
     IssueEvents,
     LabelEvent,
     Login,
@@ -30,8 +29,6 @@ from bot.github.models import (
 MAX_COMMENT_LENGTH = 65_536
 MAX_LABEL_DESCRIPTION_LENGTH = 100
 TRIAGE_ROLES = frozenset({"triage", "write", "maintain", "admin"})
-
-Reaction = Literal["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"]
 
 
 class _IssueEvent(GitHubModel):
@@ -58,10 +55,6 @@ class _Role(GitHubModel):
 class _Content(GitHubModel):
     encoding: str | None = None
     content: str | None = None
-
-
-class _Contents(RootModel[_Content | list[_Content]]):
-    """A file, or a folder's entries."""
 
 
 class RepositoryClient:
@@ -139,7 +132,7 @@ class RepositoryClient:
         with _missing_is_fine():
             await self._connection.write("DELETE", f"{self._url}/issues/comments/{id}")
 
-    async def react(self, comment_id: int, content: Reaction) -> None:
+    async def react(self, comment_id: int, content: str) -> None:
         url = f"{self._url}/issues/comments/{comment_id}/reactions"
         await self._connection.write("POST", url, {"content": content})
 
@@ -165,8 +158,8 @@ class RepositoryClient:
         """A file on the default branch, or None if there is none. One that cannot be read is an error."""
         with _missing_is_fine():
             url = f"{self._url}/contents/{'/'.join(map(_segment, path.split('/')))}"
-            found = (await self._connection.read(_Contents, url)).root
-            if isinstance(found, list) or found.encoding != "base64":
+            found = (await self._connection.read(RootModel[_Content | list[_Content]], url)).root
+            if isinstance(found, list) or found.encoding != "base64":  # A list is a folder's entries.
                 raise GitHubError(f"{path} is not a plain file of at most 1 MB")
             return base64.b64decode(found.content or "").decode("utf-8-sig", errors="replace")
         return None

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.github.errors import Gone
-from bot.github.etags import AnswerCache
+from bot.github.etags import CacheView, answer_cache
 
 
 async def test_an_unchanged_answer_costs_no_quota(github, client, issue, throttle):
@@ -32,8 +32,8 @@ async def test_installations_share_no_answers(github, app, client, repo, issue):
 
 
 def test_all_credentials_share_one_budget():
-    cache = AnswerCache(max_bytes=10_000)
-    first, second = cache.view(), cache.view()
+    cache = answer_cache(max_bytes=10_000)
+    first, second = CacheView(cache), CacheView(cache)
     first["/a"] = "tag", None, "x" * 6000, None
     second["/b"] = "tag", None, "y" * 6000, None
     assert second["/b"] == ("tag", None, "y" * 6000, None)
@@ -42,7 +42,7 @@ def test_all_credentials_share_one_budget():
 
 
 def test_an_answer_over_the_budget_leaves_no_older_one_behind():
-    view = AnswerCache(max_bytes=1000).view()
+    view = CacheView(answer_cache(max_bytes=1000))
     view["/a"] = "old", None, "small", None
     view["/a"] = "new", None, "x" * 2000, None
     with pytest.raises(KeyError):

@@ -27,7 +27,7 @@ async def test_signing_in(session, signin):
     returned = await authorize(session, attempt)
     assert returned["state"] == attempt.state
     grant = await signin.exchange(returned["code"], attempt.verifier, CALLBACK)
-    assert (await signin.login(grant.token), grant.expires_in) == ("tess", 8 * 3600)
+    assert await signin.login(grant.token) == "tess"
     assert grant.token not in repr(grant)
     with pytest.raises(Unauthorized, match="incorrect or expired"):
         await signin.exchange(returned["code"], attempt.verifier, CALLBACK)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from bot.core.errors import UserError
 from bot.core.pipeline import read
-from bot.github.models import HistoryPage, PastIssue
+from bot.github.history_nodes import HistoryPage, PastIssue
 from bot.services import tasks
 from bot.services.classify.reading import blank_reading, skipping_on_error
 from bot.services.context import NO_INSTALLATION, Context

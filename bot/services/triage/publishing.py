@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import cast
 
 from sqlalchemy import Connection
 
@@ -11,7 +10,6 @@ from bot.core.labels.ownership import IssueLabel
 from bot.core.plan import Plan, Write, WriteKind
 from bot.github.errors import Gone, Moved
 from bot.github.models import Comment
-from bot.github.repository import Reaction
 from bot.repository_settings import Mode
 from bot.services.repositories import metadata
 from bot.services.tasks import AT_ONCE, LaterError
@@ -87,7 +85,7 @@ async def _send(visit: Visit, issue: Issue, plan: Plan, write: Write) -> Comment
             await client.delete_comment(write.target)
         case WriteKind.REACT:
             with suppress(Gone):  # The command was deleted meanwhile.
-                await client.react(write.target, cast("Reaction", write.text))
+                await client.react(write.target, write.text)
     return None
 
 
