@@ -60,7 +60,7 @@ def _find(document: Document, noise_frames: tuple[str, ...], *, is_tool_output: 
             groups.append(_Group(failure, [view]))
     if not groups:
         return ()
-    build = read_build(document.text, traces)._asdict()
+    build = read_build(document.text, traces)
     return tuple(replace(group.failure, sightings=_count_runs(group.views), **build) for group in groups[:MAX_FAILURES])
 
 

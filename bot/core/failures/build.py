@@ -1,7 +1,7 @@
 """Which build failed: its version, its commit and its target."""
 
 import re
-from typing import NamedTuple
+from typing import Any
 
 from bot.core.failures.frames.traces import Trace
 
@@ -41,20 +41,15 @@ _TARGETS = (
 _REACH = 100_000
 
 
-class ReportedBuild(NamedTuple):
-    version: str | None
-    commit: str | None
-    target: str | None
-
-
-def read_build(text: str, traces: list[Trace]) -> ReportedBuild:
+def read_build(text: str, traces: list[Trace]) -> dict[str, Any]:
+    """As the fields of a `Failure`."""
     # Traces are most of a report, and their first frame says as much of the build as all of them.
     starts = [0, *(trace.end for trace in traces)]
     ends = [*(trace.lines[0].end for trace in traces), len(text)]
     text = "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
     if len(text) > 2 * _REACH:
         text = f"{text[:_REACH]}\n{text[-_REACH:]}"
-    return ReportedBuild(_first(_VERSIONS, text), _first(_COMMITS, text), _first(_TARGETS, text))
+    return {"version": _first(_VERSIONS, text), "commit": _first(_COMMITS, text), "target": _first(_TARGETS, text)}
 
 
 def _first(patterns: tuple[str, ...], text: str) -> str | None:

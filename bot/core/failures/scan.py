@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import re2
@@ -49,10 +50,7 @@ def scan(document: Document) -> list[Seen]:
         if (sighting := shape.read(line))
     ]
     found.sort(key=lambda seen: (seen.line.start, seen.sighting.is_envelope, seen.sighting.rank))
-    first_on_line: dict[int, Seen] = {}
-    for seen in found:
-        first_on_line.setdefault(seen.line.start, seen)
-    return list(first_on_line.values())
+    return [next(on_line) for _, on_line in groupby(found, key=lambda seen: seen.line.start)]
 
 
 def _lines_with(anchor: str, document: Document) -> Iterator[Line]:

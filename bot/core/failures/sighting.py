@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from enum import IntEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bot.core.failures.failure import Kind
 from bot.core.text.document import Block, Document
@@ -42,6 +42,10 @@ class Sighting(NamedTuple):
     identity: str | None = None  # What names the bug in the signature, where the message does not.
     is_envelope: bool = False  # Says only that something failed, and so yields to whatever says what.
     is_anyones: bool = False  # The reporter's own program could print this just as well as a compiler.
+
+    def at(self, site: Any) -> "Sighting":
+        """With the place that a match has in its groups `file` and `line`, if there is a match."""
+        return self._replace(file=site["file"], line=int(site["line"])) if site else self
 
 
 class Line(NamedTuple):

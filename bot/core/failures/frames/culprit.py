@@ -8,7 +8,7 @@ from itertools import islice
 from bot.core.failures.failure import Frame
 from bot.core.failures.frames.formats import RawFrame
 from bot.core.failures.frames.paths import base_name, source_path
-from bot.core.failures.frames.roles import Role, is_entry_module, is_system_module, role_of
+from bot.core.failures.frames.roles import Role, is_listed, role_of
 
 MAX_FRAMES = 30
 _DEEPEST_FRAME_READ = 300
@@ -62,7 +62,7 @@ def select_frames(raw_frames: Iterable[RawFrame], noise_frames: tuple[str, ...] 
     for depth, frame in enumerate(islice(raw_frames, _DEEPEST_FRAME_READ)):
         module = _module_name(frame.module or "")
         role = _role(frame, module, noise_frames)
-        is_systems = is_system_module(module)
+        is_systems = is_listed("modules", "system", module)
         if role is Role.ENTRY:
             if frame.function == "main" or "::" in (frame.function or ""):
                 walk.dropped.append(frame)
@@ -86,7 +86,7 @@ def select_frames(raw_frames: Iterable[RawFrame], noise_frames: tuple[str, ...] 
 def _role(frame: RawFrame, module: str, noise_frames: tuple[str, ...]) -> Role:
     if frame.function:
         return role_of(frame.function, noise_frames, is_python=frame.is_python)
-    return Role.ENTRY if is_entry_module(module) else Role.SUSPECT
+    return Role.ENTRY if is_listed("modules", "entry", module) else Role.SUSPECT
 
 
 def _module_name(module: str) -> str:

@@ -46,7 +46,7 @@ def _own_noise(noise_frames: tuple[str, ...]) -> tuple[Pattern, ...]:
 
 def role_of(function: str, noise_frames: tuple[str, ...] = (), *, is_python: bool = False) -> Role:
     if is_python:
-        role = Role.HELPER if _is_listed("python", "helper", function) else Role.SUSPECT
+        role = Role.HELPER if is_listed("python", "helper", function) else Role.SUSPECT
     else:
         listed = _listed_names().Match(plain_name(function))
         role = _LISTED_ROLES[min(listed)] if listed else Role.SUSPECT
@@ -55,14 +55,6 @@ def role_of(function: str, noise_frames: tuple[str, ...] = (), *, is_python: boo
     return role
 
 
-def is_system_module(module: str) -> bool:
-    return _is_listed("modules", "system", module)
-
-
-def is_entry_module(module: str) -> bool:
-    return _is_listed("modules", "entry", module)
-
-
 @lru_cache(maxsize=256)
-def _is_listed(table: str, key: str, name: str) -> bool:
+def is_listed(table: str, key: str, name: str) -> bool:
     return re2.fullmatch(any_of(_noise()[table][key]), name) is not None

@@ -27,16 +27,10 @@ _DIALOG_LINES = 4
 
 
 def _match(form: Pattern, text: str) -> Sighting | None:
-    found = form.search(text)
-    return found and Sighting(
-        Kind.ASSERTION,
-        Rank.ASSERTION,
-        found["expression"].strip(),
-        file=found["file"],
-        line=int(found["line"]),
-        function=function_name(found["function"]),
-        is_anyones=True,
-    )
+    if not (found := form.search(text)):
+        return None
+    expression, function = found["expression"].strip(), function_name(found["function"])
+    return Sighting(Kind.ASSERTION, Rank.ASSERTION, expression, function=function, is_anyones=True).at(found)
 
 
 def _read(line: Line) -> Sighting | None:

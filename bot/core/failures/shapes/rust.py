@@ -32,16 +32,13 @@ def _read_ice(line: Line) -> Sighting | None:
         return None
     place = _ICE_PLACE.match(message)
     message = message[place.end() :] if place else message
-    return Sighting(
-        Kind.FATAL_ERROR,
-        Rank.ASSERTION,
-        message,
-        file=place and place["file"],
-        line=place and int(place["line"]),
-        tool="rustc",
-        identity=_without_users_code(message),
-        is_envelope=_EMPTY_WORDS.occurs_in(message),
-    )
+    return _crash(Kind.FATAL_ERROR, message).at(place)
+
+
+def _crash(kind: Kind, message: str) -> Sighting:
+    identity = _COMPARED_VALUES.sub("", message) if kind is Kind.ASSERTION else _without_users_code(message)
+    is_envelope = _EMPTY_WORDS.occurs_in(message)
+    return Sighting(kind, Rank.ASSERTION, message, tool="rustc", identity=identity, is_envelope=is_envelope)
 
 
 def _read_panic(line: Line) -> Sighting | None:
@@ -61,16 +58,7 @@ def _read_panic(line: Line) -> Sighting | None:
     file = source_path(place["file"]) if place else ""
     if not _is_rustcs(line, thread and thread[1], file) or _ORDINARY_EXIT.occurs_in(f"{message} {file}"):
         return None
-    return Sighting(
-        kind,
-        Rank.ASSERTION,
-        message,
-        file=place and place["file"],
-        line=place and int(place["line"]),
-        tool="rustc",
-        identity=_COMPARED_VALUES.sub("", message) if kind is Kind.ASSERTION else _without_users_code(message),
-        is_envelope=_EMPTY_WORDS.occurs_in(message),
-    )
+    return _crash(kind, message).at(place)
 
 
 def _is_rustcs(line: Line, thread: str | None, file: str) -> bool:
