@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 
 from markdown_it import MarkdownIt
 
@@ -27,10 +27,10 @@ class Verb(StrEnum):
     HELP = "help"
 
 
-class Audience(Enum):
-    ANYONE = auto()
-    AUTHOR = auto()  # And triagers.
-    TRIAGERS = auto()
+class Audience(StrEnum):
+    ANYONE = "anyone"
+    AUTHOR = "the author, or the triage role and up"
+    TRIAGERS = "the triage role and up"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,11 +51,6 @@ USAGE = {
     Verb.OFF: Usage("/triage off", Audience.TRIAGERS, "withdraw the bot's comment and labels"),
     Verb.ON: Usage("/triage on", Audience.TRIAGERS, "resume"),
     Verb.HELP: Usage("/triage help", Audience.ANYONE, "list these"),
-}
-AUDIENCE_NAMES = {
-    Audience.ANYONE: "anyone",
-    Audience.AUTHOR: "the author, or the triage role and up",
-    Audience.TRIAGERS: "the triage role and up",
 }
 
 
@@ -103,7 +98,7 @@ def without_commands(comment: str) -> str:
 
 
 def render_help() -> str:
-    rows = [f"| `{usage.form}` | {usage.purpose} | {AUDIENCE_NAMES[usage.audience]} |" for usage in USAGE.values()]
+    rows = [f"| `{usage.form}` | {usage.purpose} | {usage.audience} |" for usage in USAGE.values()]
     return "\n".join(["| Command | Does | Who |", "|---|---|---|", *rows])
 
 

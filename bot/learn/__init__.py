@@ -11,8 +11,6 @@ from bot.learn.examples import choose_examples
 if TYPE_CHECKING:
     from bot.core.labels.model import LabelModel
 
-__all__ = ["TrainingExample", "train"]
-
 
 def train(examples: Sequence[TrainingExample], labeller: Labeller) -> "LabelModel | None":
     """Learn where `labeller`'s prior goes wrong on these examples, which are in time order.

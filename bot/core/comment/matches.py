@@ -19,12 +19,8 @@ _REPOSITORY = re.compile(r"[\w-]{1,39}/[\w.-]{1,100}", re.ASCII)
 
 def match_lines(matches: tuple[Match, ...], most: Mapping[Relation, int], total: int) -> list[str]:
     """The surest relations first, with at most so many of each and so many in all."""
-    shown = [match for relation, count in most.items() for match in _of(matches, relation)[:count]]
-    return [_line(match) for match in shown[:total]]
-
-
-def _of(matches: tuple[Match, ...], relation: Relation) -> list[Match]:
-    return [match for match in matches if match.relation is relation]
+    shown = ([match for match in matches if match.relation is relation][:count] for relation, count in most.items())
+    return [_line(match) for alike in shown for match in alike][:total]
 
 
 def _line(match: Match) -> str:

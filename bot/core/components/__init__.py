@@ -1,4 +1,4 @@
-"""Which part of the compiler a report is about, from knowledge alone."""
+"""Which part of the compiler a report is about, from its profile alone, with no training."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -15,22 +15,6 @@ from bot.core.text.document import Document
 from bot.core.text.excerpts import excerpt, opening
 from bot.core.verdict import Component
 
-# What one clue from each source is worth. A top frame is the unit.
-_STRENGTH = {
-    ClueOrigin.PATTERN: 1.3,
-    ClueOrigin.FRAME: 1.0,
-    ClueOrigin.OP: 0.9,
-    ClueOrigin.ACTIVITY: 0.8,
-    ClueOrigin.TAG: 0.7,
-    ClueOrigin.FLAG: 0.45,
-    ClueOrigin.TITLE: 0.4,
-    ClueOrigin.TYPE: 0.3,
-    ClueOrigin.TOOL: 0.3,
-    ClueOrigin.INPUT: 0.3,
-    ClueOrigin.PHRASE: 0.3,
-    ClueOrigin.PROSE: 0.2,
-    ClueOrigin.TARGET: 0.2,
-}
 # Sources repeat each other, so each further one counts for this much of the one before.
 _OVERLAP = 0.8
 # An upstream pass or target needs one of these: on another project's tracker, `arm` is only a word.
@@ -77,7 +61,7 @@ def _weigh(clues: Iterable[Clue], profile: Profile) -> Iterator[Component]:
     spellings: dict[str, str] = {}
     for area, source, reason, share in clues:
         by_source = best[spellings.setdefault(fold(area.component), area.component)]
-        strength = _STRENGTH[source] * share * area.weight
+        strength = source.strength * share * area.weight
         if source not in by_source or strength > by_source[source][0]:
             by_source[source] = strength, reason
     for name, by_source in best.items():

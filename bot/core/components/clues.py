@@ -1,7 +1,7 @@
 """One pointer from a report to a component."""
 
 from collections.abc import Iterator
-from enum import Enum, auto
+from enum import Enum
 from typing import NamedTuple
 
 from bot.core.components.places import Place
@@ -14,21 +14,24 @@ _OTHER_END_REMARK = ", which converts to it"
 
 
 class ClueOrigin(Enum):
-    """Where a clue was found."""
+    """Where a clue was found, and what one from there is worth. A top frame is the unit."""
 
-    PATTERN = auto()  # One that was written to name this component.
-    FRAME = auto()
-    OP = auto()  # The op that failed.
-    ACTIVITY = auto()  # What the stack dump says that the compiler was doing.
-    TYPE = auto()  # An assertion's template arguments.
-    FLAG = auto()
-    TOOL = auto()
-    TARGET = auto()
-    INPUT = auto()
-    TAG = auto()  # `[X86]` in the title.
-    TITLE = auto()
-    PHRASE = auto()
-    PROSE = auto()
+    PATTERN = "pattern", 1.3  # One that was written to name this component.
+    FRAME = "frame", 1.0
+    OP = "op", 0.9  # The op that failed.
+    ACTIVITY = "activity", 0.8  # What the stack dump says that the compiler was doing.
+    TAG = "tag", 0.7  # `[X86]` in the title.
+    FLAG = "flag", 0.45
+    TITLE = "title", 0.4
+    TYPE = "type", 0.3  # An assertion's template arguments.
+    TOOL = "tool", 0.3
+    INPUT = "input", 0.3
+    PHRASE = "phrase", 0.3
+    PROSE = "prose", 0.2
+    TARGET = "target", 0.2
+
+    def __init__(self, _name: str, strength: float) -> None:
+        self.strength = strength
 
 
 class Clue(NamedTuple):

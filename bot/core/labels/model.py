@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ LEAST_SHIFT = 0.05
 _MAX_LEARNED_LABELS = 4
 _LEAST_TO_CITE = 0.2
 _GONE = ""
+_ARRAYS = ("rarity", "shifted", "shifts")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,28 +60,16 @@ class LabelModel:
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
-        np.savez_compressed(
-            file,
-            labels=_pack(self.labels),
-            terms=_pack(self.terms),
-            rarity=self.rarity,
-            shifted=self.shifted,
-            shifts=self.shifts,
-            **{field.name: getattr(self.calibration, field.name) for field in fields(Calibration)},
-        )
+        arrays: dict[str, Any] = {name: getattr(self, name) for name in _ARRAYS} | vars(self.calibration)
+        np.savez_compressed(file, labels=_pack(self.labels), terms=_pack(self.terms), **arrays)
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            return cls(
-                _unpack(arrays["labels"]),
-                _unpack(arrays["terms"]),
-                arrays["rarity"],
-                arrays["shifted"],
-                arrays["shifts"],
-                Calibration(**{field.name: arrays[field.name] for field in fields(Calibration)}),
-            )
+        with np.load(io.BytesIO(data), allow_pickle=False) as saved:
+            calibration = Calibration(**{field.name: saved[field.name] for field in fields(Calibration)})
+            arrays = {name: saved[name] for name in _ARRAYS}
+            return cls(_unpack(saved["labels"]), _unpack(saved["terms"]), calibration=calibration, **arrays)
 
     def _weigh(self, terms: list[str]) -> tuple[list[str], NDArray[np.int16], Floats]:
         """The terms that the model has, and their shifts. The others dilute them, as they did in training."""

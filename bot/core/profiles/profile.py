@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from bot.core.profiles.area import Area
 from bot.core.profiles.lookup import Names, Phrases
@@ -22,7 +21,7 @@ def split_path(path: str) -> list[str]:
 
 
 class Profile:
-    """A compiler's components. Earlier areas win ties, and each index is built when first used."""
+    """A compiler's components. Earlier areas win ties."""
 
     def __init__(self, name: str, areas: Iterable[Area]) -> None:
         self.name = name
@@ -30,6 +29,20 @@ class Profile:
         for area in areas:
             self._by_name.setdefault(area.name.lower(), area)
         self.areas = tuple(self._by_name.values())
+        symbols = self._entries("symbols")
+        self.symbols = Names((name, area) for name, area in symbols if not name.startswith("*"))
+        self.infixes = [(name.strip("*"), area) for name, area in symbols if name.startswith("*")]
+        self.passes = Names(self._entries("passes"), fold)
+        self.dialects = {fold(name): area for name, area in reversed(self._entries("dialects"))}
+        self.targets = Names(((f"{name}*", area) for name, area in self._entries("targets")), fold)
+        self.tools = Names(self._entries("tools"))
+        self.words = {fold(name): area for name, area in reversed(self._entries("words"))}
+        self.phrases = Phrases(self._entries("phrases"))
+        self.patterns = self._entries("patterns")
+        self._paths: dict[str, list[tuple[list[str], Area]]] = {}  # By last part, longest first.
+        paths = [(split_path(path), area) for path, area in self._entries("paths")]
+        for parts, area in sorted(paths, key=lambda entry: -len(entry[0])):
+            self._paths.setdefault(parts[-1], []).append((parts, area))
 
     def area(self, name: str) -> Area | None:
         return self._by_name.get(name.lower())
@@ -48,51 +61,6 @@ class Profile:
                 if parts[max(end - len(wanted), 0) : end] == wanted:
                     return area
         return None
-
-    @cached_property
-    def symbols(self) -> Names[Area]:
-        return Names((name, area) for name, area in self._entries("symbols") if not name.startswith("*"))
-
-    @cached_property
-    def infixes(self) -> list[tuple[str, Area]]:
-        return [(name.strip("*"), area) for name, area in self._entries("symbols") if name.startswith("*")]
-
-    @cached_property
-    def passes(self) -> Names[Area]:
-        return Names(self._entries("passes"), fold)
-
-    @cached_property
-    def dialects(self) -> dict[str, Area]:
-        return {fold(name): area for name, area in reversed(self._entries("dialects"))}
-
-    @cached_property
-    def targets(self) -> Names[Area]:
-        return Names(((f"{name}*", area) for name, area in self._entries("targets")), fold)
-
-    @cached_property
-    def tools(self) -> Names[Area]:
-        return Names(self._entries("tools"))
-
-    @cached_property
-    def words(self) -> dict[str, Area]:
-        return {fold(name): area for name, area in reversed(self._entries("words"))}
-
-    @cached_property
-    def phrases(self) -> Phrases[Area]:
-        return Phrases(self._entries("phrases"))
-
-    @cached_property
-    def patterns(self) -> list[tuple[str, Area]]:
-        return self._entries("patterns")
-
-    @cached_property
-    def _paths(self) -> dict[str, list[tuple[list[str], Area]]]:
-        """By last part, longest first."""
-        index: dict[str, list[tuple[list[str], Area]]] = {}
-        paths = [(split_path(path), area) for path, area in self._entries("paths")]
-        for parts, area in sorted(paths, key=lambda entry: -len(entry[0])):
-            index.setdefault(parts[-1], []).append((parts, area))
-        return index
 
     def _entries(self, field: str) -> list[tuple[str, Area]]:
         return [(name, area) for area in self.areas for name in getattr(area, field)]

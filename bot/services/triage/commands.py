@@ -8,16 +8,7 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from bot.core.plan import PendingReply
-from bot.core.slash_commands import (
-    AUDIENCE_NAMES,
-    USAGE,
-    Audience,
-    Mistyped,
-    SlashCommand,
-    Verb,
-    digest_of,
-    render_help,
-)
+from bot.core.slash_commands import USAGE, Audience, Mistyped, SlashCommand, Verb, digest_of, render_help
 from bot.github.errors import Gone, Moved
 from bot.github.models import Comment
 from bot.services.runs import request_runs
@@ -128,7 +119,7 @@ def _check_role(verb: Verb, stored: StoredCommand, issue: Issue) -> None:
     audience = USAGE[verb].audience
     is_author = audience is Audience.AUTHOR and stored.author == issue.author
     if not (stored.is_triager or is_author or audience is Audience.ANYONE):
-        raise RefusedError(f"The command `{USAGE[verb].form}` is for {AUDIENCE_NAMES[audience]}.")
+        raise RefusedError(f"The command `{USAGE[verb].form}` is for {audience}.")
 
 
 async def _execute(visit: Visit, issue: Issue, stored: StoredCommand, command: SlashCommand) -> list[str]:
