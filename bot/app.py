@@ -16,14 +16,14 @@ from aiohttp import web
 from bot.core.errors import UserError
 from bot.execution import Verifier, open_verifier
 from bot.fetch import Fetcher
-from bot.github import Access, GitHubApp, TokenAccess
+from bot.github import Access, TokenAccess
 from bot.jobs import handlers
 from bot.jobs.worker import Chore, Worker, repeating
 from bot.server_settings import CREDENTIALS_FILE, ServerSettings, load_settings
 from bot.services import runs, tasks
 from bot.services.classify.labellers import Labellers
 from bot.services.classify.search import SearchCache
-from bot.services.context import Context, endpoints_of
+from bot.services.context import Context, app_of, endpoints_of
 from bot.services.repositories.throttle import SharedThrottle
 from bot.services.tasks import JobKind
 from bot.store import jobs
@@ -75,24 +75,13 @@ async def open_context(settings: ServerSettings, *, use_token: bool = False) -> 
     """With `use_token`, GitHub is reached with GITHUB_TOKEN where that is set, and not as the App."""
     with open_database(settings.database_url) as database:
         async with open_http() as http:
+            throttle = SharedThrottle(database, settings.write_interval)
+            access: Access | None = app_of(settings, http, throttle)
+            if use_token and settings.github_token:
+                access = TokenAccess(http, endpoints_of(settings), settings.github_token.get_secret_value(), throttle)
+            fetcher = Fetcher(http) if settings.fetch_links else None
             with closing(SearchCache(database, settings.data_dir / "index")) as search:
-                access = _access(settings, http, database, use_token=use_token)
-                fetcher = Fetcher(http) if settings.fetch_links else None
                 yield Context(settings, database, search, Labellers(), http, access, fetcher)
-
-
-def _access(
-    settings: ServerSettings, http: aiohttp.ClientSession, database: Database, *, use_token: bool
-) -> Access | None:
-    endpoints = endpoints_of(settings)
-    throttle = SharedThrottle(database, settings.write_interval)
-    if use_token and settings.github_token:
-        return TokenAccess(http, endpoints, settings.github_token.get_secret_value(), throttle)
-    if settings.github_app_id and settings.github_private_key:
-        return GitHubApp(
-            http, endpoints, settings.github_app_id, settings.github_private_key.get_secret_value(), throttle
-        )
-    return None
 
 
 def create_worker(context: Context, verifier: Verifier | None = None, *, verify_only: bool = False) -> Worker:

@@ -6,7 +6,7 @@ import click
 
 from bot.app import open_http
 from bot.server_settings import ServerSettings, load_settings
-from bot.services.doctor import Diagnosis, Grade, check_up
+from bot.services.doctor import Diagnosis, Grade, github_app, machine
 
 COLOURS = {Grade.OK: "green", Grade.NOTE: "yellow", Grade.FAULT: "red"}
 GRADE_WIDTH = 7
@@ -24,16 +24,15 @@ def doctor(verify_only: bool) -> None:
 
 
 async def _report(settings: ServerSettings, verify_only: bool) -> int:
-    faults = 0
     async with open_http() as http:
-        async for finding in check_up(settings, http, verify_only=verify_only):
-            _show(finding)
-            faults += finding.grade is Grade.FAULT
-    return faults
+        grades = [] if verify_only else [_show(finding) async for finding in github_app.check(settings, http)]
+    grades += map(_show, machine.check(settings, verify_only=verify_only))
+    return grades.count(Grade.FAULT)
 
 
-def _show(finding: Diagnosis) -> None:
+def _show(finding: Diagnosis) -> Grade:
     grade = click.style(finding.grade.ljust(GRADE_WIDTH), fg=COLOURS[finding.grade])
     lines = [*finding.fact.splitlines(), *finding.remedy.splitlines()]
     next_line = "\n" + " " * (GRADE_WIDTH + SUBJECT_WIDTH)
     click.echo(grade + finding.subject.ljust(SUBJECT_WIDTH) + next_line.join(lines))
+    return finding.grade

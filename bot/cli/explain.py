@@ -1,13 +1,12 @@
 """`crash-triage explain`: triage saved reports, with no server, store or credentials."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from bot.cli.options import check_repository, config_option, rules_for
 from bot.cli.reports import print_verdict, printable, read_report
-from bot.cli.rules import config_option, rules_for
 from bot.core.errors import UserError
 from bot.core.labels import Labeller
 from bot.core.pipeline import Verdict, read
@@ -17,18 +16,12 @@ from bot.core.text.links import find_links
 from bot.core.text.thread import Thread
 
 
-def _check_repository(_context: click.Context, _parameter: click.Parameter, value: str | None) -> str | None:
-    if value is not None and not re.fullmatch(r"[\w.-]+/[\w.-]+", value):
-        raise click.BadParameter("expected OWNER/NAME, such as llvm/llvm-project.")
-    return value
-
-
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option(
     "--repo",
     metavar="OWNER/NAME",
-    callback=_check_repository,
+    callback=check_repository,
     help="The reports' repository. Without it, the project is inferred from the text.",
 )
 @config_option

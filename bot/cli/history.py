@@ -2,8 +2,6 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
-from datetime import timedelta
 from pathlib import Path
 
 import click
@@ -11,45 +9,38 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from bot import app
+from bot.cli.options import EXISTING_FILE, check_repository
 from bot.core.comment.wording import counted
-from bot.github.errors import RateLimited
 from bot.jobs import handlers
 from bot.jobs.worker import Worker
 from bot.server_settings import ServerSettings, load_settings
 from bot.services.context import Context
 from bot.services.history import backfill as backfilling
-from bot.services.history.exports import BadLine, ExportedIssue, read_export
+from bot.services.history.exports import good_issues
 from bot.services.history.importing import import_issues
-from bot.store import repositories
 from bot.store.repositories import Repository
 
 
-def _repository_name(_context: click.Context, _parameter: click.Parameter, name: str | None) -> str | None:
-    if name is not None and (name.count("/") != 1 or not all(name.split("/"))):
-        raise click.BadParameter("write it as OWNER/NAME")
-    return name
-
-
 @click.command("import")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--repo", metavar="OWNER/NAME", callback=_repository_name, help="Where the export does not say.")
+@click.argument("file", type=EXISTING_FILE)
+@click.option("--repo", metavar="OWNER/NAME", callback=check_repository, help="Where the export does not say.")
 @click.option("--public", is_flag=True, help="The tracker is public, so others may search it as an upstream.")
 def import_(file: Path, repo: str | None, public: bool) -> None:
     """Load history from JSON Lines or `gh issue list --json`. Exits 1 if a line was bad; the rest are kept."""
     app.configure_logging(logging.WARNING)
-    if not asyncio.run(load_export(load_settings(), file, repo, public=public)):
+    if not asyncio.run(_import(load_settings(), file, repo, public=public)):
         raise SystemExit(1)
 
 
 @click.command()
-@click.argument("name", metavar="OWNER/NAME", callback=_repository_name)
+@click.argument("name", metavar="OWNER/NAME", callback=check_repository)
 def backfill(name: str) -> None:
     """Load history from GitHub, as the App or with GITHUB_TOKEN. Run it again to resume, or to get what changed."""
     app.configure_logging(logging.WARNING)
     asyncio.run(_backfill(load_settings(), name))
 
 
-async def load_export(settings: ServerSettings, file: Path, name: str | None, *, public: bool) -> bool:
+async def _import(settings: ServerSettings, file: Path, name: str | None, *, public: bool) -> bool:
     """Returns whether every line was good."""
     complaints = []
 
@@ -57,17 +48,11 @@ async def load_export(settings: ServerSettings, file: Path, name: str | None, *,
         complaints.append(problem)
         click.echo(f"{file}: {problem}", err=True)
 
-    def good_issues(progress: Progress) -> Iterator[ExportedIssue]:
-        for item in progress.track(read_export(file), description="Reading"):
-            if isinstance(item, BadLine):
-                complain(str(item))
-            else:
-                yield item
-
     async with app.open_context(settings) as context:
         with _progress() as progress:
-            imported = import_issues(context.database, good_issues(progress), complain, name=name, public=public)
-        await _digest(context)
+            issues = progress.track(good_issues(file, complain), description="Reading")
+            imported = import_issues(context.database, issues, complain, name=name, public=public)
+        await _train_and_index(context)
     for repository, count in imported.stored.items():
         click.echo(f"Imported {counted(count, 'issue')} into {repository}.")
     if imported.kept:
@@ -78,38 +63,29 @@ async def load_export(settings: ServerSettings, file: Path, name: str | None, *,
 
 
 async def _backfill(settings: ServerSettings, name: str) -> None:
+    def show(repository: Repository, wait: float) -> bool:
+        progress.update(bar, completed=repository.backfill_count, total=repository.backfill_total or None)
+        if progress.disable:
+            click.echo(f"{repository.backfill_count:,} of {counted(repository.backfill_total, 'issue')}", err=True)
+        if wait:
+            click.echo(f"Waiting {wait:.0f} s for GitHub's rate limit.", err=True)
+        return True
+
     async with app.open_context(settings, use_token=True) as context:
-        repository = await read_history(context, await backfilling.connect(context, name))
-        await _digest(context)
+        repository = await backfilling.connect(context, name)
+        with _progress() as progress:
+            bar = progress.add_task("Reading", total=None)
+            repository = await backfilling.read_pages(context, repository, show)
+        await _train_and_index(context)
     click.echo(f"Read {counted(repository.backfill_count, 'issue')} of {repository.name}.")
 
 
-async def read_history(context: Context, repository: Repository) -> Repository:
-    repository = await context.database.write(backfilling.restart, repository)
-    with _progress() as progress:
-        bar = progress.add_task("Reading", total=None)
-        while not repository.backfill_done:
-            try:
-                wait = await backfilling.backfill_page(context, repository)
-            except RateLimited as limit:
-                wait = timedelta(seconds=limit.retry_after)
-            repository = await context.database.read(repositories.get, repository.id)
-            progress.update(bar, completed=repository.backfill_count, total=repository.backfill_total or None)
-            if progress.disable:
-                click.echo(f"{repository.backfill_count:,} of {counted(repository.backfill_total, 'issue')}", err=True)
-            if wait:
-                click.echo(f"Waiting {wait.total_seconds():.0f} s for GitHub's rate limit.", err=True)
-                await asyncio.sleep(wait.total_seconds())
-    return repository
-
-
-async def _digest(context: Context) -> None:
-    """Train and index now, so that the history is ready when the command ends."""
+async def _train_and_index(context: Context) -> None:
+    """Now, so that the history is ready when the command ends."""
     with _progress() as progress:
         progress.add_task("Training and indexing", total=None)
-        await Worker(
-            context.database, handlers.local_handlers(context), context.settings.lease_seconds
-        ).run_until_idle()
+        worker = Worker(context.database, handlers.local_handlers(context), context.settings.lease_seconds)
+        await worker.run_until_idle()
         await asyncio.to_thread(context.search.refresh)
 
 

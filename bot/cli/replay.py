@@ -1,7 +1,6 @@
 """`crash-triage replay`: what the bot would have said on a repository's past issues."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -10,17 +9,17 @@ from rich.progress import track
 from rich.table import Column, Table
 from rich.text import Text
 
-from bot.cli.rules import config_option, rules_for
+from bot.cli.options import EXISTING_FILE, config_option, rules_for
 from bot.core.comment.output import as_json
 from bot.core.comment.wording import counted
 from bot.core.labels import Labeller
 from bot.services.history import replay as service
 from bot.services.history.accuracy import LabelTally, ReplayAccuracy
-from bot.services.history.exports import BadLine, ExportedIssue, read_export
+from bot.services.history.exports import good_issues
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=EXISTING_FILE)
 @click.option("--json", "as_lines", is_flag=True, help="Print each issue's verdict, one JSON object a line.")
 @click.option("--repo", metavar="OWNER/NAME", help="The repository, if FILE names none or several.")
 @config_option
@@ -30,7 +29,8 @@ def replay(file: Path, as_lines: bool, repo: str | None, config: Path | None) ->
     FILE is JSON Lines or the output of `gh issue list --json`, plain or gzipped. Each issue is classified from its own
     title, body and creation time, and from earlier issues only.
     """
-    name, issues = service.choose_repository(_good_lines(file), repo)
+    exported = good_issues(file, lambda problem: click.echo(f"{file}: skipped {problem}", err=True))
+    name, issues = service.choose_repository(exported, repo)
     rules = rules_for(name, config)
     results = service.replay(issues, rules)
     if as_lines:
@@ -45,14 +45,6 @@ def replay(file: Path, as_lines: bool, repo: str | None, config: Path | None) ->
         accuracy.add(result)
     click.echo(f"{name or file.name}: {counted(accuracy.issues, 'issue')}, {accuracy.failures:,} with a failure\n")
     Console().print(_label_table(accuracy), "", _duplicate_table(accuracy))
-
-
-def _good_lines(file: Path) -> Iterator[ExportedIssue]:
-    for line in read_export(file):
-        if isinstance(line, BadLine):
-            click.echo(f"{file}: skipped {line}", err=True)
-        else:
-            yield line
 
 
 def _label_table(accuracy: ReplayAccuracy) -> Table | str:

@@ -37,7 +37,8 @@ class History:
         self._repository = {"owner": owner, "name": name}
         self._page_size = LARGEST_PAGE
 
-    async def page(self, cursor: str | None, since: datetime | None) -> HistoryPage:
+    async def page(self, cursor: str | None, since: datetime | None = None) -> HistoryPage:
+        """The next issues in order of creation, each whole. With `since`, only those updated from then on."""
         page = await self._largest_page(cursor, timestamp(since) if since else None)
         issues = []
         for past in page.issues:

@@ -127,6 +127,7 @@ class PastIssue(GitHubModel):
 
     @property
     def duplicate_of(self) -> int | None:
+        """The issue in this repository that GitHub holds to be the original."""
         link = self.original or self._standing_mark()
         return link.number if link and link.repository_id == self.itself.repository_id else None
 

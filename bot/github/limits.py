@@ -21,9 +21,7 @@ class Throttle(Protocol):
     async def before_write(self, installation_id: int) -> None:
         """Return when the next write may go."""
 
-    async def note_quota(
-        self, installation_id: int, resource: str, remaining: int, limit: int, reset_at: float
-    ) -> None: ...
+    async def note_quota(self, installation_id: int, resource: str, quota: RateLimit) -> None: ...
 
 
 class RateLimits:
@@ -46,8 +44,7 @@ class RateLimits:
     async def note_quota(self, resource: str, headers: Mapping[str, str]) -> None:
         quota = RateLimit.from_http(headers)
         if quota is not None and self._throttle:
-            reset_at = quota.reset_datetime.timestamp()
-            await self._throttle.note_quota(self._installation_id, resource, quota.remaining, quota.limit, reset_at)
+            await self._throttle.note_quota(self._installation_id, resource, quota)
 
     def passed(self, method: str) -> None:
         self._unstated_waits.pop(method, None)

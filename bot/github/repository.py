@@ -12,7 +12,6 @@ from pydantic import AliasPath, Field, RootModel
 from bot.github.connection import Connection, parse
 from bot.github.errors import GitHubError, Gone, Moved, Rejected
 from bot.github.history import History
-from bot.github.history_nodes import HistoryPage
 from bot.github.models import (
     Comment,
     GitHubIssue,
@@ -63,7 +62,7 @@ class RepositoryClient:
     def __init__(self, connection: Connection, full_name: str) -> None:
         self._connection = connection
         self._url = repository_url(full_name)
-        self._history = History(connection, full_name)
+        self.history = History(connection, full_name)
 
     async def details(self) -> GitHubRepository:
         """The one call that follows a rename, so `full_name` in the result is the current name."""
@@ -163,18 +162,6 @@ class RepositoryClient:
                 raise GitHubError(f"{path} is not a plain file of at most 1 MB")
             return base64.b64decode(found.content or "").decode("utf-8-sig", errors="replace")
         return None
-
-    async def duplicate_of(self, number: int) -> int | None:
-        """The issue in this repository that GitHub holds to be the original."""
-        return (await self._history.issue(number)).duplicate_of
-
-    async def deleted_comment_authors(self, number: int) -> tuple[str, ...]:
-        """Those whose comments on the issue somebody else deleted."""
-        return (await self._history.issue(number)).deleted_comment_authors
-
-    async def history_page(self, cursor: str | None, since: datetime | None = None) -> HistoryPage:
-        """The next issues in order of creation, each whole. With `since`, only those updated from then on."""
-        return await self._history.page(cursor, since)
 
 
 def repository_url(full_name: str) -> str:

@@ -6,7 +6,7 @@ import aiohttp
 
 from bot.core.errors import UserError
 from bot.fetch import Fetcher
-from bot.github import Access, Endpoints, GitHubApp, RepositoryClient
+from bot.github import Access, Endpoints, GitHubApp, RepositoryClient, Throttle
 from bot.server_settings import ServerSettings
 from bot.services.classify.labellers import Labellers
 from bot.services.classify.search import SearchCache
@@ -42,3 +42,9 @@ class Context:
 
 def endpoints_of(settings: ServerSettings) -> Endpoints:
     return Endpoints(settings.github_api_url, settings.github_graphql_url, settings.github_web_url)
+
+
+def app_of(settings: ServerSettings, http: aiohttp.ClientSession, throttle: Throttle | None) -> GitHubApp | None:
+    if not (settings.github_app_id and (key := settings.github_private_key)):
+        return None
+    return GitHubApp(http, endpoints_of(settings), settings.github_app_id, key.get_secret_value(), throttle)

@@ -17,8 +17,8 @@ class RecordingThrottle:
     async def before_write(self, installation_id):
         self.writes.append(installation_id)
 
-    async def note_quota(self, installation_id, resource, remaining, limit, reset_at):
-        self.quotas.append((installation_id, resource, remaining, limit))
+    async def note_quota(self, installation_id, resource, quota):
+        self.quotas.append((installation_id, resource, quota.remaining, quota.limit))
 
 
 @pytest.fixture(autouse=True)

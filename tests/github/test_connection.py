@@ -123,7 +123,7 @@ async def test_a_stated_wait_holds_back_that_installations_requests_only(github,
         with pytest.raises(RateLimited):
             await client.issue(1)
     assert github.log.count("GET", ISSUE) == 1
-    assert await client.duplicate_of(1) is None
+    assert (await client.history.issue(1)).duplicate_of is None
     assert (await app.repository(other.installation.id, other.full_name).details()).id == other.id
 
 
@@ -138,12 +138,12 @@ async def test_the_last_request_of_a_quota_succeeds(session):
 
 async def test_an_issue_about_rate_limits_is_not_one(client, repo):
     repo.open_issue("RATE_LIMITED", '{"errors": [{"type": "RATE_LIMITED"}]} secondary rate limit')
-    assert (await client.issue(1)).title == (await client.history_page(None)).issues[0].issue.title
+    assert (await client.issue(1)).title == (await client.history.page(None)).issues[0].issue.title
 
 
 async def test_writes_are_paced_and_quota_is_reported(client, repo, issue, throttle):
     await client.issue(1)
-    await client.duplicate_of(1)
+    await client.history.issue(1)
     assert throttle.writes == []
     await client.add_labels(1, ["crash"])
     id = repo.installation.id

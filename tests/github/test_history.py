@@ -10,7 +10,7 @@ from tests.support.github import faults
 
 
 async def read_history(client, cursor=None, since=None):
-    page = await client.history_page(cursor, since)
+    page = await client.history.page(cursor, since)
     return page.issues + (await read_history(client, page.cursor, since) if page.has_more else [])
 
 
@@ -42,19 +42,19 @@ async def test_history_says_what_rest_says(github, client, repo, published_schem
 
 
 async def test_an_empty_tracker(client):
-    page = await client.history_page(None)
+    page = await client.history.page(None)
     assert (page.issues, page.cursor, page.has_more, page.total, page.points_remaining) == ([], None, False, 0, 4999)
 
 
 async def test_a_new_process_resumes_from_a_cursor(github, session, client, repo):
     issues = open_many(repo, 130)
-    first = await client.history_page(None)
+    first = await client.history.page(None)
     assert (numbers(first.issues), first.total, first.has_more) == (list(range(1, 101)), 130, True)
     issues[0].delete()
     access = TokenAccess(session, github.endpoints, github.token_for("ana"), None)
-    last = await access.repository(0, repo.full_name).history_page(first.cursor)
+    last = await access.repository(0, repo.full_name).history.page(first.cursor)
     assert (numbers(last.issues), last.has_more) == (list(range(101, 131)), False)
-    assert (await client.history_page(last.cursor)).cursor == last.cursor
+    assert (await client.history.page(last.cursor)).cursor == last.cursor
 
 
 async def test_since(github, client, repo):
@@ -92,7 +92,7 @@ async def test_an_issue_deleted_while_it_is_read_is_left_out(github, client, rep
 async def test_deleted_comments_name_their_authors(github, client, issue):
     issue.comment("Triage", by=github.bot_login).delete(by="maintainer")
     issue.comment("Withdrawn", by=github.bot_login).delete(by=github.bot_login)
-    assert await client.deleted_comment_authors(1) == (github.bot_login,)
+    assert (await client.history.issue(1)).deleted_comment_authors == (github.bot_login,)
     [past] = await read_history(client)
     assert (past.comments, past.deleted_comment_authors) == ([], (github.bot_login,))
 
@@ -132,7 +132,7 @@ async def test_duplicate_links(github, client, repo, steps, expected):
         action, _, target = step.partition("_")
         actions[action](targets[target])
     assert [past.duplicate_of for past in await read_history(client)] == [None, expected, None]
-    assert await client.duplicate_of(2) == expected
+    assert (await client.history.issue(2)).duplicate_of == expected
 
 
 async def test_pages_shrink_when_github_times_out(github, app, client, repo):
@@ -143,7 +143,7 @@ async def test_pages_shrink_when_github_times_out(github, app, client, repo):
     assert statuses.count(502) < statuses.count(200)
     next_jobs_client = app.repository(repo.installation.id, repo.full_name)
     github.graphql_times_out_above = math.inf
-    assert len((await next_jobs_client.history_page(None)).issues) <= 35
+    assert len((await next_jobs_client.history.page(None)).issues) <= 35
 
 
 @pytest.mark.parametrize("kind", [{"type": "RESOURCE_LIMITS_EXCEEDED"}, {}])
@@ -154,13 +154,13 @@ async def test_partial_data_is_never_taken_as_whole(github, client, issue, kind)
     assert numbers(await read_history(client)) == [1]
     github.faults.add(partial, pattern="/graphql", times=math.inf)
     with pytest.raises(Unavailable, match="Heavy"):
-        await client.history_page(None)
+        await client.history.page(None)
 
 
 async def test_a_rate_limit_with_status_200(github, client, issue):
     github.faults.add(faults.graphql_limit(reset_in=600), pattern="/graphql")
     with pytest.raises(RateLimited) as limited:
-        await client.history_page(None)
+        await client.history.page(None)
     assert limited.value.retry_after == pytest.approx(600, abs=10)
     assert (await client.issue(1)).id == issue.id
 
@@ -177,20 +177,20 @@ async def test_a_server_with_an_older_schema(github, client, repo, issue):
     assert b"duplicateOf" not in github.log.calls[-1].body
     github.faults.add(undefined("stateReason"), pattern="/graphql")
     with pytest.raises(GitHubError, match="No stateReason"):
-        await client.history_page(None)
+        await client.history.page(None)
 
 
 async def test_a_wrong_address_does_not_pass_for_a_deleted_issue(github, client, issue):
     github.faults.add(faults.answer(404, {"message": "Not Found"}), pattern="/graphql")
     with pytest.raises(GitHubError, match="no GraphQL API") as failure:
-        await client.duplicate_of(1)
+        await client.history.issue(1)
     assert not isinstance(failure.value, Gone)
 
 
 async def test_what_does_not_exist(app, client, repo):
     with pytest.raises(Gone):
-        await client.duplicate_of(7)
+        await client.history.issue(7)
     with pytest.raises(Gone, match="acme/missing"):
-        await app.repository(repo.installation.id, "acme/missing").history_page(None)
+        await app.repository(repo.installation.id, "acme/missing").history.page(None)
     with pytest.raises(GitHubError, match="valid cursor"):
-        await client.history_page("nonsense")
+        await client.history.page("nonsense")

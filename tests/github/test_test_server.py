@@ -93,7 +93,7 @@ async def test_it_works_without_the_published_schemas(client, issue, monkeypatch
     monkeypatch.setattr(contract, "published_openapi", lambda: None)
     monkeypatch.setattr(graphql_api, "published_graphql_schema", lambda: None)
     await client.add_labels(1, ["crash"])
-    assert (await client.history_page(None)).issues[0].issue.labels == ("crash",)
+    assert (await client.history.page(None)).issues[0].issue.labels == ("crash",)
 
 
 def test_it_serves_synchronous_tests_from_a_thread(threaded_github):

@@ -38,7 +38,7 @@ async def restore_state(context: Context, repository: Repository, notice: Notice
     visit, issue = await observe(context, repository, notice.number)
     snapshot = visit.snapshot
     was_deleted = not (snapshot.own_comments() or issue.is_pull_request) and (
-        snapshot.bot_login in await visit.client.deleted_comment_authors(issue.number)
+        snapshot.bot_login in (await visit.client.history.issue(issue.number)).deleted_comment_authors
     )
     await context.database.write(_note_standing, snapshot, issue, was_deleted)
     admitted = {comment_id for comment_id, _ in await context.database.read(command_log.of_issue, issue.id)}

@@ -1,6 +1,5 @@
 """Classifying a reading against its repository's labels and history."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -92,8 +91,3 @@ class Classifier:
             for label in ranked
             if (name := self.known_labels.spelling(label.name)) or label.name not in self.known_labels.deleted
         )
-
-
-async def preview(context: Context, repository: Repository, thread: Thread) -> Verdict:
-    classifier = await context.database.read(Classifier.load, context, repository)
-    return await asyncio.to_thread(classifier.preview, thread)

@@ -11,8 +11,8 @@ from bot.github.errors import GitHubError, Gone, Unauthorized
 from bot.github.manifest import EVENTS, missing_permissions
 from bot.github.models import AppDetails, Installation
 from bot.server_settings import ServerSettings
-from bot.services.context import endpoints_of
-from bot.services.doctor.diagnosis import Diagnosis, Grade
+from bot.services.context import app_of
+from bot.services.doctor import Diagnosis, Grade
 from bot.services.repositories.installations import may_install
 from bot.services.repositories.registering import address_problem
 from bot.store.database import now
@@ -22,12 +22,10 @@ APP_PAGE = "the App's settings on GitHub"
 
 
 async def check(settings: ServerSettings, http: aiohttp.ClientSession) -> AsyncIterator[Diagnosis]:
-    if not (settings.github_app_id and settings.github_private_key):
+    if (app := app_of(settings, http, throttle=None)) is None:
         remedy = "Run `crash-triage serve` and open its set-up link, or set GITHUB_APP_ID and GITHUB_PRIVATE_KEY."
         yield Diagnosis(Grade.FAULT, "App", "None is configured.", remedy)
     else:
-        key = settings.github_private_key.get_secret_value()
-        app = GitHubApp(http, endpoints_of(settings), settings.github_app_id, key, throttle=None)
         try:
             async for finding in _ask_github(settings, app):
                 yield finding

@@ -14,7 +14,7 @@ from bot.core.errors import UserError
 from bot.execution import open_verifier
 from bot.sandbox import Sandbox, SandboxError
 from bot.server_settings import CREDENTIALS_FILE, ServerSettings
-from bot.services.doctor.diagnosis import Diagnosis, Grade
+from bot.services.doctor import Diagnosis, Grade
 from bot.store import jobs
 from bot.store.database import Database, sqlite_file
 from bot.store.jobs import JobState
@@ -35,7 +35,7 @@ FORMATS = {
 def check(settings: ServerSettings, *, verify_only: bool) -> Iterator[Diagnosis]:
     yield from _database(settings.database_url)
     if not verify_only:
-        yield _data_folder(settings.data_dir)
+        yield _folder("Data folder", settings.data_dir, f"{settings.data_dir} can be written.")
         yield from _credentials(settings.data_dir / CREDENTIALS_FILE)
     if settings.verify or verify_only:
         is_wanted = verify_only or not settings.model_fields_set.isdisjoint({"verify", "toolchains"})
@@ -71,10 +71,6 @@ def _queue(connection: Connection) -> Iterator[Diagnosis]:
         commonest = "".join(f"\n{count:,} x {cause}" for cause, count in causes.most_common(CAUSES_SHOWN))
         remedy = "Mend the cause, and run `crash-triage db retry`."
         yield Diagnosis(Grade.FAULT, "Queue", f"Jobs set aside as failed: {causes.total():,}.{commonest}", remedy)
-
-
-def _data_folder(folder: Path) -> Diagnosis:
-    return _folder("Data folder", folder, f"{folder} can be written.")
 
 
 def _folder(subject: str, folder: Path, fact_if_usable: str) -> Diagnosis:

@@ -1,13 +1,14 @@
 """Reading a repository's history from GitHub, a page at a time. It writes nothing there."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from sqlalchemy import Connection
 
 from bot.core.errors import UserError
 from bot.core.pipeline import read
+from bot.github.errors import RateLimited
 from bot.github.history_nodes import HistoryPage, PastIssue
 from bot.services import tasks
 from bot.services.classify.reading import blank_reading, skipping_on_error
@@ -40,12 +41,26 @@ async def connect(context: Context, name: str) -> Repository:
     return await context.database.write(repositories.register, live.full_name, live.id, private=live.private)
 
 
-def restart(connection: Connection, repository: Repository) -> Repository:
-    """After a finished backfill, set up another that reads only what has changed since."""
-    if not repository.backfill_done or repository.backfill_started_at is None:
-        return repository
-    since = repository.backfill_started_at - OVERLAP
-    return repositories.change(connection, repository.id, **repositories.NO_BACKFILL | {"backfill_since": since})
+async def read_pages(
+    context: Context, repository: Repository, go_on: Callable[[Repository, float], bool]
+) -> Repository:
+    """Backfill outside the queue. After each page, `go_on` is told the progress, and the seconds until the next.
+
+    After a finished backfill, this reads only what has changed since.
+    """
+    if repository.backfill_done and repository.backfill_started_at:
+        afresh = repositories.NO_BACKFILL | {"backfill_since": repository.backfill_started_at - OVERLAP}
+        repository = await context.database.write(repositories.change, repository.id, **afresh)
+    while not repository.backfill_done:
+        try:
+            wait = (await backfill_page(context, repository) or AT_ONCE).total_seconds()
+        except RateLimited as limit:
+            wait = limit.retry_after
+        repository = await context.database.read(repositories.get, repository.id)
+        if not go_on(repository, wait):
+            break
+        await asyncio.sleep(wait)
+    return repository
 
 
 async def backfill_page(context: Context, repository: Repository) -> timedelta | None:
@@ -54,7 +69,7 @@ async def backfill_page(context: Context, repository: Repository) -> timedelta |
         return None
     started = now()
     repository = await metadata.refresh(context, repository.id)
-    page = await context.client(repository).history_page(repository.backfill_cursor, repository.backfill_since)
+    page = await context.client(repository).history.page(repository.backfill_cursor, repository.backfill_since)
     login = await context.github.login()
     known = await context.database.read(issues.numbered, repository.id, [past.issue.number for past in page.issues])
     snapshots = [Snapshot(p.issue, p.comments, p.label_events, p.duplicate_of, login) for p in page.issues]

@@ -5,7 +5,7 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -112,9 +112,6 @@ class BadLine:
     number: int
     cause: str
 
-    def __str__(self) -> str:
-        return f"line {self.number}: {self.cause}"
-
 
 def read_export(path: Path) -> Iterator[ExportedIssue | BadLine]:
     """Each issue in the file's order, holding one at a time. Raises `UserError` if the file cannot be read on."""
@@ -126,6 +123,14 @@ def read_export(path: Path) -> Iterator[ExportedIssue | BadLine]:
                 yield from _read_text(text)
     except (OSError, EOFError, zlib.error) as error:
         raise UserError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def good_issues(path: Path, complain: Callable[[str], object]) -> Iterator[ExportedIssue]:
+    for line in read_export(path):
+        if isinstance(line, BadLine):
+            complain(f"line {line.number}: {line.cause}")
+        else:
+            yield line
 
 
 def _read_text(text: TextIO) -> Iterator[ExportedIssue | BadLine]:

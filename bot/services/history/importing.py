@@ -82,15 +82,6 @@ def _register(database: Database, name: str, *, public: bool) -> Repository:
 
 def _observed(repository: Repository, issue: ExportedIssue) -> ObservedIssue:
     thread = Thread(issue.title, issue.body, tuple(comment.body for comment in issue.comments))
-    facts = Facts(
-        number=issue.number,
-        title=issue.title,
-        author=None,
-        is_open=issue.is_open,
-        created_at=issue.created_at,
-        updated_at=None,
-        closed_at=issue.closed_at,
-        duplicate_of=issue.duplicate_of,
-        is_pull_request=False,
-    )
+    given = issue.model_dump(include=set(Facts.__slots__))
+    facts = Facts(**given, author=None, is_open=issue.is_open, updated_at=None, is_pull_request=False)
     return ObservedIssue(facts, thread, read(thread, repository.rules), issue.labels)

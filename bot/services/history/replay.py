@@ -54,10 +54,8 @@ def replay(issues: Sequence[ExportedIssue], rules: Rules) -> Iterator[Replayed]:
     with closing(Index(None)) as index:
         for revision, issue in enumerate(issues, 1):
             if is_due(trained_on, len(examples)):
-                labeller, trained_on = (
-                    Labeller(rules, repository_labels, model=train(examples, labeller)),
-                    len(examples),
-                )
+                labeller = Labeller(rules, repository_labels, model=train(examples, labeller))
+                trained_on = len(examples)
             reading = read(Thread(issue.title, issue.body), rules)
             entry = Entry(issue.number, _REPOSITORY_ID, issue.number, reading.fingerprint, issue.created_at)
             index.update([*timeline.move_to(issue.created_at), entry], (), revision)

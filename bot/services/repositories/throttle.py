@@ -1,9 +1,10 @@
 """Pacing writes to GitHub through the database, so that it holds across processes."""
 
 import asyncio
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 from cachetools import TTLCache
+from gidgethub.sansio import RateLimit
 
 from bot.github.errors import RateLimited
 from bot.store import pacing
@@ -26,11 +27,9 @@ class SharedThrottle:
             raise RateLimited(slot.wait.total_seconds())
         await asyncio.sleep(slot.wait.total_seconds())
 
-    async def note_quota(
-        self, installation_id: int, resource: str, remaining: int, limit: int, reset_at: float
-    ) -> None:
-        if remaining and (installation_id, resource) in self._noted:
+    async def note_quota(self, installation_id: int, resource: str, quota: RateLimit) -> None:
+        if quota.remaining and (installation_id, resource) in self._noted:
             return
         self._noted[installation_id, resource] = True
-        quota = pacing.Quota(installation_id, resource, remaining, limit, datetime.fromtimestamp(reset_at, UTC))
-        await self._database.write_rows(pacing.note_quota, quota)
+        noted = pacing.Quota(installation_id, resource, quota.remaining, quota.limit, quota.reset_datetime)
+        await self._database.write_rows(pacing.note_quota, noted)

@@ -64,11 +64,8 @@ def undo(connection: Connection, repository: Repository, action_id: int, actor: 
 def offered_new_labels(connection: Connection, issue: Issue) -> set[str]:
     """The labels that the bot would create for this issue."""
     stored = contents.get(connection, issue.id)
-    return (
-        {label.name for label in stored.classification.labels if label.create}
-        if stored and stored.classification
-        else set()
-    )
+    offered = stored.classification.labels if stored and stored.classification else ()
+    return {label.name for label in offered if label.create}
 
 
 def _decision(connection: Connection, issue: Issue, command: SlashCommand) -> Decision:

@@ -73,17 +73,8 @@ class Snapshot:
         issue = self.issue
         said_in_comments = None if issue.is_open else find_duplicate_link(posts(self.people_comments), repository)
         duplicate_of = self.duplicate_of or said_in_comments
-        return Facts(
-            number=issue.number,
-            title=issue.title,
-            author=issue.author,
-            is_open=issue.is_open,
-            created_at=issue.created_at,
-            updated_at=issue.updated_at,
-            closed_at=issue.closed_at,
-            duplicate_of=None if issue.is_open or duplicate_of == issue.number else duplicate_of,
-            is_pull_request=issue.is_pull_request,
-        )
+        original = None if issue.is_open or duplicate_of == issue.number else duplicate_of
+        return Facts(**issue.model_dump(include=set(Facts.__slots__)), duplicate_of=original)
 
 
 def posts(comments: Iterable[Comment]) -> list[str]:
@@ -100,5 +91,5 @@ async def take_snapshot(client: RepositoryClient, number: int, bot_login: str, k
         events = await client.events(number)
     except Gone:
         events = IssueEvents()  # The issue is there, so this server keeps no events. What the store knows must do.
-    duplicate_of = await client.duplicate_of(number) if issue.state_reason == "duplicate" else None
+    duplicate_of = (await client.history.issue(number)).duplicate_of if issue.state_reason == "duplicate" else None
     return Snapshot(issue, comments, events.labels, duplicate_of, bot_login, events.transferred_at)
