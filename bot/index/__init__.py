@@ -1,6 +1,5 @@
 """Duplicate search's local cache of the issues. It answers without the database, and can always be rebuilt from it."""
 
-from bot.index.errors import IndexBusy, IndexDamaged
-from bot.index.search import Index
+from bot.index.search import Index, IndexBusy, IndexDamaged
 
 __all__ = ["Index", "IndexBusy", "IndexDamaged"]

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from bot.core.duplicates import Entry, Rarity, choose_search_terms
-from bot.index.errors import IndexBusy, IndexDamaged
+from bot.core.errors import UserError
 from bot.index.segments import Hit, Segments, place
 from bot.index.tail import UncommittedEntries
 
@@ -17,6 +17,14 @@ CANDIDATES = 100
 SIGNATURE_CANDIDATES = 20
 # More hits are fetched than kept, so that ties are settled by number and not by tantivy's order of segments.
 TIE_MARGIN = 2
+
+
+class IndexDamaged(UserError):  # noqa: N818
+    """The files cannot be used. Call `Index.clear`, then feed it again."""
+
+
+class IndexBusy(UserError):  # noqa: N818
+    """Another process has the folder. Clearing it would damage that one's index."""
 
 
 class Index:
@@ -28,7 +36,7 @@ class Index:
     def __init__(self, path: Path | None) -> None:
         self._folder = path / "segments" if path else None
         self._lock = threading.Lock()
-        self._claim = _claim(path) if path else ExitStack()
+        self._folder_lock = _lock_folder(path) if path else ExitStack()
         self._segments: Segments | None = None  # Opened on first use, so that a damaged index can be cleared.
         self._recent = UncommittedEntries()
         self._replaced = UncommittedEntries()  # Committed entries that were since changed or removed.
@@ -89,7 +97,7 @@ class Index:
                 self._commit(segments, {})
         with self._lock:
             self._close_segments()
-            self._claim.close()
+            self._folder_lock.close()
 
     def _rarity(self, segments: Segments, query: Entry, repository_id: int) -> Rarity:
         issues, counts = segments.count(repository_id, query.fingerprint.terms())
@@ -151,7 +159,7 @@ class Index:
             raise
 
 
-def _claim(path: Path) -> ExitStack:
+def _lock_folder(path: Path) -> ExitStack:
     """Lock the folder for as long as the result is open, or this process lives."""
     path.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:

@@ -124,15 +124,9 @@ class Segments:
         return self._codec.validate_json(self._payload(address))
 
     def _as_document(self, entry: Entry) -> Document:
-        document = Document()
-        document.add_text("key", str(entry.id))
-        document.add_text("key", place(entry.repository_id, entry.number))
-        document.add_integer("id", entry.id)
-        document.add_integer("number", entry.number)
-        terms = (_EVERY_ISSUE, *entry.fingerprint.terms())
-        document.add_text("terms", " ".join([_scoped(entry.repository_id, term) for term in terms]))
-        document.add_bytes("payload", self._codec.dump_json(entry))
-        return document
+        keys = [str(entry.id), place(entry.repository_id, entry.number)]
+        terms = " ".join([_scoped(entry.repository_id, term) for term in (_EVERY_ISSUE, *entry.fingerprint.terms())])
+        return Document(key=keys, id=entry.id, number=entry.number, terms=terms, payload=self._codec.dump_json(entry))
 
     def _read_revision(self) -> int:
         hits = self._searcher.search(self._term("key", _STATE), 1).hits

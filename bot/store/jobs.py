@@ -31,7 +31,7 @@ class Priority(IntEnum):
     BACKGROUND = 1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Task:
     key: str  # A delivery's id, or a name for work that needs to be queued only once.
     kind: str
@@ -111,20 +111,7 @@ def _rows(
         front, back = connection.execute(_FRONT_AND_BACK, place).one()
         turns[repository, priority] = count(max(front or 0, back or 0) + 1)
     common = {"is_delivery": is_delivery, "state": JobState.WAITING, "created_at": moment, "run_at": moment}
-    return [
-        {
-            "key": task.key,
-            "kind": task.kind,
-            "lane": task.lane,
-            "repository": task.repository,
-            "payload": task.payload,
-            "priority": task.priority,
-            "build": task.build,
-            "turn": next(turns[task.repository, task.priority]),
-            **common,
-        }
-        for task in tasks
-    ]
+    return [vars(task) | common | {"turn": next(turns[task.repository, task.priority])} for task in tasks]
 
 
 def claim(
@@ -187,7 +174,7 @@ def finish(connection: Connection, job: Job) -> None:
 def repeat(connection: Connection, job: Job, delay: timedelta) -> None:
     """Put back a job that went well and has more to do, behind the other jobs of its priority."""
     others = jobs.alias()
-    back = select(func.max(others.c.turn)).where(
+    back = select(func.coalesce(func.max(others.c.turn), 0) + 1).where(
         others.c.state == JobState.WAITING, others.c.priority == jobs.c.priority
     )
     moment = now()
@@ -196,12 +183,8 @@ def repeat(connection: Connection, job: Job, delay: timedelta) -> None:
         .where(_held(job))
         .values(state=JobState.WAITING, lease=None, asked_again=False, attempts=0, strikes=0, error=None)
         .values(run_at=case((jobs.c.asked_again, bindparam(None, moment, jobs.c.run_at.type)), else_=moment + delay))
-        .values(turn=case((jobs.c.priority == Priority.LIVE, jobs.c.turn), else_=_after(back.scalar_subquery())))
+        .values(turn=case((jobs.c.priority == Priority.LIVE, jobs.c.turn), else_=back.scalar_subquery()))
     )
-
-
-def _after(turn: ColumnElement[int]) -> ColumnElement[int]:
-    return func.coalesce(turn, 0) + 1
 
 
 def postpone(connection: Connection, job: Job, delay: timedelta, error: str, *, strikes: int = 0) -> None:
@@ -273,14 +256,9 @@ def depth(connection: Connection) -> Depth:
     unadmitted, first_arrival = connection.execute(select(func.sum(inbox.c.size), func.min(inbox.c.arrived_at))).one()
     first_due = connection.scalar(select(func.min(jobs.c.run_at)).where(*_IN_QUEUE), {"priority": Priority.LIVE})
     oldest = min(filter(None, (first_arrival, first_due)), default=None)
+    age = max(0.0, (now() - oldest).total_seconds()) if oldest else 0.0
     waiting, running, retrying, failed = connection.execute(_COUNTS).one()
-    return Depth(
-        waiting=waiting + int(unadmitted or 0),
-        running=running,
-        retrying=retrying,
-        failed=failed,
-        oldest_seconds=max(0.0, (now() - oldest).total_seconds()) if oldest else 0.0,
-    )
+    return Depth(waiting + int(unadmitted or 0), running, retrying, failed, age)
 
 
 def recent_latencies(connection: Connection, limit: int = 200) -> list[float]:

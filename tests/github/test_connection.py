@@ -155,7 +155,7 @@ async def test_one_token_serves_all_requests_until_it_is_refused(github, client,
     await asyncio.gather(*(client.issue(1) for _ in range(10)))
     assert github.log.count("POST", "/access_tokens") == 1
     github.expire_tokens()
-    await asyncio.gather(client.duplicate_of(1), *(client.create_comment(1, "Hello") for _ in range(9)))
+    await asyncio.gather(client.history.issue(1), *(client.create_comment(1, "Hello") for _ in range(9)))
     assert (github.log.count("POST", "/access_tokens"), len(issue.comments)) == (2, 9)
 
 
