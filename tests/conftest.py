@@ -1,6 +1,7 @@
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
+    "tests.support.crashes",
     "tests.support.databases",
     "tests.support.emulator",
     "tests.support.github.fixtures",

@@ -1,8 +1,6 @@
 import pytest
 
-from tests.support.crashes import public_folder, verifier_19
-
-__all__ = ["public_folder"]
+from tests.support.crashes import verifier_19
 
 
 @pytest.fixture

@@ -1,8 +1,6 @@
 import pytest
 
-from tests.support.crashes import public_folder, working_sandbox
-
-__all__ = ["public_folder"]
+from tests.support.crashes import working_sandbox
 
 
 @pytest.fixture

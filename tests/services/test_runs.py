@@ -1,19 +1,44 @@
 """Running reproducers in the bot, with the real sandbox and compiler."""
 
-import pytest
+import asyncio
+import threading
 
+import pytest
+from sqlalchemy import select, update
+
+from bot.core.pipeline import read
+from bot.core.runs import Build
+from bot.execution import Verifier
 from bot.jobs import handlers
 from bot.jobs.worker import Worker
 from bot.repository_settings import CONFIG_PATH
+from bot.sandbox import find_toolchains
 from bot.services import runs
-from bot.store import contents
-from tests.support.crashes import WIDE_INTEGER, ZERO_UNROLL, verifier_19
-from tests.support.running import start_bot
+from bot.services.triage import observing
+from bot.store import actions, contents, jobs, schema
+from bot.store import runs as store_runs
+from bot.store.actions import ActionKind
+from bot.store.database import now
+from tests.support.crashes import RELEASE_19, WIDE_INTEGER, ZERO_UNROLL, toolchain_19, verifier_19, working_sandbox
+from tests.support.running import eventually, start_bot
 
 
 def report(crash, output=None, flag=None):
     command = f"{crash.tool} {crash.name} --cse {flag or crash.flag}"
     return f"```mlir\n{crash.text}```\n\n```\n$ {command}\n{output or crash.output}\n```"
+
+
+def worker(bot, verifier):
+    return Worker(bot.database, handlers.verification_handlers(bot.context, verifier), 30, verifier)
+
+
+def stored_runs(bot, repo, issue):
+    return bot.read(store_runs.of_issue, bot.stored(repo, issue).id)
+
+
+def queued(bot, repo, issue):
+    logged = bot.read(actions.of_issue, bot.stored(repo, issue).id)
+    return [action for action in logged if action.kind == ActionKind.VERIFYING]
 
 
 @pytest.fixture
@@ -24,9 +49,7 @@ async def verify(bot, github, tmp_path):
 
     async def verify():
         async with start_bot(github, tmp_path, github_app_id=None, github_private_key=None) as apart:
-            await Worker(
-                apart.database, handlers.verification_handlers(apart.context, verifier), 30, verifier
-            ).run_until_idle()
+            await worker(apart, verifier).run_until_idle()
         await bot.settle()
 
     return verify
@@ -85,3 +108,148 @@ async def test_a_repository_can_switch_runs_off(bot, repo, verify):
     await bot.settle()
     await verify()
     assert "not run" in issue.bot_comments[0].body
+
+
+async def test_a_tool_is_run_once_it_is_installed_and_costs_nothing_until_then(bot, repo, public_folder):
+    issue = repo.open_issue("Cannot lower i128", report(WIDE_INTEGER).replace("mlir-opt", "circt-opt"))
+    await runs.announce_builds(bot.database, verifier_19())
+    await bot.settle()
+    assert not queued(bot, repo, issue)
+
+    (public_folder / "circt-opt").symlink_to(RELEASE_19 / "mlir-opt")
+    own = Verifier(working_sandbox(), find_toolchains([public_folder])[:1])
+    await runs.announce_builds(bot.database, own)
+    issue.comment("Any news?")
+    await bot.settle()
+    await worker(bot, verifier_19()).run_until_idle()
+    assert bot.read(jobs.states, ["confirm 1 1"]) == {"confirm 1 1": "waiting"}, "it waits for the right worker"
+    await worker(bot, own).run_until_idle()
+    await bot.settle()
+    assert "confirmed on 19" in issue.bot_comments[0].body
+    assert len(queued(bot, repo, issue)) == 1
+
+
+async def test_a_job_whose_build_has_gone_does_not_wait_for_ever(bot, repo, verify):
+    await bot.database.write(store_runs.announce, [Build("gone", "llvm", "23.0.0", tools=("circt-opt",))])
+    repo.open_issue("Cannot lower i128", report(WIDE_INTEGER).replace("mlir-opt", "circt-opt"))
+    await bot.settle()
+    assert bot.read(jobs.states, ["confirm 1 1"])
+    with bot.database.writing() as connection:
+        connection.execute(update(schema.builds).values(seen_at=now() - 2 * store_runs.BUILD_ABSENCE))
+    await verify()
+    assert not bot.read(jobs.states, ["confirm 1 1"])
+
+
+async def test_off_and_on_does_not_strand_a_queued_run(bot, repo, verify):
+    issue = repo.open_issue("Cannot lower i128", report(WIDE_INTEGER))
+    await bot.settle()
+    issue.comment("/triage off")
+    await bot.settle()
+    await verify()
+    assert not stored_runs(bot, repo, issue)
+    issue.comment("/triage on")
+    await bot.settle()
+    await verify()
+    assert "confirmed on 19" in issue.bot_comments[0].body
+
+
+async def test_reduce_keeps_the_result_until_there_is_another(bot, repo, verify):
+    issue = repo.open_issue("Cannot lower i128", report(WIDE_INTEGER))
+    await bot.settle()
+    await verify()
+    before, body = stored_runs(bot, repo, issue), issue.bot_comments[0].body
+    issue.comment("/triage reduce")
+    await bot.settle()
+    assert issue.bot_comments[0].body == body
+    await verify()
+    assert stored_runs(bot, repo, issue) == before * 2
+
+
+class Paused:
+    """The real sandbox, but a run of a reproducer does not return until it is let go."""
+
+    def __init__(self):
+        self.has_started, self.may_end = threading.Event(), threading.Event()
+
+    def run(self, process, stop=None):
+        result = working_sandbox().run(process, stop)
+        if process.files:
+            self.has_started.set()
+            self.may_end.wait()
+        return result
+
+
+@pytest.fixture
+async def paused(bot):
+    """Starts a worker, and returns once it is in the middle of a run."""
+    runner = Paused()
+    verifier = Verifier(runner, [toolchain_19()])
+    await runs.announce_builds(bot.database, verifier)
+
+    async def start():
+        working = asyncio.create_task(worker(bot, verifier).run(stop := asyncio.Event()))
+        await eventually(runner.has_started.is_set)
+        return runner, working, stop
+
+    yield start
+    runner.may_end.set()
+
+
+async def test_a_run_that_ends_during_a_visit_survives_an_edit_off_and_a_restart(
+    bot, repo, github, tmp_path, paused, verify, monkeypatch
+):
+    issue = repo.open_issue("Cannot lower i128", report(WIDE_INTEGER))
+    await bot.settle()
+    runner, working, stop = await paused()
+    issue.edit(body=f"This worked last year.\n\n{report(WIDE_INTEGER)}")
+    issue.comment("/triage off")
+
+    def end_the_run_meanwhile(*arguments):
+        """The visit has loaded the issue's runs, and has yet to store what it read."""
+        stop.set()
+        runner.may_end.set()
+        asyncio.run(eventually(working.done))
+        return read(*arguments)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(observing, "read", end_the_run_meanwhile)
+        await bot.settle()
+    [made] = stored_runs(bot, repo, issue)
+    assert not issue.bot_comments
+
+    async with start_bot(github, tmp_path) as restarted:
+        issue.comment("/triage on")
+        await restarted.settle()
+    assert "confirmed on 19" in issue.bot_comments[0].body
+    await verify()
+    assert stored_runs(bot, repo, issue)[0] == made
+    assert "--cse" not in issue.bot_comments[0].body
+
+
+async def test_a_worker_that_is_stopped_in_a_run_hands_it_back(bot, repo, paused, verify):
+    issue = repo.open_issue("Cannot lower i128", report(WIDE_INTEGER))
+    await bot.settle()
+    _, working, _ = await paused()
+    working.cancel()
+    await asyncio.gather(working, return_exceptions=True)
+    assert not stored_runs(bot, repo, issue)
+    await verify()
+    assert "confirmed on 19" in issue.bot_comments[0].body
+
+
+async def test_text_that_is_edited_out_leaves_the_runs_even_during_one(bot, repo, paused, verify):
+    secret = report(WIDE_INTEGER).replace("@mix", "@swordfish")
+    first = repo.open_issue("Cannot lower i128", secret)
+    await bot.settle()
+    await verify()
+    second = repo.open_issue("Cannot lower it either", secret)
+    await bot.settle()
+    runner, working, stop = await paused()
+    for issue in (first, second):
+        issue.edit(body="Never mind.")
+    await bot.settle()
+    stop.set()
+    runner.may_end.set()
+    await working
+    with bot.database.reading() as connection:
+        assert [connection.execute(select(table)).all() for table in (schema.runs, schema.reproducers)] == [[], []]

@@ -2,20 +2,21 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import fsum, sqrt
 
 from bot.core.duplicates.fingerprint import Crash, Fingerprint
 from bot.core.duplicates.rarity import USUAL_WEIGHT, Rarity
 from bot.core.duplicates.stacks import StackLikeness, WeightedStack
+from bot.core.failures.compare import COMPATIBLE, Comparison, compare
 from bot.core.failures.failure import Kind
 
 # Added to both sides of a similarity, so that two texts of one common word each are not a perfect match.
 SMOOTHING = 0.7
-_SOURCE_KINDS = (Kind.ASSERTION, Kind.UNREACHABLE, Kind.CHECK_FAILED)
 _NO_CRASH = Crash(Kind.SIGNAL, signature="")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Evidence:
     """Similarities run from 0 to 1, and weigh terms by their rarity in the candidate's tracker."""
 
@@ -31,17 +32,21 @@ class Evidence:
     detail: float
     stack: StackLikeness
     same_signature: bool
-    same_message: bool
     same_offsets: bool
     same_pass: bool
     same_op: bool
-    # What speaks against a match needs both reports to have it.
     both_have_messages: bool
     both_have_flags: bool
-    other_op: bool
-    other_pass: bool
-    other_check: bool  # One is an assertion and the other is unreachable code, say.
-    quotes_source: bool  # The message is source text, which gets reworded, and not a printout of values.
+    has_signal: bool
+    fingerprints: tuple[Fingerprint, Fingerprint]
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        """Lazy, as it costs more than all the rest, and few candidates get far enough to need it."""
+        ours, theirs = (fingerprint.failure for fingerprint in self.fingerprints)
+        if ours is None or theirs is None:
+            return Comparison(COMPATIBLE, COMPATIBLE, COMPATIBLE)
+        return max(compare(ours, theirs), compare(theirs, ours), key=lambda each: (each.likeness, each.message))
 
 
 class Comparer:
@@ -49,6 +54,7 @@ class Comparer:
 
     def __init__(self, query: Fingerprint, rarity: Rarity) -> None:
         weights = rarity.weights()
+        self._query = query
         self._crash = query.crash or _NO_CRASH
         self._title = _Terms(query.title, weights)
         self._prose = _Terms(query.prose, weights)
@@ -79,16 +85,13 @@ class Comparer:
             detail=self._detail.similarity(theirs.detail.split()),
             stack=self._stack.compare(other.frames),
             same_signature=_shows(ours, theirs) or _shows(theirs, ours),
-            same_message=_same(ours.message, theirs.message),
             same_offsets=_same(ours.offsets, theirs.offsets),
             same_pass=_same(ours.pass_name, theirs.pass_name),
             same_op=_same(ours.op, theirs.op),
             both_have_messages=bool(ours.message and theirs.message),
             both_have_flags=self._has_flags and bool(other.flags),
-            other_op=_differ(ours.op, theirs.op),
-            other_pass=_differ(ours.pass_name, theirs.pass_name),
-            other_check=ours.kind != theirs.kind and ours.kind in _SOURCE_KINDS and theirs.kind in _SOURCE_KINDS,
-            quotes_source=ours.kind in _SOURCE_KINDS or theirs.kind in _SOURCE_KINDS,
+            has_signal=Kind.SIGNAL in (ours.kind, theirs.kind),
+            fingerprints=(self._query, other),
         )
 
 
@@ -114,10 +117,6 @@ class _Terms:
 
 def _shows(report: Crash, crash: Crash) -> bool:
     return _same(report.signature, crash.signature) or crash.signature in report.other_signatures.split()
-
-
-def _differ(ours: str, theirs: str) -> bool:
-    return bool(ours and theirs) and ours != theirs
 
 
 def _same(ours: str, theirs: str) -> bool:

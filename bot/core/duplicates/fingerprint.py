@@ -7,7 +7,7 @@ from datetime import datetime
 
 from bot.core.duplicates.passages import Passages, sort_lines
 from bot.core.duplicates.terms import pack, phrases, shapes, words
-from bot.core.failures.failure import Failure, Kind
+from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.failures.signature import frame_names
 from bot.core.reproducer import Reproducer
 from bot.core.text.document import Document
@@ -39,7 +39,8 @@ class Crash:
     signature: str
     other_signatures: str = ""  # Of the thread's other failures, such as another build's.
     generic: bool = False
-    message: str = ""  # Its words and phrases.
+    text: str = ""  # Its message.
+    message: str = ""  # The words and phrases of that.
     detail: str = ""  # Those of its template arguments, and of the diagnostic printed before it.
     pass_name: str = ""
     op: str = ""
@@ -60,6 +61,23 @@ class Fingerprint:
     shape: str = ""  # Of the input.
     flags: str = ""  # Of the command.
     mentions: tuple[int, ...] = ()  # Issue numbers.
+
+    @property
+    def failure(self) -> Failure | None:
+        """As much of it as was kept."""
+        if not (crash := self.crash):
+            return None
+        frames = tuple(Frame(None if term == NAMELESS else term[1:]) for term in self.frames.split())
+        passes = (crash.pass_name,) if crash.pass_name else ()
+        return Failure(
+            crash.kind,
+            crash.text or None,
+            crash.signature,
+            frames=frames,
+            generic=crash.generic,
+            op=crash.op,
+            passes=passes,
+        )
 
     def terms(self) -> set[str]:
         """All that an issue can be found by."""
@@ -119,6 +137,7 @@ def _crash(failure: Failure, others: tuple[Failure, ...]) -> Crash:
         signature=_name(failure.signature),
         other_signatures=pack((_name(other.signature) for other in others if not other.generic), MAX_FAILURES),
         generic=failure.generic,
+        text=(failure.message or "")[:MESSAGE_CHARACTERS],
         message=_wording(failure.message or "") if has_message else "",
         detail=_wording(f"{failure.template_arguments or ''}\n{failure.diagnostic or ''}"),
         pass_name=_name(failure.passes[0]) if failure.passes else "",

@@ -3,10 +3,11 @@
 from math import sqrt
 
 from bot.core.duplicates.evidence import Evidence
+from bot.core.failures.compare import DIFFERENT, SAME
 
 # Where a similarity starts to mean something.
 SAME_WORDING = 0.8
-OTHER_ASSERTION = 0.4  # Below this, two assertions are different checks.
+SIMILAR_WORDING = 0.4
 MATCHING_STACK = 0.7
 SAME_STACK = 0.6
 CLOSE_STACK = 0.45
@@ -52,8 +53,11 @@ def is_same_bug(evidence: Evidence, *, generic: bool, catch_all: bool) -> bool:
     """`generic`: many bugs share a message. `catch_all`: even this signature has had several causes."""
     if evidence.shape >= SAME_INPUT and _same_run(evidence):
         return True
-    if _contradicts(evidence) or (catch_all and evidence.shape < SIMILAR_INPUT):
-        return False
+    is_too_little = catch_all and evidence.shape < SIMILAR_INPUT
+    return not is_too_little and _is_supported(evidence, generic=generic) and not _contradicts(evidence)
+
+
+def _is_supported(evidence: Evidence, *, generic: bool) -> bool:
     if evidence.same_offsets or _same_stack(evidence):
         return True
     has_second_signal = _circumstances(evidence) or evidence.stack.shared > 1 or evidence.prose >= SIMILAR_TEXT
@@ -82,7 +86,7 @@ def may_have_come_back(evidence: Evidence, *, generic: bool) -> bool:
     if not evidence.both_have_messages:
         return evidence.same_signature or stack.equal_from_top > 0 or stack.similarity >= MATCHING_STACK
     if generic:
-        return evidence.same_message and (stack.equal_from_top > 1 or evidence.shape >= SIMILAR_INPUT)
+        return evidence.comparison.message is SAME and (stack.equal_from_top > 1 or evidence.shape >= SIMILAR_INPUT)
     return _says_the_same(evidence)
 
 
@@ -91,19 +95,18 @@ def is_related(evidence: Evidence, *, generic: bool) -> bool:
     if _says_the_same(evidence):
         if evidence.title >= SAME_TITLE and evidence.shape >= SIMILAR_INPUT:
             return True  # The same mistake, perhaps in a sibling op.
-        if evidence.other_op or evidence.stack.other_caller:
+        if evidence.comparison.op is DIFFERENT or evidence.stack.other_caller:
             return False
         return evidence.stack.equal_from_top > 1 if generic else not rests_on_message(evidence)
-    if _contradicts(evidence):
-        return False
-    return weigh(evidence) >= SUPPORTING_POINTS and (evidence.title >= SAME_TITLE or evidence.shape >= SAME_INPUT)
+    is_alike = evidence.title >= SAME_TITLE or evidence.shape >= SAME_INPUT
+    return is_alike and weigh(evidence) >= SUPPORTING_POINTS and not _contradicts(evidence)
 
 
 def _same_run(evidence: Evidence) -> bool:
     """Whether one input was compiled in one way. It may then assert in one build, and segfault in the next."""
-    if evidence.other_op or _says_otherwise(evidence):
+    if _says_otherwise(evidence):
         return False
-    if evidence.stack.other_culprit and (evidence.both_have_messages or evidence.shape < COPIED_INPUT):
+    if evidence.comparison.place is DIFFERENT and (evidence.both_have_messages or evidence.shape < COPIED_INPUT):
         return False
     if evidence.stack.similarity >= SIMILAR_STACK or evidence.flags >= SAME_FLAGS:
         return True
@@ -114,7 +117,8 @@ def _same_stack(evidence: Evidence) -> bool:
     """One shared function, or two without the rest of the report, may only be a helper that many bugs end in."""
     stack = evidence.stack
     support = _says_the_same(evidence) + (evidence.words >= SIMILAR_TEXT)
-    return stack.similarity >= SAME_STACK and stack.shared > 1 and stack.shared + support >= ENOUGH_SHARED_FRAMES
+    is_close = stack.similarity >= SAME_STACK and stack.shared > 1 and stack.shared + support >= ENOUGH_SHARED_FRAMES
+    return is_close and (evidence.comparison.place is SAME or _says_the_same(evidence))
 
 
 def _circumstances(evidence: Evidence) -> int:
@@ -125,16 +129,16 @@ def _circumstances(evidence: Evidence) -> int:
 
 
 def _says_the_same(evidence: Evidence) -> bool:
-    return evidence.same_signature or evidence.same_message or evidence.message >= SAME_WORDING
+    return evidence.same_signature or (
+        evidence.message >= SIMILAR_WORDING and evidence.comparison.message is not DIFFERENT
+    )
 
 
 def _says_otherwise(evidence: Evidence) -> bool:
-    if evidence.same_signature:
-        return False
-    if not evidence.both_have_messages:
-        return evidence.other_check
-    least = OTHER_ASSERTION if evidence.quotes_source else SAME_WORDING
-    return evidence.other_pass or (evidence.message < least and not evidence.same_message)
+    comparison = evidence.comparison
+    # Between builds a bare signal can stand for any message.
+    has_other_message = comparison.message is DIFFERENT and not (evidence.same_signature or evidence.has_signal)
+    return has_other_message or comparison.op is DIFFERENT
 
 
 def _is_one_path(evidence: Evidence) -> bool:
@@ -145,7 +149,7 @@ def _is_one_path(evidence: Evidence) -> bool:
 
 def _contradicts(evidence: Evidence) -> bool:
     stack = evidence.stack
-    other_place = stack.other_culprit or (stack.other_caller and not _is_one_path(evidence))
+    other_place = evidence.comparison.place is DIFFERENT or (stack.other_caller and not _is_one_path(evidence))
     # Builds with and without assertions can stop in different functions, but two messages say where they stopped.
     excused = not evidence.both_have_messages and _circumstances(evidence) >= ENOUGH_CIRCUMSTANCES
-    return _says_otherwise(evidence) or evidence.other_op or (other_place and not excused)
+    return _says_otherwise(evidence) or (other_place and not excused)

@@ -13,6 +13,7 @@ from bot.core.duplicates.judgement import (
     SIMILAR_STACK,
     SIMILAR_TEXT,
 )
+from bot.core.failures.compare import SAME
 from bot.core.failures.failure import Kind
 
 MAX_REASONS = 4
@@ -34,7 +35,7 @@ def give_reasons(crash: Crash | None, evidence: Evidence) -> tuple[str, ...]:
 
 def _what_failed(crash: Crash, evidence: Evidence) -> Iterator[str]:
     noun = _MESSAGE_NOUNS.get(crash.kind, "error")
-    if evidence.same_message:
+    if evidence.message >= SAME_WORDING and evidence.comparison.message is SAME:
         yield f"same {noun}"
     elif evidence.same_signature and not crash.generic:
         yield "same failure"

@@ -11,7 +11,6 @@ from bot.core.duplicates.rarity import USUAL_WEIGHT
 DEPTH_DECAY = 0.8  # Each frame counts this much of the one above it.
 SHIFT_DECAY = 0.9  # A shared frame loses this much for each place between its two depths.
 SMOOTHING = 0.2  # Keeps two traces that name only deep or common functions from being a perfect match.
-CULPRIT_DRIFT = 6  # Inlining and assertions can put a few frames on top of the culprit.
 # An accessor's check fails for whichever caller misuses it, so the caller is what tells its bugs apart.
 _ACCESSORS = ("get", "operator", "cast")
 
@@ -21,7 +20,6 @@ class StackLikeness:
     similarity: float = 0.0
     shared: int = 0
     equal_from_top: int = 0
-    other_culprit: bool = False  # Both name theirs, and neither is near the top of the other's trace.
     other_caller: bool = False  # Both failed in the same accessors, called from different functions.
 
 
@@ -35,16 +33,12 @@ class WeightedStack:
 
     def compare(self, frames: str) -> StackLikeness:
         ours, theirs = self._frames, frames.split()
-        if not (ours and theirs):
-            return StackLikeness()
-        both_named = NAMELESS not in (ours[0], theirs[0])
-        other_culprit = both_named and ours[0] not in theirs[:CULPRIT_DRIFT] and theirs[0] not in ours[:CULPRIT_DRIFT]
         if not (shared := len(self._named.keys() & theirs)):
-            return StackLikeness(other_culprit=other_culprit)
+            return StackLikeness()
         pairs = zip(ours, theirs, strict=False)
         equal = len(list(takewhile(lambda pair: pair[0] == pair[1] != NAMELESS, pairs)))
         other_caller = 0 < equal < min(len(ours), len(theirs)) and all(map(_is_accessor, ours[:equal]))
-        return StackLikeness(self._similarity(theirs), shared, equal, other_culprit, other_caller)
+        return StackLikeness(self._similarity(theirs), shared, equal, other_caller)
 
     def _similarity(self, other: list[str]) -> float:
         """Frames count by depth and rarity, and by how well their depths line up, as in FaST."""

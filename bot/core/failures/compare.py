@@ -7,12 +7,14 @@ from difflib import SequenceMatcher
 from enum import IntEnum
 
 from bot.core.failures.failure import Failure, Frame, Kind
+from bot.core.failures.frames.paths import base_name
 from bot.core.failures.frames.roles import Role, role_of
 from bot.core.failures.signature import normalize_message, short_name
 
 TOP_FRAMES = 3
-SHORTEST_EXCERPT = 30  # A pasted message may be cut short.
-REWORDED = 0.85  # The least similarity of two wordings of one message.
+SHORTEST_EXCERPT = 30  # A pasted message may be cut short,
+SHORTEST_QUOTATION = 8  # and one without its file may be only a few words of it.
+REWORDED, EDITED = 0.85, 0.7  # The least similarity of two wordings of one message, and of two versions of one check.
 COMPILED_OUT = (Kind.ASSERTION, Kind.UNREACHABLE)  # Absent from a release build, which runs on and may crash.
 # What memory errors look like when they do not end in a plain signal.
 CORRUPTION = ("out of memory", "bad_alloc", "bad_array_new_length", "length_error", "unable to grow")
@@ -33,35 +35,50 @@ DIFFERENT, COMPATIBLE, SAME = Likeness
 class Comparison:
     likeness: Likeness
     message: Likeness  # Or the signal, where there is no message.
-    place: Likeness  # Frames, offsets, op and pass.
+    place: Likeness  # Frames, offsets and pass.
+    op: Likeness = COMPATIBLE
 
     @property
     def reasons(self) -> tuple[str, ...]:
-        parts = {"message": self.message, "place": self.place}
+        parts = {"message": self.message, "place": self.place, "op": self.op}
         return tuple(f"{said.name.lower()} {part}" for part, said in parts.items() if said is not COMPATIBLE)
 
 
 def compare(reported: Failure, observed: Failure, *, has_assertions: bool = False) -> Comparison:
     """SAME if all that `reported` shows agrees with `observed`. `has_assertions` is about the build of `observed`."""
     message, place = _compare_messages(reported, observed, has_assertions), _compare_places(reported, observed)
+    if (
+        message is DIFFERENT
+        and place is SAME
+        and reported.kind is observed.kind is Kind.ASSERTION
+        and _are_alike(reported, observed, EDITED)
+    ):
+        message = COMPATIBLE  # Perhaps one check, whose condition has been changed.
     is_specific = message is SAME and not reported.generic
-    if message is DIFFERENT or _differ(reported.op, observed.op):
+    op = DIFFERENT if _differ(reported.op, observed.op) else SAME if reported.op and observed.op else COMPATIBLE
+    if DIFFERENT in (message, op):
         likeness = DIFFERENT
     elif place is DIFFERENT:
         likeness = COMPATIBLE if is_specific else DIFFERENT
     elif message is SAME:
-        in_one_pass = not _is_bare(reported) and _passes(reported) & _passes(observed)
-        is_placed = any(not _is_check(frame, reported) for frame in reported.frames)
-        likeness = SAME if is_specific or place is SAME or in_one_pass or not is_placed else COMPATIBLE
+        likeness = SAME if is_specific or place is SAME or _is_all_it_shows(reported, observed) else COMPATIBLE
     else:
         # The frames stand in for a message that one side could not print, but not for one that it prints otherwise.
         are_both_told = reported.message and observed.message and _is_bare(reported) == _is_bare(observed)
         likeness = COMPATIBLE if are_both_told and reported.kind is not Kind.SANITIZER else place
-    return Comparison(likeness, message, place)
+    return Comparison(likeness, message, place, op)
 
 
 def gist(failure: Failure) -> str:
     return normalize_message(failure.message or "", mask_values=failure.kind not in COMPILED_OUT)
+
+
+def _is_all_it_shows(reported: Failure, observed: Failure) -> bool:
+    """Whether a signal, or a message that many bugs share, leaves nothing in the report unchecked."""
+    has_frames = any(_is_bare(reported) or not _is_check(frame, reported) for frame in reported.frames)
+    if _passes(reported) & _passes(observed):
+        return not (has_frames and _is_bare(reported))
+    return not (has_frames or reported.passes)
 
 
 def _is_bare(failure: Failure) -> bool:
@@ -83,7 +100,9 @@ def _compare_messages(reported: Failure, observed: Failure, has_assertions: bool
         return COMPATIBLE if reported.kind is observed.kind else DIFFERENT
     is_excerpt = len(pasted) >= SHORTEST_EXCERPT and printed.startswith(pasted)
     if pasted != printed and not is_excerpt and not _was_reworded(reported, observed):
-        return DIFFERENT
+        shorter, longer = sorted((pasted, printed), key=len)
+        is_quoted = len(shorter) >= SHORTEST_QUOTATION and shorter in longer and not (reported.file and observed.file)
+        return COMPATIBLE if is_quoted else DIFFERENT
     return (
         COMPATIBLE if reported.generic and _differ(reported.template_arguments, observed.template_arguments) else SAME
     )
@@ -108,9 +127,11 @@ def _was_reworded(reported: Failure, observed: Failure) -> bool:
     if reported.kind is Kind.LEGALIZATION and reported.op and observed.op:
         return True
     names = _code_words(reported)
-    if not names or names != _code_words(observed):
-        return False
-    return SequenceMatcher(None, gist(reported), gist(observed), autojunk=False).ratio() >= REWORDED
+    return bool(names) and names == _code_words(observed) and _are_alike(reported, observed, REWORDED)
+
+
+def _are_alike(first: Failure, second: Failure, least: float) -> bool:
+    return SequenceMatcher(None, gist(first), gist(second), autojunk=False).ratio() >= least
 
 
 def _code_words(failure: Failure) -> set[str]:
@@ -130,7 +151,7 @@ def _compare_places(reported: Failure, observed: Failure) -> Likeness:
 
 def _compare_offsets(first: Sequence[Frame], second: Sequence[Frame]) -> Likeness:
     """In the very same build. The top frame alone may be a helper, and after a memory error it varies."""
-    ours, theirs = ([frame.offset or frame.function for frame in frames[:TOP_FRAMES]] for frames in (first, second))
+    ours, theirs = ([frame.function or frame.offset for frame in frames[:TOP_FRAMES]] for frames in (first, second))
     return SAME if ours[:2] == theirs[:2] else COMPATIBLE if set(ours) & set(theirs) else DIFFERENT
 
 
@@ -141,17 +162,18 @@ def _compare_names(reported: Failure, observed: Failure) -> Likeness:
     if not (our_names and their_names):
         return COMPATIBLE
     shared = set(our_names) & set(their_names)
+    runs_on = reported.kind in COMPILED_OUT and _is_bare(observed)
+    if len(our_names) == 1 and (
+        _is_bare(reported) or _is_bare(observed)
+    ):  # It may be static or inlined in the other build, so its absence says nothing.
+        return SAME if ours[0] == their_names[0] and ours[0] in theirs[:TOP_FRAMES] else COMPATIBLE
     if ours[0] and ours[0] in theirs[:TOP_FRAMES]:
-        callers = set(our_names[1 : 1 + TOP_FRAMES]) & shared
-        return SAME if callers or len(our_names) == 1 else COMPATIBLE
-    has_other_culprit = ours[0] and theirs[0] and ours[0] not in shared and theirs[0] not in shared
-    if has_other_culprit and reported.kind not in COMPILED_OUT and len(our_names) > 1:
-        return DIFFERENT
-    if len(our_names) == 1 or shared & {*our_names[:TOP_FRAMES], their_names[0]}:
-        return COMPATIBLE
-    if any(theirs[:TOP_FRAMES]):
-        return DIFFERENT
-    return COMPATIBLE if shared or len(their_names) < TOP_FRAMES else DIFFERENT  # Only its callers are named.
+        return SAME if len(our_names) == 1 or shared.intersection(our_names[1 : 1 + TOP_FRAMES]) else COMPATIBLE
+    if not theirs[0]:  # Only its callers are named.
+        return COMPATIBLE if shared or not (any(theirs[:TOP_FRAMES]) or len(their_names) >= TOP_FRAMES) else DIFFERENT
+    # Without its check the code runs on, and may crash below any of the check's nearest callers.
+    near = our_names[: TOP_FRAMES if runs_on or not ours[0] else 1]
+    return COMPATIBLE if shared & {*near, theirs[0]} else DIFFERENT
 
 
 def _names(failure: Failure) -> list[str | None]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from bot.core.failures.compare import SAME
+from bot.core.failures.compare import DIFFERENT, SAME, compare
 from bot.core.failures.failure import Failure
 from bot.core.reproduce.shell import LONGEST_RUN_COMMAND, command_line, fits_in_comment, is_repeatable
 from bot.core.reproducer import Reproducer
@@ -44,7 +44,7 @@ def assess(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[R
         return Reproduction(shown, Status.CONFIRMED, best.run, _outcomes(best, results, best.failure or reported))
     # Only a confirmed failure is minimised, so what follows keeps the reporter's input.
     results.sort(key=lambda result: result.run.savings is not None)
-    if best := next((result for result in results if result.has_crashed), None):
+    if best := next((result for result in results if result.has_crashed and not _is_explained(result, results)), None):
         shown = first if best.run.savings else _as_run(best.run, candidates)
         doubt = NOT_REPEATABLE if agreeing else None
         return Reproduction(shown, Status.CRASHED, best.run, _outcomes(best, results, reported), doubt=doubt)
@@ -52,7 +52,7 @@ def assess(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[R
     tried = agreeing or [result for result in results if result.run.candidate in digests]
     if not tried:
         return Reproduction(first)
-    best = next((result for result in tried if not result.run.doubt), tried[0])
+    best = next((result for result in tried if not result.run.doubt and not result.has_crashed), tried[0])
     doubt = NOT_REPEATABLE if agreeing else best.run.doubt and best.run.doubt.value
     outcomes = _outcomes(best, results, reported)
     return Reproduction(first, Status.NOT_REPRODUCED, best.run, outcomes, None if doubt else best.failure, doubt)
@@ -70,6 +70,15 @@ def ranked_results(reported: Failure, candidates: Sequence[Reproducer], runs: Se
 
     newest_first = runs[::-1]
     return [result_of(run, reported) for run in sorted(newest_first, key=rank)]
+
+
+def _is_explained(crash: Result, results: Sequence[Result]) -> bool:
+    """Whether a build that says more shows this input crashing of something else, which this crash may well be."""
+    same_input = (other for other in results if other.run.candidate == crash.run.candidate and not other.run.doubt)
+    others = (other.failure for other in same_input if other.failure and other.likeness is DIFFERENT)
+    return crash.likeness is not SAME and any(
+        crash.failure and compare(other, crash.failure).likeness for other in others
+    )
 
 
 def _can_be_posted(run: Run) -> bool:
