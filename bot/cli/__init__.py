@@ -11,8 +11,8 @@ from bot.core.errors import UserError
 COMMANDS = {
     "explain": ("explain:explain", "Triage saved reports."),
     "reduce": ("reduce:reduce", "Run, confirm and minimise a report's reproducer."),
-    "replay": ("replay:replay", "Backtest on a tracker's export."),
-    "demo": ("demo:demo", "Triage the sample tracker, and serve its dashboard."),
+    "replay": ("replay:replay", "Backtest on a repository's export."),
+    "demo": ("demo:demo", "Triage the sample repository, and serve its dashboard."),
     "serve": ("serve:serve", "Run the bot: webhook, dashboard and worker."),
     "worker": ("serve:worker", "Run a worker alone."),
     "import": ("history:import_", "Load history from an export."),

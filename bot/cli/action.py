@@ -98,7 +98,7 @@ async def _keep_history(settings: ServerSettings, name: str, seconds: float, cac
                 "cache, even one for a fork's pull request. To accept that, set the input `cache-private: true`."
             )
             return
-        repository = await history.read_on(context, await _expire_tracker(context, repository), seconds)
+        repository = await history.read_on(context, await _expire_metadata(context, repository), seconds)
         await context.database.write(
             jobs.add, tasks.background(JobKind.REREAD), tasks.background(JobKind.TRAIN, repository)
         )
@@ -115,7 +115,7 @@ async def _triage(settings: ServerSettings, event: Event) -> None:
         repository = await installations.locate(context, NO_INSTALLATION, named) if named else None
         if repository is None:
             raise UserError("The repository is archived, or GITHUB_TOKEN cannot read it.")
-        repository = await _expire_tracker(context, repository)
+        repository = await _expire_metadata(context, repository)
         if repository.backfill_started_at is None and repository.backfill_since is None:
             _warn("There is no cached history, so no duplicates are found. A scheduled or manual run makes it.")
         try:
@@ -131,7 +131,7 @@ async def _triage(settings: ServerSettings, event: Event) -> None:
     click.echo(f"Triaged #{event.notice.number}.")
 
 
-async def _expire_tracker(context: Context, repository: Repository) -> Repository:
+async def _expire_metadata(context: Context, repository: Repository) -> Repository:
     """No event tells a workflow that the settings file or the labels have changed."""
     return await context.database.write(repositories.change, repository.id, config_read_at=None, labels_read_at=None)
 

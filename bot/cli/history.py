@@ -1,4 +1,4 @@
-"""`import` and `backfill`: loading a tracker's history."""
+"""`import` and `backfill`: loading a repository's history."""
 
 import asyncio
 import logging
@@ -24,7 +24,7 @@ from bot.store.repositories import Repository
 @click.command("import")
 @click.argument("file", type=EXISTING_FILE)
 @click.option("--repo", metavar="OWNER/NAME", callback=check_repository, help="Where the export does not say.")
-@click.option("--public", is_flag=True, help="The tracker is public, so others may search it as an upstream.")
+@click.option("--public", is_flag=True, help="The repository is public, so others may search it as an upstream.")
 def import_(file: Path, repo: str | None, public: bool) -> None:
     """Load history from JSON Lines or `gh issue list --json`. Exits 1 if a line was bad; the rest are kept."""
     app.configure_logging(logging.WARNING)

@@ -26,4 +26,4 @@ class Rules:
     label_map: Mapping[str, str] = field(default_factory=dict)  # Component to label.
     target_precision: float = 0.92
     never_apply: tuple[str, ...] = ()
-    create_labels: bool | None = None  # None: only on a tracker with no component labels of its own.
+    create_labels: bool | None = None  # None: only on a repository with no component labels of its own.

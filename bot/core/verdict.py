@@ -18,9 +18,9 @@ class Label:
     apply: bool  # Sure enough to add unasked.
     reason: str  # Completes "because ...", with backticks round text from the report.
     suggest: bool = False  # Not sure enough to add, but worth a mention.
-    create: bool = False  # The tracker does not have it yet.
+    create: bool = False  # The repository does not have it yet.
     tentative: bool = False  # Too often wrong to name in a comment. The review queue may still offer it.
-    component: str | None = None  # The one that it stands for, if knowledge proposed it.
+    component: str | None = None  # The one that it stands for, if the prior proposed it.
 
 
 class Relation(StrEnum):
@@ -37,4 +37,4 @@ class Match:
     relation: Relation
     reasons: tuple[str, ...]
     is_open: bool
-    repository: str | None = None  # Set for an upstream tracker.
+    repository: str | None = None  # Set for an upstream repository.

@@ -1,4 +1,4 @@
-"""Remembered answers, so that asking again for something unchanged costs no quota."""
+"""An ETag cache, so that asking again for something unchanged costs no quota."""
 
 import json
 from collections.abc import Hashable

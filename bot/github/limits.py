@@ -25,7 +25,7 @@ class Throttle(Protocol):
 
 
 class RateLimits:
-    """One credential's standing with GitHub. REST ("core") and GraphQL are limited separately."""
+    """One credential's rate limits and back-off. REST ("core") and GraphQL are limited separately."""
 
     def __init__(self, throttle: Throttle | None = None, installation_id: int = 0) -> None:
         self._throttle = throttle
@@ -34,7 +34,7 @@ class RateLimits:
         self._unstated_waits: dict[str, float] = {}  # By method: reads pass while writes are limited.
 
     async def admit(self, resource: str, *, writes: bool) -> None:
-        """Hold every request back for as long as GitHub said: it bans clients that keep knocking."""
+        """Hold every request back for as long as GitHub said: it bans clients that keep sending them."""
         wait = self._closed_until.get(resource, 0) - time.monotonic()
         if wait > 0:
             raise RateLimited(wait, resource)

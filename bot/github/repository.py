@@ -41,7 +41,7 @@ class _Reaction(GitHubModel):
     user: Login = None
 
 
-class _Role(GitHubModel):
+class _Collaborator(GitHubModel):
     permission: str = ""  # Says "read" for a triager, so it cannot decide alone.
     role_name: str | None = None  # May be a custom role, whose base shows only in the other two.
     rights: Permissions | None = Field(None, validation_alias=AliasPath("user", "permissions"))
@@ -57,7 +57,7 @@ class _Content(GitHubModel):
 
 
 class RepositoryClient:
-    """Every write is safe to repeat, except `create_comment`."""
+    """Every write is idempotent, except `create_comment`."""
 
     def __init__(self, connection: Connection, full_name: str) -> None:
         self._connection = connection
@@ -149,7 +149,7 @@ class RepositoryClient:
 
     async def can_triage(self, login: str) -> bool:
         with _missing_is_fine():
-            role = await self._connection.read(_Role, f"{self._url}/collaborators/{_segment(login)}/permission")
+            role = await self._connection.read(_Collaborator, f"{self._url}/collaborators/{_segment(login)}/permission")
             return role.can_triage
         return False
 

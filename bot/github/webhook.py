@@ -57,18 +57,18 @@ class _Identified(BaseModel):
     id: Annotated[int, Field(ge=0, lt=2**63)]
 
 
-class _Issue(BaseModel):
+class _PayloadIssue(BaseModel):
     number: Annotated[int, Field(gt=0, lt=2**31)]
     pull_request: Present = False
 
 
-class _Comment(BaseModel):
+class _PayloadComment(BaseModel):
     id: int | None = None
     body: NullableText = ""
     user: Login = None
 
 
-class _Label(BaseModel):
+class _PayloadLabel(BaseModel):
     name: str
 
 
@@ -83,9 +83,9 @@ class _Payload(BaseModel):
     installation: _Identified | None = None
     repository: GitHubRepository | None = None
     sender: Login = None
-    issue: _Issue | None = None
-    comment: _Comment | None = None
-    label: _Label | None = None
+    issue: _PayloadIssue | None = None
+    comment: _PayloadComment | None = None
+    label: _PayloadLabel | None = None
     ref: str = ""
     forced: bool = False
     commits: list[_Commit] = []
@@ -132,7 +132,7 @@ def read_notice(event: str, body: bytes) -> Notice | None:
         raise BadDeliveryError(f"Bad {event} body: it has no {missing[0]}.")
     if payload.action in IGNORED_ACTIONS or (event == "push" and not payload.may_change_config):
         return None
-    comment = payload.comment or _Comment()
+    comment = payload.comment or _PayloadComment()
     return Notice(
         event=event,
         action=payload.action,

@@ -49,7 +49,7 @@ class Index:
             return segments.revision if self._revision is None else self._revision
 
     def update(self, entries: Iterable[Entry], removed_ids: Iterable[int], revision: int) -> None:
-        """Add or replace `entries`, then forget `removed_ids`. Safe to repeat."""
+        """Add or replace `entries`, then forget `removed_ids`. Idempotent."""
         changes: dict[int, Entry | None] = {entry.id: entry for entry in entries} | dict.fromkeys(removed_ids)
         with self._open() as segments:
             self._revision = revision

@@ -23,7 +23,7 @@ class Event:
     edited_from: str | None  # The text before an edit.
 
 
-class _Changes(BaseModel):
+class _BodyEdit(BaseModel):
     edited_from: str | None = Field(None, validation_alias=AliasPath("changes", "body", "from"))
 
 
@@ -32,7 +32,9 @@ def read_event(name: str, payload: bytes) -> Event | None:
     notice = read_notice(name, payload)
     if notice is None or (notice.is_pull_request and not notice.mentions_command):
         return None
-    return Event(notice.model_copy(update={"installation_id": None}), _Changes.model_validate_json(payload).edited_from)
+    return Event(
+        notice.model_copy(update={"installation_id": None}), _BodyEdit.model_validate_json(payload).edited_from
+    )
 
 
 def event_handlers(

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import structlog
-from sqlalchemy import Connection
 
 from bot.core.errors import UserError
 from bot.execution import Verifier
@@ -18,7 +17,7 @@ from bot.github.errors import RateLimited, Unavailable
 from bot.jobs.handlers import Handler
 from bot.services.tasks import JobKind, LaterError
 from bot.store import inbox, jobs
-from bot.store.database import Database, StoreUnavailableError
+from bot.store.database import Database, P, Query, StoreUnavailableError
 from bot.store.jobs import Job, Priority
 
 POLL_SECONDS = 0.25
@@ -136,9 +135,7 @@ class Worker:
                 finally:
                     renewing.cancel()
         except asyncio.CancelledError:
-            await self._settle(
-                lambda connection: jobs.postpone(connection, job, timedelta(), "The worker was stopped.")
-            )
+            await self._settle(jobs.postpone, job, timedelta(), "The worker was stopped.")
             raise
         except Exception as raised:
             # Only the lease's own `TimeoutError` is an outage.
@@ -146,10 +143,10 @@ class Worker:
             wait, strikes = _consequence(job, error)
             cause = str(error) if isinstance(error, UserError | LaterError) else repr(error)
             (log.error if strikes else log.warning)("job put back", cause=cause, exc_info=_is_a_bug(error))
-            await self._settle(lambda connection: jobs.postpone(connection, job, wait, cause, strikes=strikes))
+            await self._settle(jobs.postpone, job, wait, cause, strikes=strikes)
         else:
             log.info("job done", kind=job.kind, seconds=round(time.monotonic() - started, 3))
-            await self._settle(lambda c: jobs.finish(c, job) if again is None else jobs.repeat(c, job, again))
+            await (self._settle(jobs.finish, job) if again is None else self._settle(jobs.repeat, job, again))
 
     async def _keep_leased(self, job: Job, lease: asyncio.Timeout) -> None:
         """The job's time-out is its lease, so it stops before another worker can start it."""
@@ -162,9 +159,9 @@ class Worker:
                 if not lease.expired():
                     lease.reschedule(asked_at + seconds * 0.9 if is_held else asked_at)
 
-    async def _settle(self, outcome: Callable[[Connection], None]) -> None:
+    async def _settle(self, outcome: Query[P, None], /, *args: P.args, **kwargs: P.kwargs) -> None:
         try:
-            await self._database.write_rows(outcome)
+            await self._database.write_rows(outcome, *args, **kwargs)
         except StoreUnavailableError as error:
             log.error("cannot record the job's outcome; it runs again when its lease ends", cause=str(error))
 

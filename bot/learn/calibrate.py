@@ -1,4 +1,4 @@
-"""Measuring how often each level of belief has been right."""
+"""Calibration: measuring how often each level of confidence has been right."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -41,12 +41,12 @@ class LaterError(Exception):
 
 
 def for_delivery(delivery_id: str, notice: Notice) -> Task:
-    group = str(notice.repository.id) if notice.repository else ""
+    queue = str(notice.repository.id) if notice.repository else ""
     if notice.number is not None:
-        lane = _issue_lane(group, notice.number)
+        lane = _issue_lane(queue, notice.number)
     else:
-        lane = f"repository {group}" if group else f"installation {notice.installation_id}"
-    return Task(delivery_id, JobKind.DELIVERY, lane, group, notice.model_dump_json(exclude_defaults=True))
+        lane = f"repository {queue}" if queue else f"installation {notice.installation_id}"
+    return Task(delivery_id, JobKind.DELIVERY, lane, queue, notice.model_dump_json(exclude_defaults=True))
 
 
 def triage(repository: Repository, number: int, kind: JobKind = JobKind.TRIAGE) -> Task:
@@ -58,8 +58,8 @@ def triage(repository: Repository, number: int, kind: JobKind = JobKind.TRIAGE) 
 def background(kind: JobKind, repository: Repository | None = None, *, number: int = 0) -> Task:
     subject = Subject(repository_id=repository.id if repository else 0, number=number)
     key = " ".join(str(part) for part in (kind, subject.repository_id, number) if part)
-    group = group_of(repository) if repository else ""
-    return Task(key, kind, key, group, subject.model_dump_json(), Priority.BACKGROUND)
+    queue = group_of(repository) if repository else ""
+    return Task(key, kind, key, queue, subject.model_dump_json(), Priority.BACKGROUND)
 
 
 def group_of(repository: Repository) -> str:
@@ -67,5 +67,5 @@ def group_of(repository: Repository) -> str:
     return str(repository.github_id or repository.name)
 
 
-def _issue_lane(group: str, number: int) -> str:
-    return f"issue {group}#{number}"
+def _issue_lane(queue: str, number: int) -> str:
+    return f"issue {queue}#{number}"

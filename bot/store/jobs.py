@@ -1,4 +1,4 @@
-"""The job queue: durable, fair between repositories, and one running job in a lane."""
+"""The job queue: durable, and fair between repositories. A lane is a lock: it has one running job at most."""
 
 import secrets
 from collections.abc import Collection, Sequence

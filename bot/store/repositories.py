@@ -1,4 +1,4 @@
-"""The trackers that the bot knows."""
+"""The repositories that the bot knows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

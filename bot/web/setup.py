@@ -18,6 +18,7 @@ from bot.server_settings import CREDENTIALS_FILE, ServerSettings
 from bot.services.context import Context, endpoints_of
 from bot.services.repositories import registering
 from bot.web.dashboard.headers import protect
+from bot.web.dashboard.sessions import is_same_secret
 from bot.web.dashboard.signin import CALLBACK_PATH
 
 SETUP_PATH = "/setup"
@@ -49,8 +50,8 @@ class Setup:
         return [web.get(SETUP_PATH, self._offer), web.get(RETURN_PATH, self._finish, allow_head=False)]
 
     async def _offer(self, request: web.Request) -> web.Response:
-        if self._obstacles or not _carries(request, "token", self._token):
-            return self._refusal(request)
+        if self._obstacles or not is_same_secret(request.query.get("token"), self._token):
+            return self._page(request, "refused", HTTPStatus.FORBIDDEN)
         organization = request.query.get("organization", "").strip().removeprefix("@")
         is_valid = not organization or re2.fullmatch(ACCOUNT_NAME, organization)
         return self._page(
@@ -75,8 +76,8 @@ class Setup:
         )
 
     async def _finish(self, request: web.Request) -> web.Response:
-        if not _carries(request, "state", self._state):
-            return self._refusal(request)
+        if not is_same_secret(request.query.get("state"), self._state):
+            return self._page(request, "refused", HTTPStatus.FORBIDDEN)
         state, self._state = self._state, secrets.token_urlsafe()  # So that two tabs cannot each register an App.
         try:
             registration = await manifest.convert(self._context.http, self._endpoints, request.query.get("code") or "-")
@@ -109,14 +110,7 @@ class Setup:
             install_url=registration.install_url,
         )
 
-    def _refusal(self, request: web.Request) -> web.Response:
-        return self._page(request, "refused", HTTPStatus.FORBIDDEN)
-
     def _page(self, request: web.Request, step: str, status: HTTPStatus, **values: object) -> web.Response:
         page = aiohttp_jinja2.render_template("setup.html", request, {"step": step, **values}, status=status)
         protect(page, form_action=f"'self' {self._endpoints.web('').origin()}")
         return page
-
-
-def _carries(request: web.Request, name: str, secret: str) -> bool:
-    return secrets.compare_digest(request.query.get(name, "").encode(errors="replace"), secret.encode())

@@ -45,7 +45,7 @@ def headline(verdict: Verdict, failure: Failure) -> str:
 
 
 def _sure_component(verdict: Verdict) -> str | None:
-    """The likeliest component, unless it is a guess or the tracker's history speaks against it."""
+    """The likeliest component, unless it is a guess or the repository's history speaks against it."""
     components = verdict.reading.components
     if not components or (best := components[0]).score < _LEAST_COMPONENT_SCORE:
         return None

@@ -17,7 +17,7 @@ from bot.core.verdict import Component
 
 # Sources repeat each other, so each further one counts for this much of the one before.
 _OVERLAP = 0.8
-# An upstream pass or target needs one of these: on another project's tracker, `arm` is only a word.
+# An upstream pass or target needs one of these: on another project's repository, `arm` is only a word.
 _FIRM = frozenset({ClueOrigin.FRAME, ClueOrigin.OP, ClueOrigin.ACTIVITY, ClueOrigin.TAG, ClueOrigin.FLAG})
 _LEAST_BEST_SCORE = 0.25  # More than a target, or a word in the prose, is worth alone.
 _LEAST_SHARE_OF_BEST = 0.15

@@ -25,7 +25,7 @@ _MOST_VIEWS = 40
 
 
 @dataclass(slots=True)
-class _Group:
+class _MergedViews:
     """The views of one failure."""
 
     failure: Failure
@@ -48,7 +48,7 @@ def _find(document: Document, noise_frames: tuple[str, ...], *, is_tool_output: 
     remarks = [block.start for block in document.blocks if not block.is_code]
     traces = find_traces(document.text, breaks=[seen.line.start for seen in sightings], seams=remarks)
     views = find_views(document, sightings, traces)
-    groups: list[_Group] = []
+    groups: list[_MergedViews] = []
     for view in sorted(views, key=_precedence)[:_MOST_VIEWS]:
         if groups and view.says_little:
             continue
@@ -57,7 +57,7 @@ def _find(document: Document, noise_frames: tuple[str, ...], *, is_tool_output: 
             group.failure = join(group.failure, failure)
             group.views.append(view)
         elif is_tool_output or not view.sighting.is_anyones or is_compilers(failure, document):
-            groups.append(_Group(failure, [view]))
+            groups.append(_MergedViews(failure, [view]))
     if not groups:
         return ()
     build = read_build(document.text, traces)

@@ -43,7 +43,7 @@ _LINES_TO_COMMAND = 12
 
 
 def is_compilers(failure: Failure, document: Document) -> bool:
-    """Judge a failure of a kind that any program can have. When in doubt about a signal, it is not the compiler's."""
+    """For a failure of a kind that any program can have. When in doubt about a signal, it is not the compiler's."""
     message = failure.message or ""
     if failure.kind is Kind.SIGNAL and not message and _HANG.occurs_in(document.title):
         return False

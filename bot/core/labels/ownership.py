@@ -1,4 +1,4 @@
-"""Whose each label on an issue is. People win, and the bot never learns from itself."""
+"""Whose each label on an issue is. People overrule the bot, and only their labels become training examples."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace

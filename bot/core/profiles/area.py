@@ -15,7 +15,7 @@ class Area:
     """A `[components.NAME]` table of a profile. In `symbols`, `passes` and `tools` a trailing `*` matches a prefix."""
 
     name: str
-    labels: tuple[str, ...] = ()  # The first that the tracker has is used, or else the parent's.
+    labels: tuple[str, ...] = ()  # The first that the repository has is used, or else the parent's.
     parent: str | None = None  # A broader component, which this one refines.
     weight: float = 1.0  # Below 1 for shared code, which mostly fails on behalf of its caller.
     paths: tuple[str, ...] = ()  # Consecutive parts of a source path.
@@ -28,7 +28,7 @@ class Area:
     phrases: tuple[str, ...] = ()  # Text to search for in the whole report, in any case.
     patterns: tuple[str, ...] = ()  # RE2, searched in the title and the failure's message.
     file: str | None = None  # The profile or part that defines it.
-    upstream: bool = False  # Part of a project that this one is built on, so `labels` are another tracker's.
+    upstream: bool = False  # Part of a project that this one is built on, so `labels` are that project's.
     configured: bool = False  # Defined by the repository.
 
     @property

@@ -22,9 +22,9 @@ class Header:
     ruled_out_by: tuple[str, ...] = ()  # Without a marker, this part is left out where the report has such text.
     include: tuple[str, ...] = ()  # Files that hold more of this project's components.
     upstream: tuple[str, ...] = ()  # Files that describe what it is built on.
-    component_labels: tuple[str, ...] = ()  # Globs for its tracker's component labels, besides those named below.
+    component_labels: tuple[str, ...] = ()  # Globs for its repository's component labels, besides those below.
     other_labels: tuple[str, ...] = ()  # Globs for the exceptions.
-    crash_label: str | None = None  # Its tracker's label for any crash.
+    crash_label: str | None = None  # Its repository's label for any crash.
 
     @property
     def parts(self) -> tuple[str, ...]:

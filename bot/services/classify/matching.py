@@ -21,12 +21,11 @@ def find_matches(
 
     `rejected` holds the numbers that people said are not the same bug. Upstreams share it: numbers rarely clash.
     """
-    candidates, rarity = index.candidates(query, query.repository_id, below=query.number)
-    own = SearchScope(rarity, partial(index.find, query.repository_id), query.number, rejected)
-    matches = rank_candidates(query, candidates, own)
-    for repository_id, name in upstreams.items():
-        if repository_id != query.repository_id:
-            candidates, rarity = index.candidates(query, repository_id, below=sys.maxsize)
-            upstream = SearchScope(rarity, partial(index.find, repository_id), sys.maxsize, rejected, name=name)
-            matches += rank_candidates(query, candidates, upstream)
+    searched: list[tuple[int, int, str | None]] = [(query.repository_id, query.number, None)]
+    searched += ((id_, sys.maxsize, name) for id_, name in upstreams.items() if id_ != query.repository_id)
+    matches: list[Match] = []
+    for repository_id, below, name in searched:
+        candidates, rarity = index.candidates(query, repository_id, below)
+        scope = SearchScope(rarity, partial(index.find, repository_id), below, rejected, name=name)
+        matches += rank_candidates(query, candidates, scope)
     return best_matches(matches)

@@ -74,7 +74,7 @@ def _queue(connection: Connection) -> Iterator[Diagnosis]:
 
 
 def _folder(subject: str, folder: Path, fact_if_usable: str) -> Diagnosis:
-    """A folder that does not exist yet is judged by the one in which it would be made."""
+    """A folder that does not exist yet is tested through the one in which it would be made."""
     try:
         existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         with tempfile.TemporaryFile(dir=existing):

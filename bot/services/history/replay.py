@@ -50,7 +50,7 @@ def replay(issues: Sequence[ExportedIssue], rules: Rules) -> Iterator[Replayed]:
     labeller = Labeller(rules, repository_labels)
     examples: list[TrainingExample] = []
     trained_on = 0
-    timeline = _Timeline()
+    past = _PastStates()
     with closing(Index(None)) as index:
         for revision, issue in enumerate(issues, 1):
             if is_due(trained_on, len(examples)):
@@ -58,12 +58,12 @@ def replay(issues: Sequence[ExportedIssue], rules: Rules) -> Iterator[Replayed]:
                 trained_on = len(examples)
             reading = read(Thread(issue.title, issue.body), rules)
             entry = Entry(issue.number, _REPOSITORY_ID, issue.number, reading.fingerprint, issue.created_at)
-            index.update([*timeline.move_to(issue.created_at), entry], (), revision)
+            index.update([*past.move_to(issue.created_at), entry], (), revision)
             verdict = Verdict(reading, labeller.rank(reading.evidence), find_matches(index, entry))
             yield Replayed(issue, plan_new_issue(verdict, labeller).verdict)
             if issue.labels:
                 examples.append(TrainingExample(reading.evidence, frozenset(issue.labels)))
-            timeline.add(entry, issue)
+            past.add(entry, issue)
 
 
 def list_labels(issues: Iterable[ExportedIssue]) -> frozenset[str]:
@@ -71,7 +71,7 @@ def list_labels(issues: Iterable[ExportedIssue]) -> frozenset[str]:
     return frozenset(label for issue in issues for label in issue.labels)
 
 
-class _Timeline:
+class _PastStates:
     """When the earlier issues were closed and linked, so that the index shows each as it stood at a given time."""
 
     def __init__(self) -> None:

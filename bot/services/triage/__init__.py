@@ -1,1 +1,1 @@
-"""A visit to one issue, in order: deliveries, triage, snapshots, observing, commands, publishing."""
+"""A visit to one issue, in order: deliveries, visiting, snapshots, observing, commands, publishing."""
