@@ -26,6 +26,7 @@ def run(options: Options) -> Iterator[Figure]:
         yield Figure(f"{name}: acknowledged deliveries lost", outcome.lost_deliveries, at_most=0)
         yield Figure(f"{name}: issues with the wrong number of comments", outcome.wrong_comment_counts, at_most=0)
         yield Figure(f"{name}: failure reports left unlabelled", outcome.unlabelled, at_most=0)
+        yield Figure(f"{name}: reproducers left unconfirmed or unminimised", outcome.lost_results, at_most=0)
         yield Figure(f"{name}: jobs set aside", outcome.failed_jobs, at_most=0)
 
     yield from storm("SQLite", f"sqlite:///{options.scratch / 'triage.db'}")

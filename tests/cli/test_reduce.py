@@ -33,6 +33,20 @@ def test_it_prints_and_writes_the_minimised_reproducer(reduce, tmp_path):
     assert answer["command"] in (tmp_path / "out/reproduce.sh").read_text()
 
 
+def test_it_can_confirm_without_minimising(reduce):
+    answer = json.loads(reduce("--json", "--no-minimise", "--repo", "llvm/llvm-project").stdout)["reproduce"]
+    assert (answer["status"], answer["files"]) == ("confirmed", {"hash.mlir": WIDE_INTEGER.text})
+    assert answer["command"] == f"mlir-opt hash.mlir --cse {WIDE_INTEGER.flag}"
+    assert answer["build"] == {"version": "19.1.7", "assertions": False, "folder": "/usr/lib/llvm-19/bin"}
+
+
+def test_the_repository_chooses_the_profile(reduce):
+    def labels(*arguments):
+        return json.loads(reduce("--json", "--no-minimise", *arguments).stdout)["labels"]
+
+    assert labels("--repo", "llvm/llvm-project") != labels("--repo", "tensorflow/tensorflow")
+
+
 def test_it_overwrites_nothing(reduce, tmp_path):
     (tmp_path / "hash.mlir").write_text("mine")
     result = reduce("--budget", 1, "--write", tmp_path)

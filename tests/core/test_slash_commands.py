@@ -1,6 +1,14 @@
 import pytest
 
-from bot.core.slash_commands import MAX_COMMANDS_IN_A_COMMENT, Mistyped, SlashCommand, Verb, parse_commands, render_help
+from bot.core.slash_commands import (
+    MAX_COMMANDS_IN_A_COMMENT,
+    Mistyped,
+    SlashCommand,
+    Verb,
+    digest_of,
+    parse_commands,
+    render_help,
+)
 
 
 @pytest.mark.parametrize(
@@ -53,3 +61,16 @@ def test_code_and_quotations_hold_no_commands(text):
 def test_a_comment_holds_few_commands():
     text = "\n".join(f"/triage not-duplicate #{number}" for number in range(1, 500))
     assert len(parse_commands(text)) == MAX_COMMANDS_IN_A_COMMENT
+
+
+@pytest.mark.parametrize(
+    ("comment", "stored"),
+    [
+        ("/triage", "03e59e6fc998d400b6ac1d35"),
+        ("/triage duplicate #1", "2d58a91078290cbad15942c6"),
+        ("/triage unlabel mlir:vector\n/triage label mlir:memref", "8f5c9578ce187e8d528cad2e"),
+        ("/triage lable x", "e731c258136f8fcd9e40ea9e"),
+    ],
+)
+def test_a_command_that_an_earlier_release_obeyed_is_known_again(comment, stored):
+    assert digest_of(parse_commands(comment)) == stored

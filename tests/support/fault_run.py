@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from bot.store import jobs, schema
 from bot.store.database import Database, StoreUnavailableError
+from tests.support.crashes import WIDE_INTEGER, verifier_19
 from tests.support.github import faults
 from tests.support.reports import FEATURE_REQUEST, LLVM_LABELS, crash
 from tests.support.running import BotProcess, eventually
@@ -22,6 +23,10 @@ KILLS_BETWEEN_DATABASE_CRASHES = 8
 SHUFFLE_WINDOW = 15
 REPEAT_SHARE = 0.2
 GITHUB_FAULT_RATE = 0.01
+RUNNABLE_EVERY = 20  # Of the reports. The others name a compiler that is not installed.
+RUNNABLE = (
+    f"```mlir\n{WIDE_INTEGER.text}```\n```\n$ mlir-opt hash.mlir --cse {WIDE_INTEGER.flag}\n{WIDE_INTEGER.output}```"
+)
 
 
 @dataclass
@@ -30,12 +35,14 @@ class Outcome:
     lost_deliveries: int = 0
     wrong_comment_counts: int = 0
     unlabelled: int = 0
+    lost_results: int = 0
     failed_jobs: int = 0
 
 
 async def fault_run(github, folder, database_url, *, issues, seed, postgres=None):
     chance, outcome = random.Random(seed), Outcome()
-    settings = {"DATABASE_URL": database_url, "LEASE_SECONDS": "8", "CATCH_UP_SECONDS": "15"}
+    settings = {"DATABASE_URL": database_url, "LEASE_SECONDS": "8", "CATCH_UP_SECONDS": "15", "VERIFY": "true"}
+    verifier_19()
     repositories = [github.add_repository(f"acme/tracker-{n}", labels=LLVM_LABELS) for n in range(TRACKERS)]
     with ExitStack() as stack:
 
@@ -84,9 +91,14 @@ async def _open_issues(github, repositories, count, chance, send):
         fails = chance.random() < 0.8
         bug = chance.randrange(count)
         body = crash(function=f"foldCase{bug}", assertion=f"width{bug} > 0") if fails else FEATURE_REQUEST
-        reports.append((chance.choice(repositories).open_issue(f"Report {number}", body), fails))
+        body = body.replace("mlir-opt", "circt-opt")
+        if number % RUNNABLE_EVERY == 0:
+            body, fails = RUNNABLE, True
+        reports.append((chance.choice(repositories).open_issue(f"Report {number}", body, by=f"user{number}"), fails))
         if chance.random() < 0.1:
             chance.choice(reports)[0].comment("Same here.", by="passer-by")
+        if number % RUNNABLE_EVERY == RUNNABLE_EVERY - 1:  # Its run is under way by now, or has just ended.
+            reports[-RUNNABLE_EVERY][0].edit(body=f"{RUNNABLE}\n\nIt worked last year.")
         for delivery in github.outbox.take():
             on_the_way += [delivery] * (2 if chance.random() < REPEAT_SHARE else 1)
         chance.shuffle(on_the_way)
@@ -124,4 +136,9 @@ def _count(outcome, github, database, reports):
     outcome.happened["unacknowledged attempts"] = sum(attempt.status not in (200, 202) for attempt in attempts)
     outcome.lost_deliveries = len(acknowledged - done)
     outcome.wrong_comment_counts = sum(len(issue.bot_comments) != fails for issue, fails in reports)
-    outcome.unlabelled = sum(fails and "crash" not in issue.label_names for issue, fails in reports)
+    runnable = [issue for issue, _ in reports[::RUNNABLE_EVERY]]
+    crashes = [issue for issue, fails in reports if fails and issue not in runnable]
+    outcome.unlabelled = sum("crash" not in issue.label_names for issue in crashes)
+    outcome.happened["reproducers to run"] = len(runnable)
+    comments = ["".join(comment.body for comment in issue.bot_comments) for issue in runnable]
+    outcome.lost_results = sum("confirmed on" not in text or "--cse" in text for text in comments)

@@ -8,7 +8,7 @@ import aiohttp
 import pytest
 
 from tests.support.databases import Postgres, find_postgres
-from tests.support.fault_run import fault_run
+from tests.support.fault_run import Outcome, fault_run
 from tests.support.github import faults
 from tests.support.needs import require
 from tests.support.reports import LLVM_LABELS, crash
@@ -34,12 +34,7 @@ async def test_a_short_storm_loses_nothing(github, tmp_path, crashable):
     url, postgres = crashable
     outcome = await fault_run(github, tmp_path, url, issues=100, seed=1, postgres=postgres)
     assert outcome.happened["kills"] and outcome.happened["acknowledged deliveries"]
-    assert (outcome.lost_deliveries, outcome.wrong_comment_counts, outcome.unlabelled, outcome.failed_jobs) == (
-        0,
-        0,
-        0,
-        0,
-    )
+    assert outcome == Outcome(outcome.happened)
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux, to limit another process's files")

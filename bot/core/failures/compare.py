@@ -7,7 +7,6 @@ from difflib import SequenceMatcher
 from enum import IntEnum
 
 from bot.core.failures.failure import Failure, Frame, Kind
-from bot.core.failures.frames.paths import base_name
 from bot.core.failures.frames.roles import Role, role_of
 from bot.core.failures.signature import normalize_message, short_name
 
@@ -151,8 +150,10 @@ def _compare_places(reported: Failure, observed: Failure) -> Likeness:
 
 def _compare_offsets(first: Sequence[Frame], second: Sequence[Frame]) -> Likeness:
     """In the very same build. The top frame alone may be a helper, and after a memory error it varies."""
-    ours, theirs = ([frame.function or frame.offset for frame in frames[:TOP_FRAMES]] for frames in (first, second))
-    return SAME if ours[:2] == theirs[:2] else COMPATIBLE if set(ours) & set(theirs) else DIFFERENT
+    ours, theirs = ([{f.function, f.offset} - {None} for f in frames[:TOP_FRAMES]] for frames in (first, second))
+    if all(one & other for one, other in zip(ours[:2], theirs, strict=False)):
+        return SAME
+    return COMPATIBLE if any(one & other for one in ours for other in theirs) else DIFFERENT
 
 
 def _compare_names(reported: Failure, observed: Failure) -> Likeness:

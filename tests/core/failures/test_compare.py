@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from bot.core.failures.compare import COMPATIBLE, DIFFERENT, SAME, compare
@@ -88,6 +90,11 @@ def cast(stack, **fields):
 )
 def test_failures_across_builds(reported, observed, likeness):
     assert compare(reported, observed).likeness is likeness
+
+
+def test_offsets_compare_where_only_one_side_has_names():
+    named = tuple(Frame(name, module="opt", offset=offset) for name, offset in (("fold", 11), ("visit", 22)))
+    assert compare(crash("11 22"), replace(crash(""), frames=named)).likeness is SAME
 
 
 def test_a_build_with_assertions_must_assert():
