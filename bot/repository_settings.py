@@ -90,7 +90,7 @@ class VerificationSettings(Section):
     enabled: bool = True
     """Run and minimise reproducers, where the server has a sandbox and a toolchain."""
     seconds: int = Field(40, ge=5, le=300)
-    """The time budget for one reproducer."""
+    """The time budget for confirming an issue's reproducer, and again for minimising it."""
 
 
 class RepositorySettings(Section):
