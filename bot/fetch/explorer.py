@@ -48,7 +48,7 @@ class _Executor(BaseModel):
     compiler: _Compiler
 
 
-class _Editor(BaseModel):
+class _ExplorerSession(BaseModel):
     language: str | None = None
     source: str = ""
     compilers: list[_Compiler] = []
@@ -56,7 +56,7 @@ class _Editor(BaseModel):
 
 
 class _State(BaseModel):
-    sessions: list[_Editor]
+    sessions: list[_ExplorerSession]
 
 
 def read_short_link(url: str, answer: bytes) -> list[Attachment]:
@@ -72,7 +72,7 @@ def read_short_link(url: str, answer: bytes) -> list[Attachment]:
     ]
 
 
-def _command(session: _Editor) -> str | None:
+def _command(session: _ExplorerSession) -> str | None:
     """People open a working compiler beside the failing one, which is most often the newest with assertions."""
     compilers = [*session.compilers, *(executor.compiler for executor in session.executors)]
     compilers.sort(key=lambda each: ("assert" not in (each.id or ""), "trunk" not in (each.id or "")))
