@@ -18,7 +18,6 @@ ASSERTIONS = ("with assertions", "+assertions")
 class RunMode(Enum):
     QUICK = auto()  # No symbolizer, which would take most of the time.
     EXACT = auto()  # As a maintainer would run it.
-    PERTURBED = auto()  # Quick, with another layout of memory, and what is freed overwritten.
 
 
 class InstalledBuild:
@@ -64,16 +63,12 @@ class InstalledBuild:
 
     def process(self, arguments: Sequence[str], mode: RunMode = RunMode.QUICK) -> Process:
         environment = {"LLVM_DISABLE_SYMBOLIZATION": "1"}
-        if mode is RunMode.PERTURBED:
-            environment["MALLOC_PERTURB_"] = "165"
-        elif mode is RunMode.EXACT and self._symbolizer:
+        if mode is RunMode.EXACT and self._symbolizer:
             environment = {"LLVM_SYMBOLIZER_PATH": str(self._symbolizer.folder / "llvm-symbolizer")}
         return Process(arguments, environment=environment, mounts=self.toolchain.mounts)
 
     def command_line(self, stage: Invocation, mode: RunMode = RunMode.QUICK) -> list[str]:
-        driver = driver_of(stage)
-        stage = stage if mode is RunMode.EXACT else driver.quickened(stage)
-        stage = stage.adding(*driver.perturbing) if mode is RunMode.PERTURBED else stage
+        stage = stage if mode is RunMode.EXACT else driver_of(stage).quickened(stage)
         return [self.path(stage.tool), *stage.arguments]
 
     def without_paths(self, output: str) -> str:

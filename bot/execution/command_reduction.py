@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 
-from bot.core.invocation import Invocation
 from bot.core.invocation.case import Case
 from bot.core.reduce import options
 from bot.core.reduce.options import Parts
@@ -43,17 +42,11 @@ def _single_stages(search: Search) -> Iterator[Case]:
     *earlier, last = case.commands
     if not earlier:
         return
-    if case.first.rules is last.rules:
+    if case.first.rules is last.rules and set(case.first.named(*last.rules.kept)) <= set(last.options):
         yield case.running(last)
-    if text := _bake(search, *earlier):
+    if text := search.oracle.output_of(case, *earlier):
         suffix = ".ll" if text.startswith(LLVM_MODULE_HEADER) else driver_of(last).suffix
         yield Case((last,), PurePath(case.name).stem + suffix, text)
-
-
-def _bake(search: Search, *commands: Invocation) -> str | None:
-    """The input after `commands`, as text."""
-    *earlier, last = commands
-    return search.session.output_of(search.oracle.build, search.best.running(*earlier, driver_of(last).printing(last)))
 
 
 def _leave_one_pass(search: Search) -> None:
@@ -68,5 +61,5 @@ def _baked_passes(search: Search) -> Iterator[Case]:
     parts = Parts(case.first)
     passes = parts.passes(search.oracle.build.passes(case.first))
     for split in range(len(passes) - 1, 0, -1)[:MAX_BAKING_ATTEMPTS]:
-        if text := _bake(search, parts.without(passes[split:])):
+        if text := search.oracle.output_of(case, parts.without(passes[split:])):
             yield case.running(parts.without(passes[:split])).reading(text)

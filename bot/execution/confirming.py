@@ -47,7 +47,7 @@ def _doubt(session: Session, build: InstalledBuild, case: Case, last: ProcessRes
     driver = driver_of(case.first)
     if last.hit_limit:
         return Doubt.LIMIT
-    if not last.succeeded and _asks_to_crash(case):
+    if not last.succeeded and asks_to_crash(case):
         return Doubt.ASKS_TO_CRASH
     if any(sign in output for sign in IGNORED_TARGET) or driver.misreads(session, build, case):
         return Doubt.IGNORED
@@ -61,7 +61,7 @@ def _doubt(session: Session, build: InstalledBuild, case: Case, last: ProcessRes
     return Doubt.REJECTED
 
 
-def _asks_to_crash(case: Case) -> bool:
+def asks_to_crash(case: Case) -> bool:
     request = Pattern(any_of([pattern for command in case.commands for pattern in command.rules.crashing]))
     words = " ".join(word for command in case.commands for word in command.arguments)
     return any(map(request.occurs_in, (words, case.text, *case.others.values())))

@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from bot.core.failures.compare import SAME
-from bot.core.failures.failure import Failure
+from bot.core.failures.failure import Failure, Kind
 from bot.core.invocation.case import Case, read_case
 from bot.core.reduce.options import Parts, without_linking
+from bot.core.reduce.symptom import Symptom
 from bot.core.runs import Run, Savings
 from bot.core.runs.results import Result, result_of
 from bot.execution import command_reduction
 from bot.execution.builds import InstalledBuild
 from bot.execution.confirming import run_reproducer
 from bot.execution.drivers import driver_of
-from bot.execution.oracle import consult
+from bot.execution.oracle import Oracle
 from bot.execution.search import Search
 from bot.execution.session import Session
 
-FINAL_RUNS = 6  # The time for as many symbolized runs is kept back from the search,
+REPEATS = 3  # A memory error can come and go, so a crash without a message must show this many times in a row.
+FINAL_RUNS = 8  # The time for as many symbolized runs is kept back from the search,
 SYMBOLIZING_SECONDS = 0.3
 LARGEST_RESERVE = 0.4  # but no more than this share of what is left.
 
@@ -27,20 +30,31 @@ def minimise(
 ) -> Run:
     """The last run of the smallest reproducer that still confirms the failure, which may be the given one."""
     original = read_case(confirmed.run.reproducer)
-    steps = _search(session, original, confirmed.failure or reported, build, others)
+    failure = confirmed.failure or reported
+    start = original.reading(original.text.rstrip("\n") + "\n")
+    steps = _search(session, start, failure, build, others)
     final = confirmed.run
-    # A memory error can come and go, so the very block that will be shown is run once more.
+    # The very block that will be shown is run last. Its layout can matter, as it does to a parser.
     with session.overtime():
-        for case in steps:
-            run = run_reproducer(
-                session, build, case.reading(case.text.rstrip("\n") + "\n").reproducer, final.candidate
-            )
-            if result_of(run, reported).likeness is SAME:
+        for case in chain.from_iterable(_layouts(step, start) for step in steps):
+            for _ in range(REPEATS if failure.kind is Kind.SIGNAL else 1):
+                run = run_reproducer(session, build, case.reproducer, final.candidate)
+                if result_of(run, reported).likeness is not SAME:
+                    break
+            else:
                 final = run
                 break
     smallest = read_case(final.reproducer)
     passes = _count_passes(build, original), _count_passes(build, smallest)
     return replace(final, savings=Savings(passes, (original.text.count("\n"), smallest.text.count("\n"))))
+
+
+def _layouts(case: Case, original: Case) -> list[Case]:
+    """The better first. An input that was not changed keeps the reporter's layout."""
+    if case.text == original.text:
+        return [case]
+    texts = driver_of(case.first, case).laid_out(case), case.text.rstrip("\n") + "\n"
+    return [case.reading(text) for text in dict.fromkeys(texts)]
 
 
 def _search(
@@ -49,16 +63,17 @@ def _search(
     """The last few steps, the smallest first."""
     # Clang compiles in a second process when it is to link, and its crashes then look different.
     start = case.running(*map(without_linking, case.commands))
-    oracle = consult(session, build, start, failure)
-    if oracle is None:
+    quick = session.run(build, start)
+    symptom = Symptom.of(failure, quick.output)
+    if quick.succeeded or quick.hit_limit or not symptom.shows_in(quick.output):
         return []
-    reserve = FINAL_RUNS * (oracle.original.seconds + SYMBOLIZING_SECONDS)
+    oracle = Oracle(session, build, others, symptom, quick)
+    reserve = FINAL_RUNS * (quick.seconds + SYMBOLIZING_SECONDS)
     with session.reserving(min(reserve, LARGEST_RESERVE * session.seconds_left)):
         search = Search(oracle, start)
+        oracle.pin_target(start)
         command_reduction.shorten_pipe(search)
-        driver = driver_of(search.best.first)
-        able = (each for each in (build, *others) if search.best.first.tool in each.identity.tools)
-        oracle.validator = next((each for each in able if driver.accepts(session, each, search.best)), None)
+        oracle.find_validator(search.best)
         command_reduction.minimise_command(search)
         session.report("Minimising the input")
         before = search.best

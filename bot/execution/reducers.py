@@ -6,13 +6,11 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bot.core.invocation.tools import program_name
 from bot.core.reduce.text.forms import without_llvm_comments
 from bot.core.reduce.text.tokens import tidy
-from bot.sandbox import Process, ResourceLimits
+from bot.sandbox import ResourceLimits
 from bot.sandbox.process import SEARCH_PATH
 
 if TYPE_CHECKING:
@@ -53,17 +51,6 @@ def run_cvise(search: Search, forbidden: str) -> None:
         search.try_inputs(*(text for text in map(tidy, found) if len(text) < len(search.best.text)))
 
 
-def run_clang_format(search: Search) -> None:
-    """Deleting leaves a layout that nobody would write. C-Vise's package brings this tool along."""
-    installed = sorted(path for folder in SEARCH_PATH.split(":") for path in Path(folder).glob("clang-format*"))
-    if formatter := next((path for path in installed if program_name(path.name) == "clang-format"), None):
-        case = search.best
-        process = Process([str(formatter), "--style={SortIncludes: false}", case.name], {case.name: case.text})
-        result = search.session.start(search.oracle.build, process)
-        if result.code == 0:
-            search.try_inputs(result.stdout.decode(errors="replace"))
-
-
 def _resource(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
@@ -85,6 +72,7 @@ def _run(search: Search, reducer: Sequence[str], forbidden: str = "") -> tuple[l
             ".command": "\0".join(oracle.build.command_line(case.reproducer.stages[0])),
             ".check": "\0".join(check),
             ".signs": "".join(f"{sign}\n" for sign in oracle.symptom.signs),
+            ".marks": "".join(f"{mark}\n" for mark in oracle.marks or () if mark in case.text),
         },
         scripts={name: _resource(name) for name in (DRIVER, TEST)},
         environment={

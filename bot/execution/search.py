@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import AbstractContextManager
 from itertools import islice
 from typing import TypeVar
 
@@ -17,8 +16,6 @@ T = TypeVar("T")
 BATCH_CANDIDATES = 40
 BATCH_CHARACTERS = 60_000
 REMEMBERED_STEPS = 8
-REPRINTING_RUNS = 8
-REPRINTING_SECONDS = 0.75
 LARGE_GAIN = 0.9  # Below this share of the size, bolder cuts are worth another try.
 
 Cursor = tuple[int, int]  # Which reduction, and which of its drafts.
@@ -45,9 +42,6 @@ class Search:
             self.best = case
             self.session.report(size=len(case.text))
 
-    def keeping_time_to_reprint(self) -> AbstractContextManager[None]:
-        return self.session.reserving(max(REPRINTING_RUNS * self.oracle.original.seconds, REPRINTING_SECONDS))
-
     def try_first(self, cases: Iterable[Case]) -> bool:
         """Move to the first of `cases` that fails, even if it is no smaller."""
         found = next((case for case in cases if self.oracle.accepts(case)), None)
@@ -57,11 +51,6 @@ class Search:
 
     def try_inputs(self, *texts: str | None) -> bool:
         return self.try_first(self.best.reading(text) for text in texts if text)
-
-    def try_batch(self, reduction: Reduction[str]) -> None:
-        """Move to the smallest of all its drafts that fails."""
-        texts = sorted(dict.fromkeys(draft() for draft in reduction(self.best.text)), key=len)
-        self.move_to(self.oracle.first_accepted([self.best.reading(text) for text in texts]) or self.best)
 
     def shrink_command(self, reductions: Sequence[Reduction[Case]]) -> None:
         while self._sweep(reductions, lambda case: case, lambda case: case, options.weight, batch_size=1):

@@ -23,6 +23,7 @@ class OptionRules:
     kept: tuple[str, ...]
     crashing: tuple[str, ...]
     pipeline: tuple[str, ...] = ()
+    target: tuple[str, ...] = ()
     parsing: tuple[str, ...] = ()
     actions: tuple[str, ...] = ()
 

@@ -1,8 +1,6 @@
 """What every kind of reduction has in common."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import islice
 from typing import TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -20,19 +18,3 @@ def chunks(items: Sequence[T]) -> Iterator[Sequence[T]]:
         for end in range(len(items), 0, -size):
             yield items[max(end - size, 0) : end]
         size = (size + 1) // 2 if size > 1 else 0
-
-
-def together(*steps: tuple[Reduction[T], int]) -> Reduction[T]:
-    """The first few drafts of each reduction in every combination, for changes that mostly all succeed."""
-
-    def combine(subject: T) -> Iterator[Draft[T]]:
-        variants = [subject]
-        for reduction, count in steps:
-            variants = [*(draft() for variant in variants for draft in islice(reduction(variant), count)), *variants]
-        return (partial(_itself, variant) for variant in variants)
-
-    return combine
-
-
-def _itself(variant: T) -> T:
-    return variant

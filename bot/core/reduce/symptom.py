@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bot.core.failures import read_output
 from bot.core.failures.compare import SAME, TOP_FRAMES, compare, gist
@@ -13,50 +12,29 @@ from bot.core.runs import bounded
 
 OVERFLOW_FRAMES = 200  # LLVM prints at most 256.
 RECURRING = 5
-MAX_DRIFT = 4
 # Without the symbolizer, which would take most of a run's time, LLVM prints `4  module 0xADDRESS [name + 12]`.
 RAW_FRAME = re.compile(r"^\d++ ++(\S++) ++0x[0-9a-f]{13}([0-9a-f]{3})(?: ([^\n]++))?$", re.MULTILINE)
 SYSTEM_MODULES = ("libc.", "libc-", "libpthread", "libstdc++", "libgcc", "linux-vdso")
 PHRASE = re.compile(r"[A-Za-z_][A-Za-z_ ]++")
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Site:
-    """A frame: its function, or else the end of its address, which address randomisation leaves alone."""
-
-    function: str = ""
-    address: str = ""
-
-
 @dataclass(frozen=True, slots=True)
 class Symptom:
-    sites: tuple[Site, ...]
+    sites: tuple[str, ...]
     failure: Failure | None  # None for a bare signal.
     phrase: str  # Words of the message that no candidate changes.
-    drift: int = 0  # How many frames may stand above the sites.
 
     @classmethod
     def of(cls, failure: Failure, output: str) -> "Symptom":
         if failure.kind is Kind.SIGNAL:
-            return cls(_top(_sites(output)), None, "")
+            return cls(_sites(output), None, "")
         message = gist(failure)
         phrases = [phrase for phrase in PHRASE.findall(failure.message or "") if normalize_message(phrase) in message]
         longest = max((phrase for phrase in phrases if phrase in output), key=len, default="")
-        return cls(_top(_sites(output)), failure, longest)
-
-    def steadied(self, output: str, perturbed: str) -> "Symptom":
-        """After a memory error the top frames vary. Hold to those that stay when the memory is laid out anew."""
-        sites, other = _sites(output), _sites(perturbed)
-        for depth, site in enumerate(sites[:MAX_DRIFT]):
-            steady = _top(sites[depth:])
-            if _holds(other, steady, MAX_DRIFT):
-                return self if _top(sites) == _top(other) else replace(self, sites=steady, drift=MAX_DRIFT)
-            if site.function:  # A reader would know the failure by this name.
-                break
-        return self
+        return cls(_sites(output), failure, longest)
 
     def shows_in(self, output: str) -> bool:
-        if self.phrase not in output or not _holds(_sites(output), self.sites, self.drift):
+        if self.phrase not in output or _sites(output) != self.sites:
             return False
         if (ours := self.failure) is None:
             return True
@@ -67,31 +45,19 @@ class Symptom:
     @property
     def signs(self) -> list[str]:
         """Texts that the output must hold, for a test that can only search for them."""
-        return [sign for sign in (self.phrase, *(site.function or site.address for site in self.sites)) if sign]
+        return [sign for sign in (self.phrase, *self.sites) if sign]
 
 
-def main_stack(output: str) -> tuple[Site, ...]:
-    """The whole stack, if it is the main thread's, which alone shows the stage that the tool was in."""
-    return tuple(_sites(output)) if "Program arguments:" in output else ()
-
-
-def _holds(stack: Sequence[Site], sites: tuple[Site, ...], drift: int) -> bool:
-    return any(_top(stack[depth:]) == sites for depth in range(drift + 1))
-
-
-def _top(stack: Sequence[Site]) -> tuple[Site, ...]:
-    return tuple(stack[:TOP_FRAMES])
-
-
-def _sites(output: str) -> list[Site]:
+def _sites(output: str) -> tuple[str, ...]:
+    """The top frames: each one's function, or else the end of its address, which randomisation leaves alone."""
     frames = RAW_FRAME.findall(output)
     # The signal handler's frames come first, and end with one in libc.
     start = next((index for index, (module, _, _) in enumerate(frames) if module.startswith(SYSTEM_MODULES)), 0)
     sites = [
-        Site(function=name.rpartition(" + ")[0]) if name else Site(address=address)
+        name.rpartition(" + ")[0] or address
         for module, address, name in frames[start:]
         if not module.startswith(SYSTEM_MODULES)
     ]
     if len(sites) >= OVERFLOW_FRAMES:  # The stack runs out anywhere, but the cycle is the same.
-        return sorted(site for site, count in Counter(sites).items() if count >= RECURRING)
-    return sites
+        sites = sorted(site for site, count in Counter(sites).items() if count >= RECURRING)
+    return tuple(sites[:TOP_FRAMES])

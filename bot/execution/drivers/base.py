@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from bot.core.invocation import Invocation
 from bot.core.invocation.case import Case
 from bot.core.invocation.options import Option
+from bot.core.reduce.text.layout import laid_out
 from bot.core.runs import Build
 
 if TYPE_CHECKING:
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 
 class Driver(ABC):
     suffix: str  # Of its input.
-    perturbing: tuple[str, ...] = ()  # Flags that change where things lie in memory.
-    verifies_first = False  # Its tools verify all their input before the first pass.
 
     def listed_passes(self, build: InstalledBuild, tool: str) -> frozenset[str]:
         return frozenset()
@@ -55,6 +54,13 @@ class Driver(ABC):
     def printing(self, command: Invocation) -> Invocation:
         """The command, made to write its result as text to standard output."""
         return command
+
+    def split_at_back_end(self, command: Invocation) -> list[Invocation]:
+        """What makes its IR, if anything does, then what sets the target beside that IR. Empty if it makes no code."""
+        return []
+
+    def laid_out(self, case: Case) -> str:
+        return laid_out(case.text, by_line=True)
 
     def expose_passes(self, search: Search) -> None:  # noqa: B027 - most languages hide none
         """Spell out the passes that a flag or the input stands for, so that they can be minimised."""

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bot.core.invocation import Invocation
-from bot.core.reduce.text import deletions, names
+from bot.core.invocation.case import Case
+from bot.core.reduce.text import deletions, layout, names
 from bot.core.runs import Build
 from bot.execution import reducers
 from bot.execution.drivers.base import Driver
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 SOURCE_ERROR = re.compile(r":\d++:\d++: (?:fatal )?error: ([^\n]*+)")
 QUOTED = re.compile(r"'\w[^']*+'")
-TEXT = (deletions.statements, names.c_names, deletions.repeated_words, deletions.brackets, deletions.runs)
+TEXT = (deletions.statements, names.c_names, deletions.brackets, deletions.runs)
 
 
 class ClangDriver(Driver):
@@ -36,14 +37,24 @@ class ClangDriver(Driver):
         return {QUOTED.sub("", message) for message in SOURCE_ERROR.findall(output)}
 
     def printing(self, command: Invocation) -> Invocation:
-        return command.adding("-S", "-o", "-") if command.named("emit-llvm") else command
+        textual = () if command.named("cc1") else ("-S",)  # The front end takes only one action.
+        return command.adding(*textual, "-o", "-") if command.named("emit-llvm") else command
+
+    def split_at_back_end(self, command: Invocation) -> list[Invocation]:
+        """The IR shows what all the ways to name a feature come to: flags, attributes, pragmas and macros."""
+        return [command.without("c", "S", "emit-*").adding("-emit-llvm"), command.keeping(command.named("*abi"))]
+
+    def laid_out(self, case: Case) -> str:
+        return layout.laid_out(case.text, by_line=False)
 
     def minimise_input(self, search: Search) -> None:
         search.shrink_input([deletions.comments])
-        with search.keeping_time_to_reprint():
-            search.exhaust([deletions.statements])
-            search.shrink_input(TEXT)
-            has_errors = self.source_errors(search.oracle.original.output)
-            reducers.run_cvise(search, forbidden="" if has_errors else SOURCE_ERROR.pattern)
-            search.exhaust(TEXT)
-        reducers.run_clang_format(search)
+        has_errors = self.source_errors(search.oracle.original.output)
+        if not search.oracle.validator and not has_errors:  # It may be valid, and nothing reads past the crash.
+            search.exhaust([deletions.unused_units])
+            if not search.oracle.find_validator(search.best):
+                return
+        search.exhaust([deletions.statements])
+        search.shrink_input(TEXT)
+        reducers.run_cvise(search, forbidden="" if has_errors else SOURCE_ERROR.pattern)
+        search.exhaust(TEXT)

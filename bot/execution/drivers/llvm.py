@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from bot.core.invocation import Invocation
@@ -11,6 +12,7 @@ from bot.core.invocation.case import Case
 from bot.core.invocation.options import Option
 from bot.core.reduce import pass_pipelines
 from bot.core.reduce.text import deletions, forms, names, shapes
+from bot.core.runs import Build
 from bot.execution import reducers
 from bot.execution.drivers.base import Driver
 
@@ -21,11 +23,9 @@ if TYPE_CHECKING:
 
 TEXT = (
     deletions.lines,
-    names.bypassed_values,
     names.ir_names,
     shapes.poison_operands,
     shapes.returned_store,
-    deletions.repeated_words,
     deletions.brackets,
     deletions.runs,
 )
@@ -36,6 +36,11 @@ FUNCTION_ATTRIBUTES = re.compile(r"\)(?: [a-z_]++(?:\([^\n()]*+\))?)++$")
 
 class LlvmDriver(Driver):
     suffix = ".ll"
+
+    def reader(self, build: Build, command: Invocation) -> Invocation | None:
+        """LLVM's own tools verify their input unless told not to. A release of clang does not."""
+        is_unverified = command.rules.driver != "llvm" or command.named("disable-verify")
+        return Invocation("opt", ("-disable-output",)) if is_unverified and "opt" in build.tools else None
 
     def misreads(self, session: Session, build: InstalledBuild, case: Case) -> bool:
         """An intrinsic of a later release is a plain call here. LLVM gives attributes to each one that it knows."""
@@ -57,6 +62,12 @@ class LlvmDriver(Driver):
     def printing(self, command: Invocation) -> Invocation:
         return command.without("disable-output").adding("-S") if command.tool == "opt" else command
 
+    def split_at_back_end(self, command: Invocation) -> list[Invocation]:
+        return [command] if command.tool in ("llc", "clang", "clang++") else []
+
+    def laid_out(self, case: Case) -> str:
+        return case.text if case.name.endswith(".mir") else super().laid_out(case)  # YAML has its own indentation.
+
     def expose_passes(self, search: Search) -> None:
         """Find the passes behind `opt -O2`."""
         case, command = search.best, search.best.first
@@ -68,12 +79,12 @@ class LlvmDriver(Driver):
                 search.try_first([case.running(rest.adding(f"-passes={pipeline.strip()}"))])
 
     def minimise_input(self, search: Search) -> None:
+        _move_triple_to_command(search)
         if search.best.name.endswith(".mir"):
             search.exhaust([deletions.lines])
             return
         search.try_inputs(forms.without_llvm_comments(search.best.text))
-        _move_triple_to_command(search)
-        search.shrink_input([deletions.outer_lines])
+        search.shrink_input([partial(deletions.lines, depth=1)])  # Whole functions, which is quick.
         reducers.run_llvm_reduce(search)
         search.exhaust(TEXT)
 

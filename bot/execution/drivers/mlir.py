@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from bot.core.invocation import Invocation
 from bot.core.invocation.admission import admit
 from bot.core.invocation.options import Option
 from bot.core.reduce import batch, mlir, pass_pipelines
-from bot.core.reduce.drafts import together
 from bot.core.reduce.mlir import generic
 from bot.core.reduce.text import deletions, forms, names, shapes
 from bot.core.runs import Build
@@ -26,22 +26,15 @@ TEXT = (
     shapes.splats,
     shapes.plain_constants,
     shapes.smaller_shapes,
+    shapes.lower_ranks,
     shapes.fewer_types,
     names.ir_names,
     shapes.smaller_numbers,
     deletions.lines,
-    names.bypassed_values,
-    deletions.repeated_words,
     deletions.brackets,
     deletions.runs,
-    deletions.indentation,
     shapes.shorter_scalars,
 )
-# Tried once, on what is left of the structure: it saves the steps that would each gain a few bytes.
-TEXT_AT_ONCE = together(
-    (names.ir_names, 1), (shapes.smaller_shapes, 5), (shapes.smaller_numbers, 1), (shapes.shorter_scalars, 1)
-)
-SMALL_INPUT_CHARACTERS = 2_000
 GENERIC_FORM = ("--mlir-print-op-generic", "--mlir-print-local-scope")
 LAST_RELEASE_WITH_IMPLICIT_MODULE = 15
 OUTER_MODULE = "builtin.module("
@@ -51,8 +44,6 @@ EMBEDDED_PIPELINE = re.compile(r'^ *+pipeline: "([^"\n]++)"', re.MULTILINE)
 
 class MlirDriver(Driver):
     suffix = ".mlir"
-    perturbing = ("--mlir-disable-threading",)
-    verifies_first = True
 
     def listed_passes(self, build: InstalledBuild, tool: str) -> frozenset[str]:
         return frozenset(LISTED_PASS.findall(build.ask(tool, "--help") or ""))
@@ -95,30 +86,32 @@ class MlirDriver(Driver):
     def minimise_input(self, search: Search) -> None:
         if batch.SEPARATOR in search.best.text:
             search.try_inputs(*search.best.text.split(batch.SEPARATOR))
+        search.shrink_input([deletions.comments])
+        if not search.oracle.validator and search.oracle.accepts(search.best.reading(f"{search.best.text}\n?\n")):
+            search.exhaust([partial(deletions.unused_units, by_line=True)])  # The parser never reaches the end.
+            return
         search.batching = search.oracle.can_batch(search.best)
         self._shrink_structure(search)
-        self._make_readable(search)
-        search.shrink_input([deletions.comments])
-        if search.batching and len(search.best.text) <= SMALL_INPUT_CHARACTERS:
-            search.try_batch(TEXT_AT_ONCE)
         search.exhaust(TEXT)
         # Simpler types let more values merge, and fewer values let more types be simplified.
         while True:
             before = search.best
             if self._shrink_structure(search):
-                self._make_readable(search)
                 search.exhaust(TEXT)
             if len(search.best.text) >= len(before.text):
                 search.move_to(before)
                 return
 
     def _shrink_structure(self, search: Search) -> bool:
-        """Returns whether anything was gained. It may leave the generic form either way."""
-        with search.keeping_time_to_reprint(), suppress(generic.NotGenericError):
+        """Returns whether anything was gained. It works on the generic form, and leaves that even if time is up."""
+        has_gained = False
+        with suppress(generic.NotGenericError):
             printed = self._printed(search, *GENERIC_FORM)
             if printed and search.try_inputs(generic.render(generic.parse(printed))):
-                return search.exhaust(mlir.REDUCTIONS)
-        return False
+                has_gained = search.exhaust(mlir.REDUCTIONS)
+                with search.session.overtime():
+                    self._make_readable(search)
+        return has_gained
 
     def _make_readable(self, search: Search) -> None:
         custom = filter(None, (self._printed(search), self._printed(search, "--mlir-print-local-scope")))

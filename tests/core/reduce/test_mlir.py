@@ -33,13 +33,6 @@ llvm.func @blocks(%flag: i1, %x: i32) -> i32 {
   llvm.br ^use
 }
 """
-CONSTANT = """
-func.func @constant(%x: i8) {
-  %one = arith.constant 1 : i8
-  %sum = arith.addi %x, %one : i8
-  return
-}
-"""
 MAPS = """
 #id = affine_map<(i) -> (i)>
 func.func private @outside(f32)
@@ -78,7 +71,6 @@ def test_the_generic_form_is_written_back_unchanged(text):
 @pytest.mark.parametrize(
     ("changes", "text", "kept", "gone"),
     [
-        (removals.lone_symbols, MAPS, "@maps", "@outside"),
         (removals.lone_ops, LOOP, "@loop(%arg0: f32) -> f32 {\n    %0 = math.sqrt %arg0", "scf.for"),
         (removals.fewer_ops, LOOP, "return %0#1, %0#0 : index, f32", "math.sqrt"),
         (removals.hoisted_bodies, LOOP, "%1 = math.sqrt %0", "scf.for"),
@@ -87,7 +79,6 @@ def test_the_generic_form_is_written_back_unchanged(text):
         (simplifications.fewer_arguments, LOOP, "math.sqrt", "i1"),
         (simplifications.fewer_operands, LOOP, "-> (f32) {", "(f32, index)"),
         (simplifications.fewer_operands, MAPS, "linalg.generic", "i8"),
-        (simplifications.computed_arguments, CONSTANT, "arith.addi %c1_i8, %c1_i8", "%arg0"),
         (simplifications.fewer_attributes, LOOP, "arith.addf", "note"),
     ],
     ids=lambda value: getattr(value, "__name__", ""),

@@ -17,17 +17,16 @@ def trace(stack, base="55aa"):
 
 
 @pytest.mark.parametrize(
-    ("original", "perturbed", "candidate", "shows"),
+    ("original", "candidate", "shows"),
     [
-        ("a01 fold b02 c03", "", "a01 fold b02 d04", True),
-        ("a01 fold b02", "", "a09 fold b02", False),
-        ("a01 b02 c03 d04", "e05 b02 c03 d04", "f06 f07 b02 c03 d04", True),
-        ("fold b02 c03 d04", "e05 b02 c03 d04", "f06 b02 c03 d04", False),
-        ("a01 " + "even b02 " * 120, "", "c03 d04 " + "b02 even " * 120, True),
+        ("a01 fold b02 c03", "a01 fold b02 d04", True),
+        ("a01 fold b02", "a09 fold b02", False),
+        ("a01 b02 c03 d04", "f06 a01 b02 c03", False),
+        ("a01 " + "even b02 " * 120, "c03 d04 " + "b02 even " * 120, True),
     ],
 )
-def test_symptoms_within_one_build(original, perturbed, candidate, shows):
-    symptom = Symptom.of(SEGFAULT, trace(original)).steadied(trace(original), trace(perturbed))
+def test_symptoms_within_one_build(original, candidate, shows):
+    symptom = Symptom.of(SEGFAULT, trace(original))
     assert symptom.shows_in(trace(candidate, base="7f00")) is shows
 
 

@@ -2,23 +2,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.core.reduce.drafts import chunks, together
-from bot.core.reduce.text import deletions, forms, names, shapes
+from bot.core.reduce.drafts import chunks
+from bot.core.reduce.text import deletions, forms, layout, names, shapes
 
 CASES = [
     (deletions.comments, 'a; // b\n/* c */ "//";', 'a;\n "//";'),
     (deletions.statements, "if (a < b) { c; } else { d; }\ne;", "e;"),
     (deletions.statements, "#define A \\\n  1\nint b;", "int b;"),
     (deletions.lines, "a {\n  b\n}\nc", "c"),
-    (deletions.outer_lines, "a {\n  b\n}\nc", "a {\n  b\n}"),
     (deletions.brackets, "f(a, g<b, c>, d)", "f(a, d)"),
     (deletions.brackets, "if (a) {b;}", "b;"),
     (deletions.runs, "add nuw nsw i32", "add i32"),
-    (deletions.repeated_words, "a<1> x;\na<2> y;", "a x;\na y;"),
-    (deletions.indentation, "  a {\n      b\n    }", "a {\n  b\n}"),
-    (shapes.smaller_shapes, "load %m[%i, %j] : memref<4x?xf32>", "load %m[%j] : memref<?xf32>"),
+    (deletions.brackets, "return(a);", "return a;"),
+    (deletions.runs, "template <int N>", "template <int>"),
     (shapes.smaller_shapes, "tensor<4x8xf32>, tensor<8x2xf32>", "tensor<1x1xf32>, tensor<1x1xf32>"),
-    (shapes.smaller_shapes, "memref<4x?xf32> into memref<2x4x?xf32>", "memref<?xf32> into memref<2x?xf32>"),
+    (shapes.smaller_shapes, "memref<4x?xf32>, memref<2x4xf32>", "memref<?xf32>, memref<2x4xf32>"),
+    (shapes.lower_ranks, "load %m[%i, %j] : memref<4x?xf32>", "load %m[%i] : memref<4xf32>"),
     (shapes.returned_store, "define void @f\n  store i8 %a, ptr null\n  ret void", "define i8 @f\n  ret i8 %a"),
     (shapes.smaller_numbers, "tensor<64x64xf32>, %64, 64", "tensor<1x1xf32>, %64, 1"),
     (shapes.splats, "dense<[[3, 4], [5, 7]]>", "dense<7>"),
@@ -26,7 +25,6 @@ CASES = [
     (shapes.shorter_scalars, "%f32 : vector<4xf32>", "%f32 : vector<4xi8>"),
     (shapes.plain_constants, '"tosa.const"() <{value = dense<1> : T}> : () -> T', "arith.constant dense<1> : T"),
     (names.ir_names, "@main(%a) @llvm.trap\nloop:\nbr %loop", "@f(%a) @llvm.trap\nb:\nbr %b"),
-    (names.bypassed_values, "%b = neg %a\nret %b, %bb", "ret %a, %bb"),
     (names.c_names, "int total(int a) { return total(a); }", "int b(int a) { return b(a); }"),
 ]
 
@@ -40,10 +38,37 @@ def test_a_reduction_offers(reduction, text, smaller):
     assert smaller in variants(reduction, text)
 
 
-def test_a_value_that_is_used_keeps_its_name():
-    offered = variants(deletions.runs, "%0 = load\n%1 = add %0")
-    assert "%0 = load\nadd %0" in offered
-    assert "load\n%1 = add %0" not in offered
+@pytest.mark.parametrize(
+    ("text", "damaged"),
+    [
+        ("%0 = load\n%1 = add %0", "load\n%1 = add %0"),
+        ("%0 = load a\nb c", "%0 = load c"),
+        ("int a = 1;", "int a = 1"),
+    ],
+)
+def test_deleting_tokens_leaves_each_statement_whole(text, damaged):
+    assert damaged not in variants(deletions.runs, text)
+
+
+def test_only_what_nothing_names_later_is_unused():
+    text = "#if A\nenum { red };\nint one();\nint two();\n#endif\nint f() { return red + one(); }"
+    offered = variants(deletions.unused_units, text)
+    assert {variant for variant in offered if "int f()" in variant} == {text.replace("int two();\n", "")}
+    assert all(variant.startswith("#if A\n") and "#endif" in variant for variant in offered)
+
+
+@pytest.mark.parametrize(
+    ("text", "by_line", "neat"),
+    [
+        ("  struct s { int a ; } x; int\n f( ) {\n }", False, "struct s {\n  int a;\n} x;\nint f() {}\n"),
+        ("void f() { for (;;) { g({1, 2}); } }", False, "void f() {\n  for (;;) {\n    g({1, 2});\n  }\n}\n"),
+        ("#define A {a; \\\n b;}\n  int c; // d\nint e;", False, "#define A {a; \\\n b;}\nint c;\n// d\nint e;\n"),
+        ('a ({\n^bb0:\n      b  "c  d"\n  })', True, 'a ({\n^bb0:\n  b "c  d"\n})\n'),
+        ("define void @f( ) {\n  entry:\nret void\n}", True, "define void @f() {\nentry:\n  ret void\n}\n"),
+    ],
+)
+def test_layout(text, by_line, neat):
+    assert layout.laid_out(text, by_line=by_line) == neat
 
 
 PIECES = [*"(){}[]<>,;=#'\"\\ \n", "->", "/*", "dense", "tensor", "4x", "%name", "word", "16"]
@@ -54,12 +79,14 @@ def test_deleting_only_deletes_whatever_the_text(text):
     for reduction in dict.fromkeys(reduction for reduction, _, _ in CASES):
         for variant in variants(reduction, text):
             rest = iter(text)
-            assert reduction.__module__ != deletions.__name__ or all(character in rest for character in variant)
+            assert reduction.__module__ != deletions.__name__ or all(
+                character in rest for character in variant.replace(" ", "")
+            )
 
 
-def test_reductions_combine():
-    combined = together((names.ir_names, 1), (shapes.shorter_scalars, 1))
-    assert variants(combined, "%value: f32") == {"%a: i8", "%a: f32", "%value: i8", "%value: f32"}
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.booleans())
+def test_layout_changes_only_white_space(text, by_line):
+    assert "".join(layout.laid_out(text, by_line=by_line).split()) == "".join(text.split())
 
 
 def test_chunks_halve_from_the_end():

@@ -10,14 +10,12 @@ from bot.core.reduce.mlir.generic import parse, render
 from bot.core.reduce.mlir.ir import Op
 
 CHANGES = (
-    removals.lone_symbols,
     removals.lone_ops,
     removals.fewer_ops,
     removals.hoisted_bodies,
     removals.merged_ops,
     removals.fewer_blocks,
     simplifications.fewer_arguments,
-    simplifications.computed_arguments,
     simplifications.fewer_operands,
     simplifications.fewer_attributes,
 )

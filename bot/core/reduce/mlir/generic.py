@@ -64,14 +64,12 @@ class _Reader:
         blocks: list[tuple[str, tuple[Value, ...], list[Op]]] = []
         while not (line := next(self.lines)).startswith("}"):
             if line.startswith("^"):
-                header, *rest = split_outside(line, " ")
+                header = split_outside(line, " ")[0]  # A comment may follow.
                 label, _, arguments = header.removesuffix(":").partition("(")
                 pairs = (argument.split(": ", 1) for argument in split_outside(arguments[:-1], ","))
                 blocks.append((label, tuple(self._define(name, type_) for name, type_ in pairs), []))
-                line = " ".join(rest)
-            elif not blocks:
-                blocks.append((ENTRY_LABEL, (), []))
-            if line and not line.startswith("//"):
+            else:
+                blocks = blocks or [(ENTRY_LABEL, (), [])]
                 blocks[-1][2].append(self.op(line))
         self.scope = self.scope.parents
         return tuple(BasicBlock(label, arguments, tuple(ops)) for label, arguments, ops in blocks), line
@@ -99,7 +97,7 @@ def _result_names(text: str) -> Iterator[str]:
 
 
 def render(module: Op) -> str:
-    """One line for each op, and one more for each region, so that fewer lines always mean less."""
+    """One line for each op, and one more for each block and region, so that fewer lines always mean less."""
     return _render(module, {}) + "\n"
 
 
@@ -113,7 +111,7 @@ def _render(op: Op, names: dict[Value, str]) -> str:
 
     def block(block: BasicBlock) -> str:
         arguments = ", ".join(f"{listed([value])}: {value.type}" for value in block.arguments)
-        return f"{block.label}({arguments}): " + "\n".join(_render(child, names) for child in block.ops) + "\n"
+        return f"{block.label}({arguments}):\n" + "".join(f"{_render(child, names)}\n" for child in block.ops)
 
     text = f'{listed(op.results)} = "{op.name}"' if op.results else f'"{op.name}"'
     text += f"({listed(op.operands)})"

@@ -18,14 +18,6 @@ def _levels(module: Op) -> Iterator[list[Op]]:
         yield parents
 
 
-def lone_symbols(module: Op) -> Iterator[Rewrite]:
-    """Keep one function."""
-    symbols = list(module.children)
-    if 1 < len(symbols) <= MAX_OPS_TRIED_ALONE:
-        for kept in symbols:
-            yield Rewrite({op: () for op in symbols if op is not kept})
-
-
 def lone_ops(module: Op) -> Iterator[Rewrite]:
     """Keep one op and what encloses it, then also the constants that it reads: most failures need no more."""
     ops = [op for level in _levels(module) for op in level]
@@ -101,28 +93,8 @@ def _simpler_regions(region: Region) -> Iterator[Region]:
     yield (replace(region[0], ops=(*(op for block in region for op in block.ops[:-1]), exit_)),)
     for block in region:
         if block.ops and block.ops[-1].successors:
-            for terminator in (replace(exit_), *_jumps(block.ops[-1], region)):
-                cut = replace(block, ops=(*block.ops[:-1], terminator))
-                yield _reachable([cut if other is block else other for other in region])
-    yield from _merged_blocks(region)
-
-
-def _jumps(branch: Op, region: Region) -> Iterator[Op]:
-    """A plain jump to each of a conditional branch's targets."""
-    if len(branch.successors) > 1:
-        name = branch.name.partition(".")[0] + ".br"
-        for target in (block for block in region if block.label in branch.successors):
-            yield Op(name, operands=tuple(Value(value.type) for value in target.arguments), successors=(target.label,))
-
-
-def _merged_blocks(region: Region) -> Iterator[Region]:
-    """A block that only jumps on, joined with its target."""
-    by_label = {block.label: block for block in region}
-    for block in region:
-        targets = block.ops[-1].successors if block.ops else ()
-        if len(targets) == 1 and (target := by_label[targets[0]]) is not block:
-            joined = replace(block, ops=block.ops[:-1] + target.ops)
-            yield tuple(joined if other is block else other for other in region if other is not target)
+            cut = replace(block, ops=(*block.ops[:-1], replace(exit_)))
+            yield _reachable([cut if other is block else other for other in region])
 
 
 def _reachable(blocks: Sequence[BasicBlock]) -> Region:

@@ -30,15 +30,6 @@ def fewer_arguments(module: Op) -> Iterator[Rewrite]:
             yield Rewrite({function: (replace(function, regions=((shorter, *blocks), *regions)),)}, aliases)
 
 
-def computed_arguments(module: Op) -> Iterator[Rewrite]:
-    """Let an argument's users read the first result of the same type."""
-    for function in (op for op in module.walk() if op.is_function):
-        results = {value.type: value for op in reversed(list(function.children)) for value in op.results}
-        for argument in function.regions[0][0].arguments:
-            if argument.type in results:
-                yield Rewrite(aliases={argument: results[argument.type]}, prune=True)
-
-
 def fewer_operands(module: Op) -> Iterator[Rewrite]:
     for op in _inner_ops(module):
         for simpler in _with_fewer_operands(op):

@@ -1,75 +1,86 @@
 """Deleting statements, elements of lists, brackets and runs of tokens."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from bot.core.reduce.drafts import Draft, chunks
-from bot.core.reduce.text.tokens import TOKEN, Edit, Item, all_groups, cut_element, edited, levels, list_elements
+from bot.core.reduce.text.names import C_KEYWORDS
+from bot.core.reduce.text.tokens import TOKEN, Item, all_groups, cut_element, edited, levels, list_elements
 
 LONGEST_RUN = 4
-INDENT = "  "
-# After a closing brace, these carry on the same statement.
-CONTINUATIONS = (";", ",", "(", "else", "catch")
+CONTINUATIONS = (";", ",", "(", "{", "else", "catch")  # These carry on a statement that seems to have ended.
+TYPE_KEYWORDS = frozenset({"struct", "class", "union", "enum"})
+NAME = re.compile(r"[%@#!]?[A-Za-z_][\w$]*+|%\d++")
+# Without these, two statements would merge, or LLVM would number a value by itself and leave the reader to count.
+STATEMENT_PART = re.compile(r"[;\n]|%[\w.$]++ =")
+# What holds a block together although nothing names it.
+STRUCTURAL = re.compile(r"#[ \t]*+(?:if|el|endif|include)|(?:co_)?return\b|using namespace|[\w.]*\.(?:return|yield)\b")
 
 
 def comments(text: str) -> Iterator[Draft[str]]:
     yield edited(text, [(*found.span(), "") for found in TOKEN.finditer(text) if found[0].startswith(("//", "/*"))])
 
 
-def indentation(text: str) -> Iterator[Draft[str]]:
-    """Move each line left to the depth of its braces."""
-    edits = []
-    for depth, level in enumerate(levels(text)):
-        for item in (item for group in level if group.token == "{" for item in group.children or ()):
-            edits += _indent(text, item.start, depth)
-            if item.children is not None:
-                edits += _indent(text, item.end - 1, depth)
-    yield edited(text, edits)
-
-
-def _indent(text: str, position: int, depth: int) -> list[Edit]:
-    start = position
-    while start and text[start - 1] == " ":
-        start -= 1
-    is_too_deep = text[start - 1 : start] in ("", "\n") and position - start > len(INDENT) * depth
-    return [(start, position, INDENT * depth)] if is_too_deep else []
-
-
-def lines(text: str) -> Iterator[Draft[str]]:
+def lines(text: str, depth: int | None = None) -> Iterator[Draft[str]]:
     """For languages with one instruction a line. A line takes along all that its brackets enclose."""
-    return _units(text, by_line=True)
-
-
-def outer_lines(text: str) -> Iterator[Draft[str]]:
-    """Only whole functions and other definitions."""
-    return _units(text, by_line=True, depth=1)
+    return (_without(text, removed) for removed in _chunks_of_units(text, by_line=True, depth=depth))
 
 
 def statements(text: str) -> Iterator[Draft[str]]:
     """For the C family."""
-    return _units(text, by_line=False)
+    return (_without(text, removed) for removed in _chunks_of_units(text, by_line=False))
 
 
-def _units(text: str, *, by_line: bool, depth: int | None = None) -> Iterator[Draft[str]]:
+def unused_units(text: str, *, by_line: bool = False) -> Iterator[Draft[str]]:
+    """Only those that introduce no name that is used later, for where no compiler can say what is valid."""
+    first: dict[str, int] = {}
+    last: dict[str, int] = {}
+    for found in TOKEN.finditer(text):
+        for name in NAME.findall(found[0]):
+            first.setdefault(name, found.start())
+            last[name] = found.start()
+    keywords = C_KEYWORDS.split()
+
+    def last_use(unit: Sequence[Item]) -> int:
+        """Of the names that it introduces. Those in the braces of an enum or a namespace are seen outside too."""
+        is_open = any(item.token in ("enum", "namespace", "extern") for item in unit)
+        items = [*unit, *(child for item in unit if is_open for child in item.children or ())]
+        new = (item.token for item in items if first.get(item.token) == item.start and item.token not in keywords)
+        return max((last[name] for name in new), default=0)
+
+    for removed in _chunks_of_units(text, by_line):
+        if all(last_use(unit) < removed[-1][-1].end and not STRUCTURAL.match(text, unit[0].start) for unit in removed):
+            yield _without(text, removed)
+
+
+def _chunks_of_units(text: str, by_line: bool, depth: int | None = None) -> Iterator[Sequence[Sequence[Item]]]:
     for level in islice(levels(text), depth):
-        blocks = (group.children for group in level if group.token == "{" and group.children)
-        units = [unit for items in blocks for unit in _split_units(text, items, by_line)]
-        for removed in chunks(units):
-            yield edited(text, removed)
+        blocks = (group.children or () for group in level if group.token == "{")
+        yield from chunks([unit for items in blocks for unit in split_units(text, items, by_line=by_line)])
 
 
-def _split_units(text: str, items: Sequence[Item], by_line: bool) -> Iterator[Edit]:
-    first = items[0]
-    for item, following in pairwise(items):
-        gap = text[item.end : following.start]
-        if by_line or first.token.startswith("#"):
-            ends = "\n" in gap and item.token != "\\"
+def _without(text: str, units: Sequence[Sequence[Item]]) -> Draft[str]:
+    return edited(text, [(unit[0].start, unit[-1].end, "") for unit in units])
+
+
+def split_units(text: str, items: Sequence[Item], *, by_line: bool) -> Iterator[Sequence[Item]]:
+    """The lines or the statements of one block."""
+    start = 0
+    for index, (item, following) in enumerate(pairwise(items), 1):
+        if by_line or items[start].token.startswith(("#", "//")):
+            ends = "\n" in text[item.end : following.start] and item.token != "\\"
+        elif item.token == "{":
+            words = {each.token for each in items[start:index]}
+            awaits_more = "do" in words or ("(" not in words and not words.isdisjoint(TYPE_KEYWORDS))
+            ends = not awaits_more and following.token not in CONTINUATIONS
         else:
-            ends = item.token == ";" or (item.token == "{" and following.token not in CONTINUATIONS)
+            ends = item.token == ";" and following.token != "else"
         if ends:
-            yield first.start, item.end, ""
-            first = following
-    yield first.start, items[-1].end, ""
+            yield items[start:index]
+            start = index
+    if items:
+        yield items[start:]
 
 
 def brackets(text: str) -> Iterator[Draft[str]]:
@@ -84,43 +95,15 @@ def brackets(text: str) -> Iterator[Draft[str]]:
             if len(elements := list_elements(group)) > 1:
                 yield from (edited(text, [cut_element(elements, element)]) for element in range(len(elements)))
             for first in items[max(index - 2, 0) : index + 1]:
-                yield edited(text, [(first.start, group.children[0].start, ""), (group.end - 1, group.end, "")])
+                if "\n" not in text[first.start : group.start]:
+                    yield edited(text, [(first.start, group.children[0].start, ""), (group.end - 1, group.end, "")])
 
 
 def runs(text: str) -> Iterator[Draft[str]]:
-    """Delete a few neighbouring tokens or groups."""
+    """Delete a few neighbouring tokens or groups of one statement."""
     for group in all_groups(text):
         items = group.children or ()
         for start in range(len(items)):
             for run in (items[start : start + length] for length in range(min(LONGEST_RUN, len(items) - start), 0, -1)):
-                if not _unnames_value(text, run):
-                    yield edited(text, [_cut_run(text, run)])
-
-
-def _unnames_value(text: str, run: Sequence[Item]) -> bool:
-    """LLVM would number the value by itself, and leave the reader to count."""
-    names = [name.token for name, following in pairwise(run) if name.token[0] == "%" and following.token == "="]
-    return any(text.find(name, run[-1].end) != text.find(f"{name} =", run[-1].end) for name in names)
-
-
-def _cut_run(text: str, run: Sequence[Item]) -> Edit:
-    """Leaves one space, where there were two."""
-    start, end = run[0].start, run[-1].end
-    if text[end : end + 1] == " " and (start == 0 or text[start - 1] in " \n([<"):
-        end += 1
-    elif text[start - 1 : start] == " " and text[end : end + 1] in tuple(",;)]>"):
-        start -= 1
-    return start, end, ""
-
-
-def repeated_words(text: str) -> Iterator[Draft[str]]:
-    """Delete a word everywhere at once, with the brackets after it: an attribute, say, or a template's arguments."""
-    words: dict[tuple[str, int], list[Edit]] = {}
-    for group in all_groups(text):
-        items = group.children or ()
-        for index, item in enumerate(items):
-            if item.token[0].isalpha():
-                words.setdefault((item.token, 1), []).append(_cut_run(text, [item]))
-                if (after := items[index + 1 : index + 2]) and after[0].children is not None:
-                    words.setdefault((item.token, 2), []).append(_cut_run(text, after))
-    return (edited(text, edits) for edits in words.values() if len(edits) > 1)
+                if not STATEMENT_PART.search(text, run[0].start, run[-1].end):
+                    yield _without(text, [run])

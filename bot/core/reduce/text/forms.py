@@ -7,7 +7,7 @@ from bot.core.reduce.brackets import STRING
 from bot.core.reduce.text.tokens import tidy
 
 STRING_OR_COMMENT = re.compile(rf"({STRING})|;[^\n]*+")
-TARGET_TRIPLE = re.compile(r'^target triple = "([\w.-]++)"\n', re.MULTILINE)
+TARGET_TRIPLE = re.compile(r'^[ \t]*+target triple *+= *+"([\w.-]++)"[^\n]*+\n', re.MULTILINE)
 MODULE_START, MODULE_END = "module {\n", "}\n"
 
 

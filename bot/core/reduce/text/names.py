@@ -16,8 +16,6 @@ C_KEYWORDS = (
     "template this throw true try typedef typename union unsigned using virtual void volatile while"
 )
 C_NAME = re.compile(r"[A-Za-z]\w++")
-VALUE = re.compile(r"%[\w.$]++")
-DEFINITION = re.compile(rf"^ *+{VALUE.pattern} = [^\n]*+", re.MULTILINE)
 IR_NAME = re.compile(r"(?:%|@(?!llvm\.))[A-Za-z_][\w.$]++")
 
 
@@ -28,19 +26,6 @@ def ir_names(text: str) -> Iterator[Draft[str]]:
 
 def c_names(text: str) -> Iterator[Draft[str]]:
     return _renamings(text, C_NAME, C_KEYWORDS.split())
-
-
-def bypassed_values(text: str) -> Iterator[Draft[str]]:
-    """Delete a one-line definition, and let its users read one of its operands."""
-    uses: dict[str, list[tuple[int, int]]] = {}
-    for found in VALUE.finditer(text):
-        uses.setdefault(found[0], []).append(found.span())
-    for line in DEFINITION.finditer(text):
-        result, *operands = VALUE.findall(line[0])
-        for operand in dict.fromkeys(operands):
-            yield edited(
-                text, [(*line.span(), ""), *((*span, operand) for span in uses[result] if span[0] > line.end())]
-            )
 
 
 def _renamings(text: str, pattern: re.Pattern[str], reserved: Collection[str]) -> Iterator[Draft[str]]:

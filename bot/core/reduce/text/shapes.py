@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, product
 
 from bot.core.reduce.drafts import Draft
-from bot.core.reduce.text.tokens import TOKEN, Edit, all_groups, cut_element, edited, list_elements
+from bot.core.reduce.text.tokens import TOKEN, all_groups, cut_element, edited, list_elements
 
 DIMENSION = re.compile(r"(?:\d++|\?|\[\d++\])x")
 SHAPE = re.compile(rf"(?<=<)(?:{DIMENSION.pattern})++")
@@ -19,10 +19,8 @@ SCALAR = re.compile(r"(?<![a-wyz%@_.])(?:bf|[fi])\d\d++\b")
 DIALECT_CONSTANT = re.compile(r'"\w++\.\w*+"\(\) <?\{values? = (dense<[^\n]*+)')
 MAX_TYPES_SWAPPED = 8
 MAX_RANK = 8
-LISTS_CUT_TOGETHER = (("shape", "[", "("), ("shape", "[", "<"), ("shape", "["), ("shape",), ("(",), ("[",))
+LISTS_CUT_TOGETHER = ("x[(", "x[<", "x[", "(", "[")  # By their opening brackets; `x` stands for shapes.
 LAST_STORE = re.compile(r"^  store ([^,\n]++), [^\n]*+\n  ret void$", re.MULTILINE)
-
-Position = tuple[int | None, int]  # The length of the lists, if it matters, and an index into them.
 
 
 def smaller_shapes(text: str) -> Iterator[Draft[str]]:
@@ -31,33 +29,20 @@ def smaller_shapes(text: str) -> Iterator[Draft[str]]:
         yield edited(text, [(start, end, new) for start, end, _ in shapes])
     for new in ("1x", "2x"):
         yield edited(text, [(start, end, new * len(dimensions)) for start, end, dimensions in shapes])
-    yield from _lower_ranks(text, shapes)
     for shape in dict.fromkeys(tuple(dimensions) for _, _, dimensions in shapes if len(dimensions) <= MAX_RANK):
         for kept in ((), *(shape[:index] + shape[index + 1 :] for index in range(len(shape)))):
             yield edited(text, [(start, end, "".join(kept)) for start, end, found in shapes if tuple(found) == shape])
 
 
-def _lower_ranks(text: str, shapes: list[tuple[int, int, list[str]]]) -> Iterator[Draft[str]]:
-    """Drop the same position from shapes and from lists, such as indices and loop bounds."""
-    cuts: defaultdict[Position, defaultdict[str, list[Edit]]] = defaultdict(lambda: defaultdict(list))
-    for start, end, dimensions in shapes:
-        for position, index in _positions(len(dimensions)):
-            cuts[position]["shape"].append((start, end, "".join(dimensions[:index] + dimensions[index + 1 :])))
-    for group in all_groups(text)[1:]:
-        elements = list_elements(group)
-        if not any(item.token == ":" for item in group.children or ()):  # Not a function's arguments.
-            for position, index in _positions(len(elements)):
-                cuts[position][group.token].append(cut_element(elements, index))
-    for by_kind in cuts.values():
-        for kinds in LISTS_CUT_TOGETHER:
-            yield edited(text, [edit for kind in kinds for edit in by_kind[kind]])
-
-
-def _positions(length: int) -> Iterator[tuple[Position, int]]:
-    """Each index, named for lists of this length, and counted from either end for lists of any length."""
-    for index in range(length if length <= MAX_RANK else 0):
-        for position in ((length, index), (None, index), (None, index - length)):
-            yield position, index
+def lower_ranks(text: str) -> Iterator[Draft[str]]:
+    """Drop the first or the last position from shapes and from lists, such as indices and loop bounds."""
+    groups = (group for group in all_groups(text)[1:] if group.children and ":" not in text[group.start : group.end])
+    lists = [(group.token, elements) for group in groups if (elements := list_elements(group))]
+    shapes = [list(DIMENSION.finditer(text, *found.span())) for found in SHAPE.finditer(text)]
+    for end, kinds, shortest in product((0, -1), LISTS_CUT_TOGETHER, (1, 2)):
+        cuts = [cut_element(each, end % len(each)) for kind, each in lists if kind in kinds and len(each) >= shortest]
+        cuts += [(*each[end].span(), "") for each in shapes if "x" in kinds and len(each) >= shortest]
+        yield edited(text, cuts)
 
 
 def smaller_numbers(text: str) -> Iterator[Draft[str]]:

@@ -12,6 +12,10 @@ WORD = r"[%@^#!]?[\w.$]++"
 CHARACTER = r"'(?:[^'\\\n]|\\.)'"
 COMMENT = r"//[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"
 TOKEN = re.compile(rf"{COMMENT}|{STRING}|{CHARACTER}|{WORD}|(?={NOT_A_BRACKET})..|::|\S")
+CUT = "\0"  # Marks where a deletion was.
+# Two words meet, and not the dimensions of a shape.
+GLUED = re.compile(rf'(?<=[\w"])(?<![\d?\]]x){CUT}++(?=[\w"%@])')
+NEEDLESS_GAP = re.compile(rf"(?<=[^\s{CUT}]) {CUT}++(?=[ >])|(?<=<){CUT}++ |{CUT}")
 
 Edit = tuple[int, int, str]  # Replace the text from start to end.
 
@@ -84,9 +88,10 @@ def _apply(text: str, edits: Iterable[Edit]) -> str:
     position = 0
     for start, end, new in sorted(edits):
         if start >= position:  # Otherwise an earlier edit has covered it.
-            pieces += (text[position:start], new)
+            pieces += (text[position:start], new or CUT)
             position = end
-    return tidy("".join((*pieces, text[position:])))
+    marked = "".join((*pieces, text[position:]))
+    return tidy(NEEDLESS_GAP.sub("", GLUED.sub(" ", marked)))
 
 
 def tidy(text: str) -> str:
