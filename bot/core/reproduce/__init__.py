@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from bot.core.failures.failure import Failure
@@ -41,14 +41,14 @@ def find_candidates(document: Document, failure: Failure | None) -> tuple[Reprod
     if not failing and not failure:
         return ()
     sources = find_sources(document, commands)
-    offers = [_from_command(document, command, commands, working, sources, failure) for command in failing]
+    material = _Material(document, failure, sources, working)
+    offers = [material.from_command(command, with_producer(command, commands)) for command in failing]
     if stage := pipeline_stage(document, tool):
         # A recorded pipeline takes the Python program out of the way, so only a compiler's own command is better.
         runs_compiler = failing and find_tool(failing[0].stages[0].tool) is not PYTHON_TOOL
-        recorded = _complete((stage,), sources, failure, len(document.text))
-        offers.insert(1 if runs_compiler else 0, (replace(each, assembled=True) for each in recorded))
+        offers.insert(1 if runs_compiler else 0, (replace(each, assembled=True) for each in material.complete(stage)))
     if failure and (not offers or (sources and tool in RUNNABLE)):
-        offers.append(_from_prose(document, tool, working, sources, failure))
+        offers.append(material.from_prose(tool, failure))
     ranked = _in_turn(offers)
     first = next(ranked, None)
     if first and failure and sources:
@@ -78,47 +78,45 @@ def _is_in_debugger(failure: Failure) -> bool:
     return any((frame.function or "").startswith("lldb_private::") for frame in failure.frames)
 
 
-def _from_command(
-    document: Document,
-    command: QuotedCommand,
-    others: list[QuotedCommand],
-    working: list[Invocation],
-    sources: list[Source],
-    failure: Failure | None,
-) -> Iterator[Reproducer]:
-    found = list(_complete(command.stages, sources, failure, command.start))
-    if pipe := with_producer(command, others):
-        piped = [each for each in _complete(pipe, sources, failure, command.start) if each.files]
+@dataclass(frozen=True, slots=True)
+class _Material:
+    """What a thread has for making reproducers of its commands."""
+
+    document: Document
+    failure: Failure | None
+    sources: list[Source]
+    working: list[Invocation]  # What the reporter says works.
+
+    def from_command(self, command: QuotedCommand, pipe: tuple[Invocation, ...] | None) -> Iterator[Reproducer]:
+        found = list(self.complete(*command.stages))
+        piped = [each for each in self.complete(*pipe) if each.files] if pipe else []
         found = piped + found if found[0].missing_files else found + piped
-    contrast = contrast_with(command.stages[-1], working) or stated_contrast(document, found[0].stages[-1])
-    yield from (replace(each, assembled=command.origin is Origin.SENTENCE, contrast=contrast) for each in found)
+        contrast = contrast_with(command.stages[-1], self.working) or stated_contrast(
+            self.document, found[0].stages[-1]
+        )
+        yield from (replace(each, assembled=command.origin is Origin.SENTENCE, contrast=contrast) for each in found)
 
+    def from_prose(self, tool: str | None, failure: Failure) -> Iterator[Reproducer]:
+        stage = assemble(self.document, tool, self.sources)
+        if not stage or any(same_settings(stage, other) for other in self.working):
+            return
+        environment = find_environment(self.document.text, failure.position)
+        is_script, contrast = find_tool(stage.tool) is PYTHON_TOOL, stated_contrast(self.document, stage)
+        stage = replace(with_debug_info(stage, failure), environment=environment)
+        for reproducer in self.complete(stage):
+            if reproducer.files or stage.arguments:
+                yield replace(reproducer, assembled=not is_script, contrast=contrast)
 
-def _from_prose(
-    document: Document, tool: str | None, working: list[Invocation], sources: list[Source], failure: Failure
-) -> Iterator[Reproducer]:
-    stage = assemble(document, tool, sources)
-    if not stage or any(same_settings(stage, other) for other in working):
-        return
-    stage = replace(with_debug_info(stage, failure), environment=find_environment(document.text, failure.position))
-    is_script, contrast = find_tool(stage.tool) is PYTHON_TOOL, stated_contrast(document, stage)
-    for reproducer in _complete((stage,), sources, failure, failure.position):
-        if reproducer.files or stage.arguments:
-            yield replace(reproducer, assembled=not is_script, contrast=contrast)
-
-
-def _complete(
-    stages: tuple[Invocation, ...], sources: list[Source], failure: Failure | None, position: int
-) -> Iterator[Reproducer]:
-    """The tidied command with each of its likeliest inputs, or once with none."""
-    tidied, *later = (tidy(stage, failure) for stage in stages)
-    for paired in islice(pair_inputs(tidied, sources, failure, position), MAX_CANDIDATES):
-        text = "".join(paired.files.values())
-        first = shorten(paired.stages[0], failure, text)
-        if is_driver_made(stages[0]) and "-cc1" in first.arguments and _SYSTEM_HEADER.search(text):
-            first = through_driver(first)
-        own_input = paired.test or next(iter((*paired.files, *paired.missing_files)), "")
-        yield replace(paired, stages=(first, *(_with_local_inputs(stage, own_input) for stage in later)))
+    def complete(self, *stages: Invocation) -> Iterator[Reproducer]:
+        """The tidied command with each of its likeliest inputs, or once with none."""
+        tidied, *later = (tidy(stage, self.failure) for stage in stages)
+        for paired in islice(pair_inputs(tidied, self.sources, self.failure), MAX_CANDIDATES):
+            text = "".join(paired.files.values())
+            first = shorten(paired.stages[0], self.failure, text)
+            if is_driver_made(stages[0]) and "-cc1" in first.arguments and _SYSTEM_HEADER.search(text):
+                first = through_driver(first)
+            own_input = paired.test or next(iter((*paired.files, *paired.missing_files)), "")
+            yield replace(paired, stages=(first, *(_with_local_inputs(stage, own_input) for stage in later)))
 
 
 def _with_local_inputs(stage: Invocation, own_input: str) -> Invocation:

@@ -43,9 +43,7 @@ _EXTENSIONS_BY_X_FLAG = {
 }
 
 
-def pair_inputs(
-    stage: Invocation, sources: list[Source], failure: Failure | None, position: int
-) -> Iterator[Reproducer]:
+def pair_inputs(stage: Invocation, sources: list[Source], failure: Failure | None) -> Iterator[Reproducer]:
     """The stage with each text that its input may be, likeliest first. Several inputs are paired only by name."""
     words = _input_words(stage) or [""]
     sources = without_elisions(sources)
@@ -53,7 +51,7 @@ def pair_inputs(
     word, *more = words
     # Code beside a failing test of the tree is an excerpt of it, or its output.
     is_open = not more and not (failure and failure.test and _in_tree_test(word))
-    likely = rank_sources(word, tool_for(stage.tool), sources, failure, position) if is_open else []
+    likely = rank_sources(word, tool_for(stage.tool), sources, failure) if is_open else []
     if named[word] or not likely:
         yield _paired(stage, named, sources)
     yield from (_paired(stage, {word: source}, sources) for source in likely if source is not named[word])

@@ -4,7 +4,7 @@ import re
 
 from bot.core.failures.failure import Failure
 from bot.core.failures.frames.paths import base_name
-from bot.core.invocation.languages import BINARY, BRACES, C_FAMILY, LOCAL_INCLUDE, MIR, extension_of, language_of_file
+from bot.core.invocation.languages import BINARY, BRACES, C_FAMILY, LOCAL_INCLUDE, MIR, language_of_file
 from bot.core.invocation.tools import Tool
 from bot.core.reproduce.remarks import says_works
 from bot.core.reproduce.sources import Source
@@ -19,21 +19,6 @@ _COMPILERS_OWN_CODE = re.compile(
 _SHORTEST_TELLING_MESSAGE = 12
 _SAMPLE_SIZE = 20_000
 
-# A source that ends above zero is taken for an input.
-_START = 2.0
-_IS_CALLED_INPUT = 1.0
-_IS_CALLED_SMALL = 1.5
-_HAS_KNOWN_LANGUAGE = 1.0
-_COMES_BEFORE_COMMAND = 0.5
-_IS_UNBALANCED = -1.0
-_IS_HEADER = -1.0
-_ONLY_INCLUDES = -2.5
-_IS_CALLED_WORKING = -1.5
-_IS_CALLED_OUTPUT = -1.5
-_IS_EXCERPT = -2.0
-_IS_COMPILERS_OWN = -4.5
-_IS_LOOSE_INSTRUCTION = -6.0
-
 
 def without_elisions(sources: list[Source]) -> list[Source]:
     """Leave out those with a line of dots for something omitted. In MIR, such a line ends a function."""
@@ -46,14 +31,11 @@ def named_source(path: str, sources: list[Source]) -> Source | None:
     return next((source for source in named if not _CALLED_OTHER.search(source.caption)), None)
 
 
-def rank_sources(path: str, tool: Tool, sources: list[Source], failure: Failure | None, start: int) -> list[Source]:
-    """Those that may be the input of a command that starts at this position. Of equals, the earlier comes first."""
+def rank_sources(path: str, tool: Tool, sources: list[Source], failure: Failure | None) -> list[Source]:
+    """Those that may be the input at this path, likeliest first. Of equals, the earlier comes first."""
     wanted = language_of_file(path)
-    if wanted is BINARY:
-        return []
-    readable = (each for each in sources if each.language in tool.reads)
-    fitting = (each for each in readable if wanted is None or each.language.suits(path))
-    scored = [(_score(source, failure, start), source) for source in fitting]
+    fitting = (each for each in sources if each.language in tool.reads and (not wanted or each.language.suits(path)))
+    scored = [] if wanted is BINARY else [(_score(source, failure), source) for source in fitting]
     return [source for points, source in sorted(scored, key=lambda pair: -pair[0]) if points > 0]
 
 
@@ -62,24 +44,26 @@ def included_sources(source: Source, sources: list[Source]) -> list[Source]:
     return [each for each in sources if each.name in included and each is not source]
 
 
-def _score(source: Source, failure: Failure | None, command_start: int) -> float:
+def _score(source: Source, failure: Failure | None) -> float:
+    """A source that ends above zero is taken for an input."""
     sample, caption = source.text[:_SAMPLE_SIZE], source.caption
     is_called_input, is_called_small = _CALLED_INPUT.search(caption), _CALLED_SMALL.search(caption)
+    is_called_output = not (is_called_input or is_called_small) and _CALLED_OTHER.search(caption)
+    only_includes = all(line.startswith(("#include", "//")) for line in sample.split("\n") if line)
+    is_loose_instruction = sample.lstrip().startswith("%") and " = type " not in sample and "func" not in sample
     signs = (
-        (_IS_CALLED_INPUT, is_called_input),
-        (_IS_CALLED_SMALL, is_called_small),
-        (_HAS_KNOWN_LANGUAGE, source.language is not BRACES),
-        (_COMES_BEFORE_COMMAND, source.start < command_start),
-        (_IS_UNBALANCED, source.text.count("{") != source.text.count("}")),
-        (_IS_HEADER, extension_of(source.name or "") in ("h", "hpp")),
-        (_ONLY_INCLUDES, all(line.startswith(("#include", "//")) for line in sample.split("\n") if line)),
-        (_IS_CALLED_WORKING, says_works(caption)),
-        (_IS_CALLED_OUTPUT, not (is_called_input or is_called_small) and _CALLED_OTHER.search(caption)),
-        (_IS_EXCERPT, not source.stands_alone),
-        (_IS_COMPILERS_OWN, source.language in (C_FAMILY, BRACES) and _is_compilers_own(sample, failure)),
-        (_IS_LOOSE_INSTRUCTION, sample.lstrip().startswith("%") and " = type " not in sample and "func" not in sample),
+        (1.5, is_called_small),
+        (1.0, is_called_input),
+        (1.0, source.language is not BRACES),
+        (-1.0, source.text.count("{") != source.text.count("}")),
+        (-1.5, says_works(caption)),
+        (-1.5, is_called_output),
+        (-2.0, not source.stands_alone),
+        (-2.5, only_includes),
+        (-4.5, source.language in (C_FAMILY, BRACES) and _is_compilers_own(sample, failure)),
+        (-6.0, is_loose_instruction),
     )
-    return _START + sum(points for points, is_present in signs if is_present)
+    return 2.0 + sum(points for points, is_present in signs if is_present)
 
 
 def _is_compilers_own(code: str, failure: Failure | None) -> bool:

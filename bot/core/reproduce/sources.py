@@ -23,7 +23,6 @@ from bot.core.text.thread import Attachment
 class Source:
     text: str
     language: Language
-    start: int  # In the document's text.
     name: str | None = None  # What the thread calls it.
     label: str | None = None  # On its fence.
     caption: str = ""  # The line above it.
@@ -87,9 +86,9 @@ def _attached(block: Block, attachment: Attachment) -> Iterator[Source]:
     name, text = attachment.name, attachment.text.replace("\r\n", "\n").rstrip("\n")
     language = language_of_file(name)
     if language and language is not BINARY:
-        yield Source(text, language, block.start, base_name(name).removesuffix(".txt"), block.language)
+        yield Source(text, language, base_name(name).removesuffix(".txt"), block.language)
     elif name.endswith(".txt") and not _BREAK.search(f"\n{block.text}") and (language := language_of_text(block.text)):
-        yield Source(text, language, block.start)
+        yield Source(text, language)
 
 
 def _fenced(document: Document, block: Block, commands: list[QuotedCommand]) -> Iterator[Source]:
@@ -106,14 +105,13 @@ def _fenced(document: Document, block: Block, commands: list[QuotedCommand]) -> 
         return min([found.start() if found else len(text), *(line for line in command_lines if line >= start)])
 
     end = end_of_source(0)
-    yield from _source(text[:end], block.start, block.language, _caption(document, block.start))
+    yield from _source(text[:end], block.language, _caption(document, block.start))
     if _CRASH_REPRODUCER in text and end < len(text):
-        yield from (source for source in _unfenced(document, block) if source.start > block.start + end)
+        yield from _unfenced(document, block, after=end)
     elif command_lines[:1] == [0] and TELLING_LINE.match(text, below := text.index("\n", 1)):
-        yield from _source(text[below : end_of_source(below)], block.start + below, block.language, "")
+        yield from _source(text[below : end_of_source(below)], block.language, "")
     for offset, shown, command_line in _shown_files(text, end):
-        body = shown or text[offset : end_of_source(offset)]
-        yield from _source(body, block.start + offset, block.language, command_line)
+        yield from _source(shown or text[offset : end_of_source(offset)], block.language, command_line)
 
 
 def _shown_files(text: str, position: int) -> Iterator[tuple[int, str | None, str]]:
@@ -137,7 +135,7 @@ def _shown_files(text: str, position: int) -> Iterator[tuple[int, str | None, st
             yield position, None, line
 
 
-def _unfenced(document: Document, block: Block) -> Iterator[Source]:
+def _unfenced(document: Document, block: Block, after: int = -1) -> Iterator[Source]:
     """Code pasted as prose: from a line that only code could have, for as long as the lines look like code."""
     text = f"\n{block.text}\n"
     position = 0
@@ -147,9 +145,8 @@ def _unfenced(document: Document, block: Block) -> Iterator[Source]:
             return
         end, position = _end_of_code(text, first.start(), is_python=first.lastgroup == PYTHON.name)
         code = text[first.start() : end]
-        if "{" in code or (first.lastgroup == PYTHON.name and "(" in code):
-            start = block.start + first.start()
-            yield from _source(code, start, None, _caption(document, start))
+        if first.start() > after and ("{" in code or (first.lastgroup == PYTHON.name and "(" in code)):
+            yield from _source(code, None, _caption(document, block.start + first.start()))
         position = max(position, first.end())
 
 
@@ -174,18 +171,14 @@ def _caption(document: Document, start: int) -> str:
     return above.rstrip().rpartition("\n")[2]
 
 
-def _source(text: str, start: int, label: str | None, caption: str) -> Iterator[Source]:
+def _source(text: str, label: str | None, caption: str) -> Iterator[Source]:
     text = "\n".join(line.rstrip(" \t") for line in text.split("\n")).strip("\n")
-    if (
-        text
-        and not _PATCH.search(text, 0, _LONGEST_CAPTION)
-        and (language := language_of_text(text, label))
-        and language is not BINARY
-    ):
+    language = language_of_text(text, label) if text and not _PATCH.search(text, 0, _LONGEST_CAPTION) else None
+    if language and language is not BINARY:
         if language is PYTHON and (introduction := _INTRODUCTION.match(text)):
             text = text[introduction.end() :]
         if heading := _HEADING.match(text):
             text, caption = text[heading.end() :], heading[0]
         comment = _NAMING_COMMENT.match(text)
         names = _FILE_NAME.findall(comment[0] if comment else "") or _FILE_NAME.findall(caption)
-        yield Source(text, language, start, names[-1] if names else None, label, caption)
+        yield Source(text, language, names[-1] if names else None, label, caption)

@@ -199,6 +199,10 @@ CHOICES = {
         + block("a.mlir:1:1: error: 'x.y' op is too big"),
         "iree-compile a.mlir",
     ),
+    "the compiler over the script that calls it": (
+        block("iree-compile a.mlir\npython run.py") + block("b.mlir:1:1: error: failed to legalize operation 'x.y'"),
+        "iree-compile a.mlir",
+    ),
     "not a query with a value": (block("llc -O0 a.ll\nllc --version=verbose") + log("llc"), "llc -O0 a.ll"),
     "not the version check": (block("$ llc -O0 a.ll\n$ llc --version") + log("llc"), "llc -O0 a.ll"),
     "not a hint": (block("rustc -O a.rs\nhelp: run `rustc --explain E0252`") + log("rustc"), "rustc -O a.rs"),
