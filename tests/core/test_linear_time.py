@@ -23,7 +23,7 @@ define i32 @f(ptr %p) {
 ```
 $ export LLVM_X=1
 $ cat a.ll | opt -passes='loop(licm),gvn<pre>' -S | llc -O0 # works
-$ llc -O2 - -mtriple x86_64 -o /tmp/a.s b.ll $FLAGS 2>&1
+$ llc -O2 - -mtriple x86_64 -o /tmp/a.s $FLAGS 2>&1
 LLVM ERROR: Cannot select: t5: i32 = add t1, t2
 ```
 """,
