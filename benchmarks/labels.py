@@ -12,7 +12,7 @@ from statistics import median
 from benchmarks.figures import Figure, Options
 from benchmarks.synthetic import REPOSITORY, generate, read_corpus
 from bot.core.components import find_components
-from bot.core.labels import Labeller, TrainingExample, gather_evidence
+from bot.core.labels import KnownLabels, Labeller, TrainingExample, gather_evidence
 from bot.core.pipeline import read
 from bot.core.profiles import choose_profile
 from bot.core.rules import Rules
@@ -43,7 +43,11 @@ def run(options: Options) -> Iterator[Figure]:
     corpus = options.data / "corpus/llvm-project.jsonl.gz"
     issues = read_corpus(corpus)[: 200 if options.quick else None]
     labels = frozenset(label for issue in issues for label in issue.labels)
-    labeller = Labeller(RULES, labels, model=train([_example(issue) for issue in issues], Labeller(RULES, labels)))
+    labeller = Labeller(
+        RULES,
+        KnownLabels(labels),
+        model=train([_example(issue) for issue in issues], Labeller(RULES, KnownLabels(labels))),
+    )
 
     times = [_label_seconds(_thread(issue), labeller) for issue in issues if "crash" in issue.labels]
     yield Figure("components and labels of a crash report, median", 1000 * median(times), "ms", at_most=0.7)

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from jsonschema import validate
 
 from bot.cli import main
-from bot.core.labels import Labeller
+from bot.core.labels import KnownLabels, Labeller
 from bot.core.pipeline import read
 from bot.core.text.thread import Thread
 from bot.repository_settings import MAX_CONFIG_CHARACTERS, ConfigError, Mode, RepositorySettings, parse_config
@@ -76,7 +76,10 @@ def test_the_examples_are_valid_and_label_a_report(name, tracker, report, label)
     validate(yaml.safe_load(file.read_text()), SCHEMA)
     assert CliRunner().invoke(main, ["config", "check", str(file)]).exit_code == 0
     rules = parse_config(file.read_text()).rules("acme/compiler")
-    assert Labeller(rules, frozenset(tracker)).rank(read(Thread("Crash", report), rules).evidence)[0].name == label
+    assert (
+        Labeller(rules, KnownLabels(frozenset(tracker))).rank(read(Thread("Crash", report), rules).evidence)[0].name
+        == label
+    )
 
 
 def test_check_reports_every_problem(tmp_path):

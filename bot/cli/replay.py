@@ -12,7 +12,7 @@ from rich.text import Text
 from bot.cli.options import EXISTING_FILE, config_option, rules_for
 from bot.core.comment.output import as_json
 from bot.core.comment.wording import counted
-from bot.core.labels import Labeller
+from bot.core.labels import KnownLabels, Labeller
 from bot.services.history import replay as service
 from bot.services.history.accuracy import LabelTally, ReplayAccuracy
 from bot.services.history.exports import good_issues
@@ -37,7 +37,7 @@ def replay(file: Path, as_lines: bool, repo: str | None, config: Path | None) ->
         for result in results:
             click.echo(json.dumps({"number": result.issue.number, **as_json(result.verdict)}))
         return
-    accuracy = ReplayAccuracy(issues, Labeller(rules, service.list_labels(issues)).is_component_label)
+    accuracy = ReplayAccuracy(issues, Labeller(rules, KnownLabels(service.list_labels(issues))).is_component_label)
     stderr = Console(stderr=True)
     for result in track(
         results, "Replaying", len(issues), console=stderr, transient=True, disable=not stderr.is_terminal

@@ -169,12 +169,12 @@ def stale(connection: Connection, limit: int, repository_id: int | None = None) 
     return _select(connection, issues.c.reading_version < READING_VERSION, ~issues.c.erased, *scope, limit=limit)
 
 
-def mark_unjudged(connection: Connection, repository_id: int, *, newest: int | None = None) -> None:
+def mark_unclassified(connection: Connection, repository_id: int, *, newest: int | None = None) -> None:
     chosen = select(issues.c.id).where(*_open_failures(repository_id)).order_by(issues.c.number.desc()).limit(newest)
     connection.execute(update(issues).where(issues.c.id.in_(chosen), issues.c.judged).values(judged=False))
 
 
-def unjudged(connection: Connection, repository_id: int, limit: int) -> list[Issue]:
+def unclassified(connection: Connection, repository_id: int, limit: int) -> list[Issue]:
     """The newest first."""
     is_current = issues.c.reading_version == READING_VERSION
     query = _ISSUE.where(*_open_failures(repository_id), ~issues.c.judged, is_current).order_by(issues.c.id.desc())

@@ -1,37 +1,23 @@
-"""A tracker's labels, and the labels on each issue."""
+"""A repository's labels, and the labels on each issue."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from sqlalchemy import Connection, Select, delete, select, update
 
 from bot.core.labels.ownership import IssueLabel, LabelState
-from bot.core.labels.scheme import LabelScheme
+from bot.core.labels.scheme import KnownLabels, LabelScheme
 from bot.store import repositories
 from bot.store.dashboard import summaries
 from bot.store.database import Database, put, upsert
 from bot.store.schema import issue_labels, issues, tracker_labels
 
 
-@dataclass(frozen=True, slots=True)
-class TrackerLabels:
-    names: frozenset[str]
-    deleted: frozenset[str]
-    created_by_bot: frozenset[str]
-    renamed: Mapping[str, str]  # A former name, in lower case, and the name today.
-
-    def spelling(self, name: str) -> str | None:
-        """The label that goes, or went, by this name in any letter case."""
-        if name in self.names:
-            return name
-        return next((known for known in self.names if known.lower() == name.lower()), self.renamed.get(name.lower()))
-
-
-def of_tracker(connection: Connection, repository_id: int) -> TrackerLabels:
+def known(connection: Connection, repository_id: int) -> KnownLabels:
     rows = connection.execute(select(tracker_labels).where(tracker_labels.c.repository_id == repository_id)).all()
     names = frozenset(row.name for row in rows if not row.deleted)
-    return TrackerLabels(
+    return KnownLabels(
         names=names,
         deleted=frozenset(row.name for row in rows if row.deleted),
         created_by_bot=frozenset(row.renamed_to or row.name for row in rows if row.created_by_bot),
@@ -45,7 +31,7 @@ def note_created(connection: Connection, repository_id: int, names: Collection[s
     flag_components(connection, repository_id)
 
 
-def add_to_tracker(connection: Connection, repository_id: int, names: Collection[str]) -> None:
+def add_known(connection: Connection, repository_id: int, names: Collection[str]) -> None:
     """Add labels that were never known here. Deleted ones stay deleted."""
     adding = upsert(connection, tracker_labels).on_conflict_do_nothing().returning(tracker_labels.c.name)
     if names and connection.execute(adding, [{"repository_id": repository_id, "name": name} for name in names]).all():
@@ -58,7 +44,7 @@ def note_deleted(connection: Connection, repository_id: int, name: str) -> None:
     connection.execute(upsert(connection, tracker_labels).on_conflict_do_nothing(), row)
 
 
-def replace_tracker(connection: Connection, repository_id: int, live: Mapping[int, str]) -> bool:
+def replace_known(connection: Connection, repository_id: int, live: Mapping[int, str]) -> bool:
     """Follow GitHub's list of ids and names. True if a label was renamed or deleted."""
     of_repository = tracker_labels.c.repository_id == repository_id
     rows = connection.execute(select(tracker_labels).where(of_repository, ~tracker_labels.c.deleted)).all()
@@ -99,8 +85,7 @@ def _misflagged(connection: Connection, repository_id: int, is_component: Callab
 
 def flag_components(connection: Connection, repository_id: int) -> None:
     """Correct the `is_component` flags, and mark the summaries that were built on the old ones as stale."""
-    tracker, rules = of_tracker(connection, repository_id), repositories.get(connection, repository_id).rules
-    scheme = LabelScheme(rules, tracker.names, tracker.deleted, tracker.created_by_bot, tracker.renamed)
+    scheme = LabelScheme(repositories.get(connection, repository_id).rules, known(connection, repository_id))
     if names := _misflagged(connection, repository_id, scheme.is_component_label):
         flags = update(tracker_labels).filter_by(repository_id=repository_id).where(tracker_labels.c.name.in_(names))
         connection.execute(flags.values(is_component=~tracker_labels.c.is_component))

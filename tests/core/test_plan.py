@@ -6,7 +6,7 @@ import pytest
 
 from bot.core.comment import render_evidence
 from bot.core.comment.markers import EVIDENCE_MARKER, TRIAGE_MARKER, reply_marker
-from bot.core.labels import Labeller
+from bot.core.labels import KnownLabels, Labeller
 from bot.core.labels.ownership import IssueLabel, LabelState
 from bot.core.pipeline import Verdict, read
 from bot.core.plan import (
@@ -26,7 +26,7 @@ from bot.core.text.thread import Thread
 from tests.support.reports import FEATURE_REQUEST, LLVM_LABELS, crash
 
 RULES = Rules(repository="llvm/llvm-project")
-LABELLER = Labeller(RULES, frozenset(LLVM_LABELS))
+LABELLER = Labeller(RULES, KnownLabels(frozenset(LLVM_LABELS)))
 VECTOR, TOSA, CRASH = "mlir:vector", "mlir:tosa", "crash"
 GIVEN, REMOVED = IssueLabel(LabelState.GIVEN), IssueLabel(LabelState.REMOVED)
 APPLIED = IssueLabel(LabelState.APPLIED, was_applied=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
 
-from bot.core.labels import LabelEvidence, Labeller, TrainingExample
+from bot.core.labels import KnownLabels, LabelEvidence, Labeller, TrainingExample
 from bot.core.labels.model import LabelModel
 from bot.core.rules import Rules
 from bot.core.text.thread import Thread
@@ -26,7 +26,7 @@ def example(thread, *labels, rejected=(), rules=LLVM):
 
 
 def trained(examples, rules=LLVM, labels=LABELS):
-    return Labeller(rules, labels, model=train(examples, Labeller(rules, labels)))
+    return Labeller(rules, KnownLabels(labels), model=train(examples, Labeller(rules, KnownLabels(labels))))
 
 
 def confidence(labeller, thread, name):
@@ -47,7 +47,7 @@ def topic_history(count, noise=0.0):
 
 def test_an_issue_with_no_component_label_teaches_nothing():
     unknown = [example(VECTOR, "mlir", "crash"), example(VECTOR)] * 20
-    assert train(unknown, Labeller(LLVM, LABELS)) is None
+    assert train(unknown, Labeller(LLVM, KnownLabels(LABELS))) is None
     known = [example(TENSOR, "mlir:tensor")]
     assert trained(known + unknown).rank(evidence(VECTOR)) == trained(known).rank(evidence(VECTOR))
 
@@ -89,17 +89,19 @@ def test_a_tracker_with_no_profile_gets_its_labels_once_they_are_predictable(noi
 
 
 def test_a_model_survives_storage():
-    labeller = Labeller(LLVM, LABELS)
+    labeller = Labeller(LLVM, KnownLabels(LABELS))
     model = train([example(TENSOR, "mlir:tensor"), example(VECTOR, "mlir:scf", "mlir:vector")] * 10, labeller)
     stored = LabelModel.from_bytes(model.to_bytes())
     for found in map(evidence, (VECTOR, TENSOR, Thread("", ""))):
-        assert Labeller(LLVM, LABELS, model=stored).rank(found) == Labeller(LLVM, LABELS, model=model).rank(found)
+        assert Labeller(LLVM, KnownLabels(LABELS), model=stored).rank(found) == Labeller(
+            LLVM, KnownLabels(LABELS), model=model
+        ).rank(found)
 
 
 @pytest.mark.parametrize(("renamed", "expected"), [({}, set()), ({"mlir:scf": "mlir:loops"}, {"mlir:loops"})])
 def test_a_learned_label_follows_a_rename_and_goes_with_a_deletion(renamed, expected):
-    model = train([example(VECTOR, "mlir:scf")] * 3, Labeller(LLVM, LABELS))
-    labels = Labeller(LLVM, frozenset({"mlir:loops"}), model=model, renamed=renamed).rank(evidence(VECTOR))
+    model = train([example(VECTOR, "mlir:scf")] * 3, Labeller(LLVM, KnownLabels(LABELS)))
+    labels = Labeller(LLVM, KnownLabels(frozenset({"mlir:loops"}), renamed=renamed), model).rank(evidence(VECTOR))
     assert {label.name for label in labels} == expected
 
 
@@ -120,7 +122,7 @@ def test_a_long_history_is_cut_to_its_latest_issues_rare_labels_and_corrections(
 
     old = [numbered(0, "mlir:scf"), numbered(1, "mlir:vector", corrected=True), numbered(2, "mlir:vector")]
     recent = [numbered(number, "mlir:vector") for number in range(3, 2 * examples.MAX_EXAMPLES)]
-    chosen = examples.choose_examples(old + recent, Labeller(LLVM, LABELS))
+    chosen = examples.choose_examples(old + recent, Labeller(LLVM, KnownLabels(LABELS)))
     assert chosen == old[:2] + recent[2 - examples.MAX_EXAMPLES :]
 
 

@@ -117,7 +117,7 @@ async def test_reclassifying_goes_on(bot, monkeypatch):
     assert tracebacks(logs) == [("acme/cc", 2)]
     third = bot.read(contents.get, bot.read(issues.find, repository.id, 3).id)
     assert {match.number for match in third.classification.matches} == {1, 2}
-    assert bot.read(issues.unjudged, repository.id, 10) == []
+    assert bot.read(issues.unclassified, repository.id, 10) == []
 
 
 async def test_an_outage_is_not_held_against_the_issue(bot, monkeypatch):
@@ -125,4 +125,6 @@ async def test_an_outage_is_not_held_against_the_issue(bot, monkeypatch):
     import_issues(bot.database, exported(BAD), pytest.fail, name="acme/cc")
     await bot.settle(errors_allowed=True)
     assert bot.job_errors() == ["The database failed."]
-    assert [issue.title for issue in bot.read(issues.unjudged, bot.read(repositories.named, "acme/cc").id, 10)] == [BAD]
+    assert [issue.title for issue in bot.read(issues.unclassified, bot.read(repositories.named, "acme/cc").id, 10)] == [
+        BAD
+    ]

@@ -74,8 +74,8 @@ def test_installing_takes_over_an_import_and_follows_renames(connection, reposit
 def test_label_renames_chain_and_reach_issues(connection, repository):
     record_history(connection, repository, [observed(repository, names=("Old", "doomed"))])
     for live in ({1: "old", 2: "doomed"}, {1: "middle"}, {1: "new"}):
-        labels.replace_tracker(connection, repository.id, live)
-    tracker = labels.of_tracker(connection, repository.id)
+        labels.replace_known(connection, repository.id, live)
+    tracker = labels.known(connection, repository.id)
     assert [tracker.spelling(name) for name in ("OLD", "middle", "New", "doomed")] == ["new", "new", "new", None]
     on_issue = labels.of_issue(connection, issues.find(connection, repository.id, 1).id)
     assert {name: label.state for name, label in on_issue.items()} == {"new": LabelState.GIVEN}

@@ -3,5 +3,6 @@
 from bot.core.labels.evidence import LabelEvidence, gather_evidence
 from bot.core.labels.example import TrainingExample, is_due
 from bot.core.labels.labeller import Labeller
+from bot.core.labels.scheme import KnownLabels
 
-__all__ = ["LabelEvidence", "Labeller", "TrainingExample", "gather_evidence", "is_due"]
+__all__ = ["KnownLabels", "LabelEvidence", "Labeller", "TrainingExample", "gather_evidence", "is_due"]

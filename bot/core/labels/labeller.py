@@ -1,11 +1,10 @@
 """Ranking a repository's labels for one report, and deciding which of them to apply."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from bot.core.labels.evidence import LabelEvidence
 from bot.core.labels.guess import Guess, weigh_components
-from bot.core.labels.scheme import LabelScheme
+from bot.core.labels.scheme import KnownLabels, LabelScheme
 from bot.core.rules import Rules
 from bot.core.verdict import Label
 
@@ -20,22 +19,11 @@ _CRASH_CONFIDENCE = 0.99
 
 
 class Labeller:
-    """Build one for each repository and reuse it. Without `repository_labels`, the profile's labels are used.
+    """Build one for each repository and reuse it. Without `labels`, the profile's labels are used."""
 
-    `created_labels` are those of the repository's labels that the bot made. `renamed` maps former names to today's.
-    """
-
-    def __init__(
-        self,
-        rules: Rules,
-        repository_labels: frozenset[str] | None = None,
-        deleted_labels: frozenset[str] = frozenset(),
-        model: "LabelModel | None" = None,
-        *,
-        created_labels: frozenset[str] = frozenset(),
-        renamed: Mapping[str, str] | None = None,
-    ) -> None:
-        self._scheme = LabelScheme(rules, repository_labels, deleted_labels, created_labels, renamed or {})
+    def __init__(self, rules: Rules, labels: KnownLabels | None = None, model: "LabelModel | None" = None) -> None:
+        self._scheme = LabelScheme(rules, labels)
+        self.known_labels = self._scheme.known
         self._model = model and model.relabelled(self.component_label)
         self._threshold = model.calibration.threshold(rules.target_precision) if model else rules.target_precision
 

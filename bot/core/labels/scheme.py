@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from fnmatch import translate
 from functools import cache
 from itertools import chain
@@ -23,30 +24,40 @@ _GROUP_PREFIX = re.compile(r"^(?:.*[:/]|[A-Za-z]-)")  # `area: `, `dialect/`, `A
 _GROUP = re.compile(r"(.+)[:/]")
 
 
+@dataclass(frozen=True, slots=True)
+class KnownLabels:
+    """The labels that a repository has, and has had."""
+
+    names: frozenset[str] = frozenset()
+    deleted: frozenset[str] = frozenset()
+    created_by_bot: frozenset[str] = frozenset()
+    renamed: Mapping[str, str] = field(default_factory=dict)  # A former name, in lower case, and the name today.
+
+    def spelling(self, name: str) -> str | None:
+        """The label that goes, or went, by this name in any letter case."""
+        if name in self.names:
+            return name
+        return next((known for known in self.names if known.lower() == name.lower()), self.renamed.get(name.lower()))
+
+
 class LabelScheme:
     """`labels` is None where the repository is unknown: it is then taken to have its profile's labels."""
 
-    def __init__(
-        self,
-        rules: Rules,
-        labels: frozenset[str] | None,
-        deleted: frozenset[str],
-        created: frozenset[str],
-        renamed: Mapping[str, str],
-    ) -> None:
+    def __init__(self, rules: Rules, labels: KnownLabels | None) -> None:
         self._rules = rules
         self._is_known = labels is not None
-        self._deleted = {label.lower() for label in deleted}
+        self.known = known = labels or KnownLabels()
+        self._deleted = {label.lower() for label in known.deleted}
         self._mapped = {name.lower(): label for name, label in rules.label_map.items()}
         self._forbidden = _globs((*_RESERVED, *(label.lower() for label in rules.never_apply)))
         self.profile = self.profile_named(named_profile(rules) or GENERIC)
 
-        present = {label.lower(): label for label in sorted(labels or ())}
-        former = {old.lower(): present[new.lower()] for old, new in renamed.items() if new.lower() in present}
+        present = {label.lower(): label for label in sorted(known.names)}
+        former = {old.lower(): present[new.lower()] for old, new in known.renamed.items() if new.lower() in present}
         self._spellings = former | present
         self._umbrellas = _find_umbrellas(present)
         claimed = self._lowered([label for area in self.profile.areas if not area.upstream for label in area.labels])
-        bots_own = self._lowered(created)
+        bots_own = self._lowered(known.created_by_bot)
         self._listed = claimed | bots_own | self._lowered(self._mapped.values())
 
         components = set(filter(self.is_component_label, present.values()))

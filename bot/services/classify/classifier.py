@@ -18,7 +18,6 @@ from bot.store import contents, issues, labels, repositories
 from bot.store.contents import Classification, Contents
 from bot.store.database import now
 from bot.store.issues import Issue
-from bot.store.labels import TrackerLabels
 from bot.store.repositories import Repository
 
 AFTER_EVERY_ISSUE = 2**31
@@ -31,15 +30,13 @@ class Classifier:
     context: Context
     repository: Repository
     labeller: Labeller
-    known_labels: TrackerLabels
     upstreams: Mapping[int, str]
 
     @classmethod
     def load(cls, connection: Connection, context: Context, repository: Repository) -> "Classifier":
         named = (repositories.named(connection, name) for name in repository.settings.upstreams)
         upstreams = {upstream.id: upstream.name for upstream in named if upstream and not upstream.private}
-        labeller = context.labellers.get(connection, repository)
-        return cls(context, repository, labeller, labels.of_tracker(connection, repository.id), upstreams)
+        return cls(context, repository, context.labellers.get(connection, repository), upstreams)
 
     def classify(self, issue: Issue, stored: Contents, reading: Reading, *, afresh: bool = False) -> Classification:
         """On a watched issue the labels stand until the evidence changes: retraining alone must not move them."""
@@ -86,8 +83,9 @@ class Classifier:
         return digest(thread.title, thread.body, signature, command, components, self.repository.rules)
 
     def _as_named_today(self, ranked: Sequence[Label]) -> tuple[Label, ...]:
+        known = self.labeller.known_labels
         return tuple(
             replace(label, name=name, create=False) if name else label
             for label in ranked
-            if (name := self.known_labels.spelling(label.name)) or label.name not in self.known_labels.deleted
+            if (name := known.spelling(label.name)) or label.name not in known.deleted
         )

@@ -7,9 +7,7 @@ from sqlalchemy import Connection
 
 from bot.core.labels import Labeller
 from bot.core.labels.model import LabelModel
-from bot.core.rules import Rules
 from bot.store import labels, models
-from bot.store.labels import TrackerLabels
 from bot.store.repositories import Repository
 
 CACHED_REPOSITORIES = 32
@@ -21,24 +19,13 @@ class Labellers:
         self._lock = threading.Lock()
 
     def get(self, connection: Connection, repository: Repository) -> Labeller:
-        rules, known_labels = repository.rules, labels.of_tracker(connection, repository.id)
+        rules, known_labels = repository.rules, labels.known(connection, repository.id)
         training = models.last_training(connection, repository.id)
         sources = (rules, known_labels, training)
         with self._lock:
             cached = self._cache.get(repository.id)
             if cached is None or cached[0] != sources:
                 weights = models.weights(connection, repository.id) if training else None
-                labeller = make_labeller(rules, known_labels, LabelModel.from_bytes(weights) if weights else None)
+                labeller = Labeller(rules, known_labels, LabelModel.from_bytes(weights) if weights else None)
                 cached = self._cache[repository.id] = (sources, labeller)
             return cached[1]
-
-
-def make_labeller(rules: Rules, known_labels: TrackerLabels, model: LabelModel | None = None) -> Labeller:
-    return Labeller(
-        rules,
-        known_labels.names,
-        known_labels.deleted,
-        model,
-        renamed=known_labels.renamed,
-        created_labels=known_labels.created_by_bot,
-    )

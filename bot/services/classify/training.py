@@ -7,11 +7,10 @@ from contextlib import closing
 from sqlalchemy import Connection
 
 from bot.core.errors import UserError
-from bot.core.labels import TrainingExample, is_due
+from bot.core.labels import Labeller, TrainingExample, is_due
 from bot.core.labels.ownership import LabelState, labels_in
 from bot.learn import train
 from bot.services import tasks
-from bot.services.classify.labellers import make_labeller
 from bot.services.context import Context
 from bot.store import contents, issues, jobs, labels, models, repositories
 from bot.store.database import Database
@@ -46,12 +45,12 @@ def train_repository(database_url: str, repository_id: int) -> None:
     with closing(Database(database_url)) as database:
         with database.reading() as connection:
             repository = repositories.get(connection, repository_id)
-            labeller = make_labeller(repository.rules, labels.of_tracker(connection, repository_id))
+            labeller = Labeller(repository.rules, labels.known(connection, repository_id))
             examples = _examples(connection, repository_id)
         model = train(examples, labeller)
         with database.writing() as connection:
             models.save(connection, repository, model.to_bytes() if model else None)
-            issues.mark_unjudged(connection, repository_id, newest=RECLASSIFIED)
+            issues.mark_unclassified(connection, repository_id, newest=RECLASSIFIED)
             jobs.add(connection, tasks.background(tasks.JobKind.RECLASSIFY, repository))
 
 

@@ -25,7 +25,7 @@ BATCH = 20  # Each batch holds SQLite's one write lock, which the webhook needs 
 
 async def reclassify(context: Context, repository: Repository) -> timedelta | None:
     """Classify open failures that no event has brought in, for the review queue."""
-    batch = await context.database.read(issues.unjudged, repository.id, BATCH)
+    batch = await context.database.read(issues.unclassified, repository.id, BATCH)
     if batch:
         await asyncio.to_thread(classify_stored, context, repository, batch)
     return AT_ONCE if batch else None

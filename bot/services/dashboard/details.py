@@ -82,11 +82,11 @@ def candidates(connection: Connection, repository: Repository, matches: Sequence
 def review_page(scope: Scope, chosen: Filter) -> tuple[Page[ReviewItem], dict[Question, int]]:
     asked, counts = rows.review_queue(scope, chosen)
     numbers = [number for number, _ in asked.items]
-    listed, judgements = rows.numbered(scope, numbers), rows.judgements(scope, numbers)
-    on_issues = labels.of_issues(scope.connection, [issue_id for issue_id, _ in judgements.values()])
+    listed, classifications = rows.numbered(scope, numbers), rows.classifications(scope, numbers)
+    on_issues = labels.of_issues(scope.connection, [issue_id for issue_id, _ in classifications.values()])
     items = []
     for number, question in asked.items:
-        issue_id, judgement = judgements[number]
+        issue_id, judgement = classifications[number]
         issue, on_issue = listed[number], on_issues[issue_id]
         if question is Question.DUPLICATE:
             likely = (m for m in (judgement.matches if judgement else ()) if m.relation is Relation.LIKELY)

@@ -62,7 +62,7 @@ async def answer(
         for proposal in proposals:
             try:
                 issue = _issue(connection, repository, proposal.number)
-                commands = _commands(proposal, given, judge.known_labels.spelling(label) or label)
+                commands = _commands(proposal, given, judge.labeller.known_labels.spelling(label) or label)
                 if done := _decide(connection, judge, issue, commands, actor):
                     outcome.action_ids += done
                     outcome.changed.append(proposal)
@@ -96,7 +96,7 @@ async def map_component(
     """Have a component's issues get this label. None takes the choice back."""
     if component.lower() in map(str.lower, repository.settings.labels.map):
         raise RefusedError(f"The settings file maps {code(component)}, so change it there.")
-    if label and not (await context.database.read(labels.of_tracker, repository.id)).spelling(label):
+    if label and not (await context.database.read(labels.known, repository.id)).spelling(label):
         if not create:
             raise RefusedError(f"There is no label {code(label)}. Choose Create to make it.")
         await _create_label(context, repository, label)
@@ -104,7 +104,7 @@ async def map_component(
     def store(connection: Connection) -> None:
         mapped = {**repositories.get(connection, repository.id).label_map, component: label}
         repositories.change(connection, repository.id, label_map={name: to for name, to in mapped.items() if to})
-        issues.mark_unjudged(connection, repository.id)
+        issues.mark_unclassified(connection, repository.id)
         jobs.add(connection, tasks.background(JobKind.RECLASSIFY, repository))
 
     await context.database.write(store)
@@ -153,7 +153,7 @@ def _decide(
 
 
 def _pass_on(connection: Connection, repository: Repository, issue: Issue) -> None:
-    """Have the worker judge the issue again, and tell GitHub where it can."""
+    """Have the worker classify the issue again, and tell GitHub where it can."""
     if repository.is_served:
         jobs.add(connection, tasks.triage(repository, issue.number))
     else:
@@ -165,7 +165,7 @@ def _yet_to_create(
     connection: Connection, repository: Repository, wanted: Sequence[tuple[int, str | None]]
 ) -> set[str]:
     """Those of the wanted labels that the bot offered to create. Any other unknown name is a typing mistake."""
-    tracker = labels.of_tracker(connection, repository.id)
+    tracker = labels.known(connection, repository.id)
     names = set()
     for number, name in wanted:
         if name and not tracker.spelling(name) and (issue := issues.find(connection, repository.id, number)):

@@ -40,7 +40,7 @@ def load_demo(context: Context, name: str, exported: Sequence[ExportedIssue]) ->
     database = context.database
     with database.writing() as connection:
         repository = repositories.register(connection, name, config=RepositorySettings(mode=Mode.SHADOW))
-        labels.add_to_tracker(connection, repository.id, list_labels(exported))
+        labels.add_known(connection, repository.id, list_labels(exported))
     for earlier, issue in enumerate(exported):
         if earlier and (len(exported) - 1 - earlier) % RETRAIN_EVERY == 0:  # From the end: the last gets the best.
             train_repository(context.settings.database_url, repository.id)

@@ -9,7 +9,7 @@ from operator import attrgetter, itemgetter
 
 from bot.core.duplicates import Entry
 from bot.core.errors import UserError
-from bot.core.labels import Labeller, TrainingExample, is_due
+from bot.core.labels import KnownLabels, Labeller, TrainingExample, is_due
 from bot.core.pipeline import Verdict, read
 from bot.core.plan import plan_new_issue
 from bot.core.rules import Rules
@@ -46,15 +46,15 @@ def choose_repository(
 
 def replay(issues: Sequence[ExportedIssue], rules: Rules) -> Iterator[Replayed]:
     """Classify each issue from its title, body and creation time, and from the issues before it in `issues`."""
-    repository_labels = list_labels(issues)
-    labeller = Labeller(rules, repository_labels)
+    known_labels = KnownLabels(list_labels(issues))
+    labeller = Labeller(rules, known_labels)
     examples: list[TrainingExample] = []
     trained_on = 0
     past = _PastStates()
     with closing(Index(None)) as index:
         for revision, issue in enumerate(issues, 1):
             if is_due(trained_on, len(examples)):
-                labeller = Labeller(rules, repository_labels, model=train(examples, labeller))
+                labeller = Labeller(rules, known_labels, model=train(examples, labeller))
                 trained_on = len(examples)
             reading = read(Thread(issue.title, issue.body), rules)
             entry = Entry(issue.number, _REPOSITORY_ID, issue.number, reading.fingerprint, issue.created_at)

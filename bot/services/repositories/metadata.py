@@ -63,7 +63,7 @@ def _is_old(read_at: datetime | None) -> bool:
 
 
 async def _has_unknown(context: Context, repository: Repository, names: Collection[str]) -> bool:
-    return bool(names) and not (await context.database.read(labels.of_tracker, repository.id)).names.issuperset(names)
+    return bool(names) and not (await context.database.read(labels.known, repository.id)).names.issuperset(names)
 
 
 def _store_config(
@@ -80,7 +80,7 @@ def _store_config(
         issues.mark_stale(connection, repository_id)
         jobs.add(connection, tasks.background(JobKind.REREAD))
     elif (old.labels, old.upstreams) != (new.labels, new.upstreams):
-        issues.mark_unjudged(connection, repository_id)
+        issues.mark_unclassified(connection, repository_id)
         jobs.add(connection, tasks.background(JobKind.RECLASSIFY, after))
     if before.watch_from and old.mode is not Mode.ACTIVE and new.mode not in (old.mode, Mode.SHADOW):
         # What arrived in the quieter mode is history now: going live must not set off a burst of comments.
@@ -95,9 +95,7 @@ def _store_labels(
     repository = repositories.get(connection, repository_id)
     if repository.labels_read_at and repository.labels_read_at > started:
         return repository
-    if labels.replace_tracker(
-        connection, repository_id, {label.id: label.name for label in live if not label.archived}
-    ):
+    if labels.replace_known(connection, repository_id, {label.id: label.name for label in live if not label.archived}):
         ask_for_training(connection, repository)
     labels.note_created(connection, repository_id, [x.name for x in live if x.description == CREATED_LABEL_DESCRIPTION])
     return repositories.change(connection, repository_id, labels_read_at=started)

@@ -10,13 +10,13 @@ from sqlalchemy import Connection
 
 from bot.core.comment import code
 from bot.core.errors import UserError
+from bot.core.labels import KnownLabels
 from bot.core.labels.ownership import IssueLabel, LabelState
 from bot.core.slash_commands import SlashCommand, Verb
 from bot.services.triage.recording import change_labels
 from bot.store import actions, contents, issues, labels, repositories
 from bot.store.actions import ActionKind
 from bot.store.issues import Issue
-from bot.store.labels import TrackerLabels
 from bot.store.repositories import Repository
 
 LABEL_STATES = {Verb.LABEL: LabelState.GIVEN, Verb.UNLABEL: LabelState.REMOVED}
@@ -70,7 +70,7 @@ def offered_new_labels(connection: Connection, issue: Issue) -> set[str]:
 
 def _decision(connection: Connection, issue: Issue, command: SlashCommand) -> Decision:
     if command.verb in LABEL_STATES:
-        known_labels = labels.of_tracker(connection, issue.repository_id)
+        known_labels = labels.known(connection, issue.repository_id)
         if command.verb is Verb.UNLABEL:  # A suggestion can be refused before its label exists.
             known_labels = replace(known_labels, names=known_labels.names | offered_new_labels(connection, issue))
         return Decision(
@@ -86,7 +86,7 @@ def _decision(connection: Connection, issue: Issue, command: SlashCommand) -> De
     return Decision(duplicate_of=command.number)
 
 
-def _label(known_labels: TrackerLabels, verb: Verb, name: str) -> str:
+def _label(known_labels: KnownLabels, verb: Verb, name: str) -> str:
     if found := known_labels.spelling(name):
         return found
     by_folded_name = {known.lower(): known for known in sorted(known_labels.names)}

@@ -114,7 +114,7 @@ async def _check_still_there(visit: Visit, issue: Issue, plan: Plan, additions: 
     name = next((name for name in additions if name not in created), None)
     if name and not await visit.client.has_label(name):
         await metadata.refresh_labels(visit.context, visit.repository)
-        if name not in (await visit.database.read(labels.of_tracker, visit.repository.id)).names:
+        if name not in (await visit.database.read(labels.known, visit.repository.id)).names:
             await visit.database.write(labels.put_on_issues, {issue.id: {name: IssueLabel()}})
             raise LaterError(AT_ONCE, "the repository's labels have changed")
 

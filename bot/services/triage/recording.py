@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from bot.core.labels import KnownLabels
 from bot.core.labels.ownership import IssueLabel, LabelChange, LabelState, follow_labels
 from bot.core.pipeline import Reading
 from bot.core.text.thread import Thread
 from bot.services import tasks
 from bot.store import contents, issues, jobs, labels, repositories
 from bot.store.issues import Facts, Issue
-from bot.store.labels import TrackerLabels
 from bot.store.repositories import Repository
 
 
@@ -33,8 +33,8 @@ def record(connection: Connection, repository: Repository, observed: Sequence[Ob
     ids = issues.save(connection, repository.id, read)
     contents.save(connection, [(ids[s.facts.number], s.thread, s.reading) for s in observed])
 
-    labels.add_to_tracker(connection, repository.id, {name for seen in observed for name in seen.labels})
-    known_labels = labels.of_tracker(connection, repository.id)
+    labels.add_known(connection, repository.id, {name for seen in observed for name in seen.labels})
+    known_labels = labels.known(connection, repository.id)
     before = labels.of_issues(connection, ids.values())
     after = {ids[s.facts.number]: _followed(before[ids[s.facts.number]], s, known_labels) for s in observed}
     change_labels(connection, repository, before, after)
@@ -95,9 +95,7 @@ def _overrules_bot(label: IssueLabel) -> bool:
     return label.was_applied and label.state is LabelState.REMOVED
 
 
-def _followed(
-    known: Mapping[str, IssueLabel], seen: ObservedIssue, known_labels: TrackerLabels
-) -> dict[str, IssueLabel]:
+def _followed(known: Mapping[str, IssueLabel], seen: ObservedIssue, known_labels: KnownLabels) -> dict[str, IssueLabel]:
     # Events name each label as it was then, and some of those have been renamed or deleted since.
     changes = [replace(c, name=name) for c in seen.label_changes if (name := known_labels.spelling(c.name))]
     return follow_labels(known, seen.labels, changes)

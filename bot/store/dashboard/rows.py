@@ -74,7 +74,7 @@ def numbered(scope: Scope, numbers: Sequence[int]) -> dict[int, IssueRow]:
     return {number: found[number] for number in numbers if number in found}
 
 
-def judgements(scope: Scope, numbers: Sequence[int]) -> dict[int, tuple[int, Classification | None]]:
+def classifications(scope: Scope, numbers: Sequence[int]) -> dict[int, tuple[int, Classification | None]]:
     """Each issue's id and judgement."""
     query = select(issues.c.number, issues.c.id, issue_contents.c.judgement).outerjoin(issue_contents)
     found = scope.fetch(query.where(*_with_numbers(scope, numbers)))

@@ -65,7 +65,6 @@ class PageView:
         return await self.context.database.run(run)
 
     async def render(self, template: str, /, **values: Any) -> web.Response:
-        tracker = await self.context.database.read(labels.of_tracker, self.repository.id)
         frame: dict[str, Any] = {
             "repository": self.repository,
             "base": self.base,
@@ -73,7 +72,7 @@ class PageView:
             "can_change": self.viewer.can_change(self.repository),
             "filter": self.filter,
             "outline": await self.ask(Scope.outline),
-            "label_names": sorted(tracker.names, key=str.lower),
+            "label_names": sorted(self.labeller.known_labels.names, key=str.lower),
             "notice": take_notice(await get_session(self.request)),
         }
         return await render(self.request, template, **frame, **values)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from pydantic import TypeAdapter
 
-from bot.core.labels import LabelEvidence, Labeller, is_due
+from bot.core.labels import KnownLabels, LabelEvidence, Labeller, is_due
 from bot.core.rules import ComponentRule, Rules
 from bot.core.text.thread import Thread
 from tests.core.labels.reports import LLVM, ONNX, VECTOR, applied, crash, evidence
@@ -15,7 +15,7 @@ OTHER = Rules(repository="somebody/else")
 
 
 def labeller(*labels, rules=LLVM, **options):
-    return Labeller(rules, frozenset(labels), **options)
+    return Labeller(rules, KnownLabels(frozenset(labels), **options))
 
 
 def test_crash_and_one_component_are_applied_in_the_trackers_spelling():
@@ -118,10 +118,10 @@ def created(labeller, thread, rules):
     ("labels", "options", "expected"),
     [
         (["bug", "status", "python"], {}, ["ONNX ElementsAttr"]),
-        (["Krnl"], {"created_labels": frozenset({"Krnl"})}, ["ONNX ElementsAttr"]),
+        (["Krnl"], {"created_by_bot": frozenset({"Krnl"})}, ["ONNX ElementsAttr"]),
         (["Krnl"], {}, []),
         (["area: runtime"], {}, []),
-        (["bug"], {"deleted_labels": frozenset({"onnx elementsattr", "ONNX dialect"})}, []),
+        (["bug"], {"deleted": frozenset({"onnx elementsattr", "ONNX dialect"})}, []),
         (["bug"], {"rules": replace(ONNX, create_labels=False)}, []),
         (["Krnl"], {"rules": replace(ONNX, create_labels=True)}, ["ONNX ElementsAttr"]),
     ],

@@ -212,7 +212,7 @@ def test_every_write_leaves_the_summaries_as_a_rebuild_would(tracker, monkeypatc
         with tracker.database.reading() as connection:
             return connection.execute(select(issue_summaries).order_by("issue_id")).all()
 
-    write(labels.replace_tracker, 1, {1: "mlir:tosa", 2: "mlir:vector", 3: "mlir", 4: "bug"})
+    write(labels.replace_known, 1, {1: "mlir:tosa", 2: "mlir:vector", 3: "mlir", 4: "bug"})
     for change in (
         lambda: tracker.add(issue(4, TOSA_CRASH, 11)),
         lambda: tracker.add(issue(9, crash(), 1, "mlir:vector"), issue(2, TOSA_CRASH, 30, "bug", closed=1)),
@@ -220,7 +220,7 @@ def test_every_write_leaves_the_summaries_as_a_rebuild_would(tracker, monkeypatc
         lambda: write(issues.unwatch_uncommented, 1),
         lambda: tracker.change(1, issues.erase),
         lambda: tracker.change(6, issues.change, is_pull_request=True),
-        lambda: write(labels.replace_tracker, 1, {1: "mlir:tosa-dialect", 2: "mlir:vector", 4: "bug"}),
+        lambda: write(labels.replace_known, 1, {1: "mlir:tosa-dialect", 2: "mlir:vector", 4: "bug"}),
     ):
         before = stored()
         change()
