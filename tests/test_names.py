@@ -31,8 +31,9 @@ def test_classes_and_aliases_are_found():
 
 
 def test_no_type_name_is_defined_twice():
+    """A leading underscore does not make another name."""
     files = defaultdict(list)
     for path in sorted(ROOT.rglob("*.py")):
         for name in type_names(path.read_text("utf-8")):
-            files[name].append(str(path.relative_to(ROOT)))
+            files[name.lstrip("_")].append(str(path.relative_to(ROOT)))
     assert {name: paths for name, paths in files.items() if len(paths) > 1} == {}

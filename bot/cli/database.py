@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from bot.app import open_database
-from bot.core.comment.wording import counted
+from bot.core.comment.markup import counted
 from bot.server_settings import load_settings
 from bot.store import jobs
 from bot.store.copying import copy_database

@@ -10,7 +10,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from bot import app
 from bot.cli.options import EXISTING_FILE, check_repository
-from bot.core.comment.wording import counted
+from bot.core.comment.markup import counted
 from bot.jobs import handlers
 from bot.jobs.worker import Worker
 from bot.server_settings import ServerSettings, load_settings

@@ -10,8 +10,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from bot.cli.options import EXISTING_FILE, config_option, rules_for
+from bot.core.comment.markup import counted
 from bot.core.comment.output import as_json
-from bot.core.comment.wording import counted
 from bot.core.labels import KnownLabels, Labeller
 from bot.services.history import replay as service
 from bot.services.history.accuracy import LabelTally, ReplayAccuracy

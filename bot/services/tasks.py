@@ -50,19 +50,19 @@ def for_delivery(delivery_id: str, notice: Notice) -> Task:
 
 
 def triage(repository: Repository, number: int, kind: JobKind = JobKind.TRIAGE) -> Task:
-    lane = _issue_lane(group_of(repository), number)
+    lane = _issue_lane(queue_of(repository), number)
     subject = Subject(repository_id=repository.id, number=number)
-    return Task(f"{kind} {lane}", kind, lane, group_of(repository), subject.model_dump_json())
+    return Task(f"{kind} {lane}", kind, lane, queue_of(repository), subject.model_dump_json())
 
 
 def background(kind: JobKind, repository: Repository | None = None, *, number: int = 0) -> Task:
     subject = Subject(repository_id=repository.id if repository else 0, number=number)
     key = " ".join(str(part) for part in (kind, subject.repository_id, number) if part)
-    queue = group_of(repository) if repository else ""
+    queue = queue_of(repository) if repository else ""
     return Task(key, kind, key, queue, subject.model_dump_json(), Priority.BACKGROUND)
 
 
-def group_of(repository: Repository) -> str:
+def queue_of(repository: Repository) -> str:
     """The name under which a repository's jobs queue: GitHub's id, which a delivery knows and a rename keeps."""
     return str(repository.github_id or repository.name)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from aiohttp import web
 
 from bot.services.context import Context
-from bot.web import dashboard
+from bot.web.dashboard import routes
 from bot.web.health import Health
 from bot.web.webhook import Intake, Webhook
 
@@ -18,5 +18,5 @@ def create_server(context: Context, wake_worker: Callable[[], None]) -> web.Appl
     server.router.add_post("/webhook", health.timed(webhook.receive))
     server.router.add_get("/healthz", health.healthz)
     server.router.add_get("/metrics", health.metrics)
-    dashboard.mount(server, context, wake_worker)
+    routes.mount(server, context, wake_worker)
     return server

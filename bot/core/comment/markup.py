@@ -49,5 +49,9 @@ def listing(items: list[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def _longer_than_any_in(text: str, at_least: int) -> str:
     return "`" * max([at_least, *(len(run) + 1 for run in _BACKTICKS.findall(text))])

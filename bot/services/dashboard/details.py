@@ -23,7 +23,7 @@ from bot.store.repositories import Repository
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class MatchDetail:
     match: Match
     issue: Issue
     failure: Failure | None
@@ -35,7 +35,7 @@ class IssueDetail:
     labels: Mapping[str, IssueLabel]
     verdict: Verdict | None  # None while it waits to be read again.
     comment: str | None
-    candidates: list[Candidate]
+    candidates: list[MatchDetail]
     history: list[Action]
 
 
@@ -57,25 +57,27 @@ def of_issue(connection: Connection, context: Context, repository: Repository, n
     on_issue, history = labels.of_issue(connection, issue.id), actions.of_issue(connection, issue.id)
     if stored.reading is None:
         return IssueDetail(issue, on_issue, None, None, [], history)
-    judge = Classifier.load(connection, context, repository)
-    judgement = stored.classification or judge.classify(issue, stored, stored.reading)
-    standing = [match for match in judgement.matches if match.repository or match.number not in issue.rejected_matches]
+    classifier = Classifier.load(connection, context, repository)
+    classification = stored.classification or classifier.classify(issue, stored, stored.reading)
+    standing = [
+        match for match in classification.matches if match.repository or match.number not in issue.rejected_matches
+    ]
     found = candidates(connection, repository, standing)
-    verdict = Verdict(stored.reading, judgement.labels, tuple(candidate.match for candidate in found))
-    verdict = defer_to_people(verdict, on_issue, judge.labeller)
+    verdict = Verdict(stored.reading, classification.labels, tuple(candidate.match for candidate in found))
+    verdict = defer_to_people(verdict, on_issue, classifier.labeller)
     comment = None if issue.off else comment_text(verdict, asked=issue.asked_in is not None)
     return IssueDetail(issue, on_issue, verdict, comment, found, history)
 
 
-def candidates(connection: Connection, repository: Repository, matches: Sequence[Match]) -> list[Candidate]:
-    """The matches that may still be shown: since the judgement an issue may have gone, or an upstream gone private."""
+def candidates(connection: Connection, repository: Repository, matches: Sequence[Match]) -> list[MatchDetail]:
+    """The matches that may still be shown: an issue may since have gone, or an upstream gone private."""
     found = []
     for match in matches:
         home = repositories.named(connection, match.repository) if match.repository else repository
         if home is None or (match.repository and home.private):
             continue
         if (issue := issues.find(connection, home.id, match.number)) and (stored := contents.get(connection, issue.id)):
-            found.append(Candidate(match, issue, stored.reading.failure if stored.reading else None))
+            found.append(MatchDetail(match, issue, stored.reading.failure if stored.reading else None))
     return found
 
 
@@ -86,13 +88,13 @@ def review_page(scope: Scope, chosen: Filter) -> tuple[Page[ReviewItem], dict[Qu
     on_issues = labels.of_issues(scope.connection, [issue_id for issue_id, _ in classifications.values()])
     items = []
     for number, question in asked.items:
-        issue_id, judgement = classifications[number]
+        issue_id, classification = classifications[number]
         issue, on_issue = listed[number], on_issues[issue_id]
         if question is Question.DUPLICATE:
-            likely = (m for m in (judgement.matches if judgement else ()) if m.relation is Relation.LIKELY)
+            likely = (m for m in (classification.matches if classification else ()) if m.relation is Relation.LIKELY)
             items.append(ReviewItem(issue, question, match=next((m for m in likely if not m.repository), None)))
         else:
-            offers = [x for x in (judgement.labels if judgement else ()) if scope.is_component(x.name)]
+            offers = [x for x in (classification.labels if classification else ()) if scope.is_component(x.name)]
             applied = sorted(filter(scope.is_component, labels_in(on_issue, LabelState.APPLIED)))
             items.append(_label_item(issue, question, offers, applied, labels_in(on_issue, LabelState.REMOVED)))
     originals = rows.numbered(scope, [item.match.number for item in items if item.match])
@@ -106,7 +108,7 @@ def _label_item(
     standing = {label.name: label for label in offers if label.name not in removed}
     asked = None
     if question is Question.APPLIED and applied:
-        # The labels of a backfilled issue may be older than its judgement.
+        # The labels of a backfilled issue may be older than its classification.
         asked = standing.pop(applied[0], Label(applied[0], 0, True, ""))
     elif question is Question.SUGGESTED and standing:
         asked = standing.pop(next(iter(standing)))

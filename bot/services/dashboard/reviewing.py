@@ -58,12 +58,12 @@ async def answer(
             await _create_label(context, repository, name)
 
     def decide_each(connection: Connection) -> ReviewOutcome:
-        outcome, judge = ReviewOutcome(), Classifier.load(connection, context, repository)
+        outcome, classifier = ReviewOutcome(), Classifier.load(connection, context, repository)
         for proposal in proposals:
             try:
                 issue = _issue(connection, repository, proposal.number)
-                commands = _commands(proposal, given, judge.labeller.known_labels.spelling(label) or label)
-                if done := _decide(connection, judge, issue, commands, actor):
+                commands = _commands(proposal, given, classifier.labeller.known_labels.spelling(label) or label)
+                if done := _decide(connection, classifier, issue, commands, actor):
                     outcome.action_ids += done
                     outcome.changed.append(proposal)
             except RefusedError as refusal:
@@ -140,15 +140,15 @@ def _commands(proposal: Proposal, given: ReviewAnswer, label: str) -> list[Slash
 
 
 def _decide(
-    connection: Connection, judge: Classifier, issue: Issue, commands: Sequence[SlashCommand], actor: str
+    connection: Connection, classifier: Classifier, issue: Issue, commands: Sequence[SlashCommand], actor: str
 ) -> list[int]:
     with connection.begin_nested():  # All of the commands, or none.
-        done = [decisions.decide(connection, judge.repository, issue, command, actor) for command in commands]
+        done = [decisions.decide(connection, classifier.repository, issue, command, actor) for command in commands]
     if any(done):
         stored = contents.get(connection, issue.id)
         if stored and stored.reading and stored.classification:  # Puts the next label on offer at once.
-            judge.save(connection, issue, stored.reading, stored.classification)
-        _pass_on(connection, judge.repository, issue)
+            classifier.save(connection, issue, stored.reading, stored.classification)
+        _pass_on(connection, classifier.repository, issue)
     return list(filter(None, done))
 
 
@@ -165,9 +165,9 @@ def _yet_to_create(
     connection: Connection, repository: Repository, wanted: Sequence[tuple[int, str | None]]
 ) -> set[str]:
     """Those of the wanted labels that the bot offered to create. Any other unknown name is a typing mistake."""
-    tracker = labels.known(connection, repository.id)
+    known = labels.known(connection, repository.id)
     names = set()
     for number, name in wanted:
-        if name and not tracker.spelling(name) and (issue := issues.find(connection, repository.id, number)):
+        if name and not known.spelling(name) and (issue := issues.find(connection, repository.id, number)):
             names |= {name} & decisions.offered_new_labels(connection, issue)
-    return names - tracker.deleted
+    return names - known.deleted

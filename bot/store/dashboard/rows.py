@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, or_, select, true
+from sqlalchemy import Connection, Row, or_, select, true
 
 from bot.store.actions import ActionKind
 from bot.store.contents import Classification
@@ -29,15 +30,6 @@ class IssueRow:
     signature: str | None
     component: str | None
     labels: list[str]
-
-
-@dataclass(frozen=True, slots=True)
-class Decided:
-    id: int
-    number: int
-    at: datetime
-    detail: str
-    actor: str
 
 
 def issue_page(scope: Scope, chosen: Filter, *within: Condition) -> Page[IssueRow]:
@@ -75,7 +67,7 @@ def numbered(scope: Scope, numbers: Sequence[int]) -> dict[int, IssueRow]:
 
 
 def classifications(scope: Scope, numbers: Sequence[int]) -> dict[int, tuple[int, Classification | None]]:
-    """Each issue's id and judgement."""
+    """Each issue's id and classification."""
     query = select(issues.c.number, issues.c.id, issue_contents.c.judgement).outerjoin(issue_contents)
     found = scope.fetch(query.where(*_with_numbers(scope, numbers)))
     return {number: (id_, text and Classification.model_validate_json(text)) for number, id_, text in found}
@@ -85,7 +77,7 @@ def _with_numbers(scope: Scope, numbers: Sequence[int]) -> tuple[Condition, Cond
     return issues.c.repository_id == scope.repository.id, issues.c.number.in_(numbers)
 
 
-def recent_decisions(connection: Connection, repository_id: int, limit: int) -> list[Decided]:
+def recent_decisions(connection: Connection, repository_id: int, limit: int) -> Sequence[Row[*tuple[Any, ...]]]:
     """Those that can still be undone, newest first."""
     query = (
         select(actions.c.id, issues.c.number, actions.c.at, actions.c.detail, actions.c.actor)
@@ -93,4 +85,4 @@ def recent_decisions(connection: Connection, repository_id: int, limit: int) -> 
         .where(actions.c.repository_id == repository_id, actions.c.kind == ActionKind.DECIDED)
         .where(actions.c.undo.is_not(None), ~issues.c.erased)
     )
-    return [Decided(*row) for row in connection.execute(query.order_by(actions.c.at.desc()).limit(limit))]
+    return connection.execute(query.order_by(actions.c.at.desc()).limit(limit)).all()

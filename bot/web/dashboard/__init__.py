@@ -1,5 +1,1 @@
 """The maintainers' dashboard."""
-
-from bot.web.dashboard.routes import mount
-
-__all__ = ["mount"]

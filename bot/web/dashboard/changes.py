@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, Json, StringConstraints
 
 from bot.core.comment import code
-from bot.core.comment.wording import counted
+from bot.core.comment.markup import counted
 from bot.services import tasks
 from bot.services.dashboard import reviewing
 from bot.services.dashboard.reviewing import Proposal, ReviewAnswer, ReviewOutcome
@@ -74,7 +74,7 @@ async def map_component(view: PageView) -> FlashMessage:
 
 async def retry_jobs(view: PageView) -> FlashMessage:
     form = await _form(view, RetryForm)
-    queued = await view.context.database.write_rows(jobs.retry, tasks.group_of(view.repository), form.job)
+    queued = await view.context.database.write_rows(jobs.retry, tasks.queue_of(view.repository), form.job)
     return FlashMessage(f"{counted(queued, 'job')} queued again.")
 
 

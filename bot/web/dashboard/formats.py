@@ -7,9 +7,9 @@ from typing import Any
 from markupsafe import Markup
 from yarl import URL
 
+from bot.core.comment.markup import counted
 from bot.core.comment.steps import defused, findings, status_parts
 from bot.core.comment.summary import short_name, site
-from bot.core.comment.wording import counted
 from bot.core.failures.failure import Frame, Kind
 from bot.services.dashboard.reviewing import Proposal
 from bot.store.dashboard.rows import IssueRow
@@ -71,20 +71,10 @@ def proposal(number: int, label: str | None = None, duplicate_of: int | None = N
     return Proposal(number=number, label=label, duplicate_of=duplicate_of).model_dump_json(exclude_none=True)
 
 
-FILTERS: dict[str, Callable[..., Any]] = {
-    "counted": counted,
-    "day": day,
-    "defused": defused,
-    "duration": duration,
-    "failure_name": failure_name,
-    "findings": findings,
+_BY_OWN_NAME = (counted, day, defused, duration, failure_name, findings, percent, phrase, proposal, when, with_filters)
+FILTERS: dict[str, Callable[..., Any]] = {function.__name__: function for function in _BY_OWN_NAME} | {
     "number": "{:,}".format,
-    "percent": percent,
-    "phrase": phrase,
-    "proposal": proposal,
     "run_status": status_parts,
     "short_name": lambda function: short_name(Frame(function)),
     "site": lambda place: site(place.file, place.line),
-    "when": when,
-    "with_filters": with_filters,
 }

@@ -28,7 +28,7 @@ def _state(connection: Connection, repository: Repository) -> dict[str, Any]:
     installation = repository.installation_id
     return {
         "config_path": CONFIG_PATH,
-        "failed_jobs": jobs.failures(connection, tasks.group_of(repository)),
+        "failed_jobs": jobs.failures(connection, tasks.queue_of(repository)),
         "training": models.last_training(connection, repository.id),
         "quotas": pacing.current_quotas(connection, installation) if installation else [],
         "limited_for": pacing.limited_for(connection, installation) if installation else None,

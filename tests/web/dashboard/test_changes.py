@@ -178,7 +178,7 @@ async def test_failed_jobs_are_shown_and_retried_for_one_repository(bot, github,
         )
 
     def failed():
-        return [len(bot.read(jobs.failures, tasks.group_of(bot.repository(r)))) for r in (repo, other)]
+        return [len(bot.read(jobs.failures, tasks.queue_of(bot.repository(r)))) for r in (repo, other)]
 
     page = await maintainer.get(f"{BASE}/health")
     assert page.text.count("EIO") == 2
