@@ -1,7 +1,7 @@
 """The one comparison of two failures. Callers differ only in how much agreement they demand."""
 
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import IntEnum
@@ -46,12 +46,8 @@ class Comparison:
 def compare(reported: Failure, observed: Failure, *, has_assertions: bool = False) -> Comparison:
     """SAME if all that `reported` shows agrees with `observed`. `has_assertions` is about the build of `observed`."""
     message, place = _compare_messages(reported, observed, has_assertions), _compare_places(reported, observed)
-    if (
-        message is DIFFERENT
-        and place is SAME
-        and reported.kind is observed.kind is Kind.ASSERTION
-        and _are_alike(reported, observed, EDITED)
-    ):
+    are_checks = reported.kind is observed.kind is Kind.ASSERTION
+    if are_checks and message is DIFFERENT and place is SAME and _are_alike(reported, observed, EDITED):
         message = COMPATIBLE  # Perhaps one check, whose condition has been changed.
     is_specific = message is SAME and not reported.generic
     op = DIFFERENT if _differ(reported.op, observed.op) else SAME if reported.op and observed.op else COMPATIBLE
@@ -102,9 +98,8 @@ def _compare_messages(reported: Failure, observed: Failure, has_assertions: bool
         shorter, longer = sorted((pasted, printed), key=len)
         is_quoted = len(shorter) >= SHORTEST_QUOTATION and shorter in longer and not (reported.file and observed.file)
         return COMPATIBLE if is_quoted else DIFFERENT
-    return (
-        COMPATIBLE if reported.generic and _differ(reported.template_arguments, observed.template_arguments) else SAME
-    )
+    has_other_types = _differ(reported.template_arguments, observed.template_arguments)
+    return COMPATIBLE if reported.generic and has_other_types else SAME
 
 
 def _compare_signals(reported: Failure, observed: Failure) -> Likeness:
@@ -140,7 +135,7 @@ def _code_words(failure: Failure) -> set[str]:
 
 
 def _compare_places(reported: Failure, observed: Failure) -> Likeness:
-    if len(set(_offsets(reported.frames)) & set(_offsets(observed.frames))) > 1:
+    if len({f.offset for f in reported.frames if f.offset} & {f.offset for f in observed.frames}) > 1:
         stack = _compare_offsets(reported.frames, observed.frames)
     else:
         stack = _compare_names(reported, observed)
@@ -164,9 +159,8 @@ def _compare_names(reported: Failure, observed: Failure) -> Likeness:
         return COMPATIBLE
     shared = set(our_names) & set(their_names)
     runs_on = reported.kind in COMPILED_OUT and _is_bare(observed)
-    if len(our_names) == 1 and (
-        _is_bare(reported) or _is_bare(observed)
-    ):  # It may be static or inlined in the other build, so its absence says nothing.
+    # A lone function may be static or inlined in the other build, so its absence says nothing.
+    if len(our_names) == 1 and (_is_bare(reported) or _is_bare(observed)):
         return SAME if ours[0] == their_names[0] and ours[0] in theirs[:TOP_FRAMES] else COMPATIBLE
     if ours[0] and ours[0] in theirs[:TOP_FRAMES]:
         return SAME if len(our_names) == 1 or shared.intersection(our_names[1 : 1 + TOP_FRAMES]) else COMPATIBLE
@@ -185,10 +179,6 @@ def _is_check(frame: Frame, failure: Failure) -> bool:
     """Whether the frame is only the widely used check that failed, which says nothing of its caller."""
     is_site = failure.generic and failure.line is not None and (frame.file, frame.line) == (failure.file, failure.line)
     return is_site or (frame.function is not None and role_of(frame.function) is Role.HELPER)
-
-
-def _offsets(frames: Sequence[Frame]) -> Iterator[int]:
-    return (frame.offset for frame in frames if frame.offset)
 
 
 def _passes(failure: Failure) -> set[str]:
