@@ -5,8 +5,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from bot.app import open_database
@@ -15,14 +13,14 @@ from bot.core.labels.model import LabelModel
 from bot.core.labels.ownership import LabelState
 from bot.repository_settings import Mode
 from bot.services.classify.labellers import Labellers
-from bot.store import actions, contents, inbox, issues, jobs, labels, migrations, models, repositories, schema
+from bot.store import actions, contents, inbox, issues, jobs, labels, migrations, models, repositories
 from bot.store.copying import copy_database
 from bot.store.dashboard.components import overview
 from bot.store.dashboard.rows import issue_page
 from bot.store.dashboard.scope import Filter, Scope
 
 DUMPS = sorted((Path(__file__).parent / "formats").glob("*.sql"))
-CONVERTED = {"verification", "judgement"}  # By 0003, which has tests of its own.
+CONVERTED = {"verification", "judgement"}  # By 0002, which has tests of its own.
 RENAMED = {"lessons": "examples"}
 
 
@@ -39,11 +37,6 @@ def rows_in(path):
         connection.row_factory = sqlite3.Row
         names = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'")
         return {name: [dict(row) for row in connection.execute(f"SELECT * FROM {name}")] for (name,) in list(names)}
-
-
-def test_the_migrations_build_the_declared_schema(database):
-    with database.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
 def test_every_format_has_its_dump():

@@ -6,14 +6,15 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from alembic import command
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
 from sqlalchemy import MetaData, create_engine, select
 
 from bot.app import open_database
 from bot.core.comment.steps import status_parts
 from bot.core.pipeline import read
 from bot.core.rules import Rules
-from bot.store import contents, jobs, migrations
+from bot.store import contents, jobs, schema
 from bot.store.database import Database
 
 DUMP = Path(__file__).parent / "formats/0001.sql"
@@ -36,6 +37,18 @@ def segfault(*functions):
     return {"output": f"Stack dump:\n{''.join(frames)}Segmentation fault\n"}
 
 
+REPORTED = segfault("foldLaneSelect()", "mlir::vector::FoldLaneSelectOp::fold()")
+
+
+def empty_tables(is_sqlite):
+    if not is_sqlite:
+        return (DUMP.parent / "postgresql" / DUMP.name).read_text().strip()
+    with closing(sqlite3.connect(":memory:")) as dump:
+        dump.executescript(DUMP.read_text())
+        wanted = ("CREATE", 'INSERT INTO "alembic_version"')
+        return "\n".join(statement for statement in dump.iterdump() if statement.startswith(wanted))
+
+
 @pytest.fixture
 def migrated(database_url, tmp_path):
     """The dump, on either database, after these statements and the upgrade."""
@@ -47,9 +60,8 @@ def migrated(database_url, tmp_path):
             dump.commit()
         tables, source = MetaData(), create_engine(f"sqlite:///{tmp_path / 'dump.db'}")
         with closing(Database(database_url)) as database, database.writing() as target, source.connect() as rows:
-            config = migrations._config()
-            config.attributes["connection"] = target
-            command.upgrade(config, "0001")
+            for statement in empty_tables(database.is_sqlite).split(";\n"):
+                target.exec_driver_sql(statement)
             tables.reflect(target, only=lambda name, _: name != "alembic_version")
             for table in tables.sorted_tables:
                 target.execute(table.insert(), rows.execute(select(table)).mappings().all())
@@ -63,9 +75,14 @@ def migrated(database_url, tmp_path):
 @pytest.mark.parametrize(
     ("run", "said", "shown"),
     [
-        (segfault("foldLaneSelect()", "mlir::vector::FoldLaneSelectOp::fold()"), "confirmed on 19.1.7", "small.mlir"),
+        (REPORTED, "confirmed on 19.1.7", "small.mlir"),
         (segfault("", "", ""), "crashes on 19.1.7, but nothing shows that it is this bug", "case.mlir"),
         (segfault("unrollLoop()", "tileBand()"), "fails differently on 19.1.7", "case.mlir"),
+        (
+            {"output": f"'+dotprod' is not a recognized feature (ignoring feature)\n{REPORTED['output']}"},
+            "crashes on 19.1.7, but nothing shows that it is this bug",
+            "case.mlir",
+        ),
         (UNCONFIRMED, "not reproduced on 19.1.7", "case.mlir"),
         (UNCONFIRMED | {"different_failure": "Bus error"}, "fails differently on 19.1.7", "case.mlir"),
         (
@@ -86,6 +103,27 @@ def test_a_stored_run_is_judged_again(migrated, run, said, shown):
     assert {str(made.build.release) for made in stored.runs} == set((RUN | run)["versions"])
     assert is_revisited is ((RUN | run)["status"] == "confirmed")
     assert stored.classification.labels
+
+
+def reproduction_after(migrated, reproducer):
+    old = json.dumps({"subject": "", "reproducer": reproducer | {"run": RUN | REPORTED}})
+    statement = "UPDATE issue_contents SET verification = ? WHERE issue_id = 1"
+    with migrated(statement, old) as database, database.reading() as connection:
+        return contents.get(connection, 1).reading.reproduction
+
+
+def test_a_stored_request_to_crash_is_no_longer_confirmed(migrated):
+    asking = MINIMISED | {"files": {"small.c": "#pragma clang __debug crash\n"}}
+    assert reproduction_after(migrated, asking).doubt == "the input asks the compiler to crash"
+
+
+def test_releases_whose_output_was_not_kept_date_nothing(migrated):
+    assert status_parts(reproduction_after(migrated, MINIMISED))[-1] == "fails on 19"
+
+
+def test_the_migrations_lead_to_the_declared_schema(migrated):
+    with migrated("SELECT 1") as database, database.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
 def test_a_queued_run_stays_queued(migrated):

@@ -7,14 +7,13 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from alembic.util import CommandError
 from sqlalchemy import Connection, select
 
 from bot.core.errors import UserError
 from bot.store import labels, repositories
 from bot.store.dashboard import summaries
 from bot.store.database import Database
-from bot.store.schema import issue_summaries, issues
+from bot.store.schema import issue_summaries, issues, metadata
 
 
 class SchemaAge(Enum):
@@ -33,12 +32,14 @@ def migrate(database: Database) -> None:
 def upgrade(connection: Connection) -> None:
     config = _config()
     config.attributes["connection"] = connection
-    is_older = format_of(connection) is SchemaAge.OLDER
-    try:
+    age = format_of(connection)
+    if age is SchemaAge.NEWER:
+        raise UserError("The database was written by a newer crash-triage; upgrade this one.")
+    if age is SchemaAge.BLANK:
+        metadata.create_all(connection, checkfirst=False)
+        command.stamp(config, "head")
+    elif age is SchemaAge.OLDER:
         command.upgrade(config, "head")
-    except CommandError as error:
-        raise UserError(f"The database was written by a newer crash-triage; upgrade this one. ({error})") from error
-    if is_older:
         _fill_summaries(connection)
 
 
