@@ -86,6 +86,11 @@ def read(thread: Thread, rules: Rules, runs: Sequence[Run] = ()) -> Reading:
     return replace(traced, candidates=reading.candidates, untraced=failure, assessed=shown)
 
 
+def blank_reading() -> Reading:
+    """Stands in for that of a thread that trips a bug, until its next visit or the next change of rules."""
+    return read(Thread("", ""), Rules())
+
+
 def _read_text(thread: Thread, rules: Rules) -> Reading:
     document = parse(thread)
     profile = choose_profile(document, rules)

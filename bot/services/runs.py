@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from bot.core.failures.failure import Failure
 from bot.core.invocation.case import obstacle
-from bot.core.pipeline import Reading, read
+from bot.core.pipeline import Reading
 from bot.core.reproducer import Reproducer
 from bot.core.runs import Build, Run
 from bot.core.runs.agenda import agenda
@@ -27,6 +27,7 @@ from bot.store.issues import Issue
 from bot.store.jobs import JobState, Task
 from bot.store.repositories import Repository
 
+ANNOUNCE_SECONDS = 60
 DAY = timedelta(days=1)
 RUNS_A_DAY = {"issue": 4, "person": 20, "repository": 300}
 AGAIN = " again"  # Ends the log entry of a `/triage reduce`.
@@ -73,7 +74,7 @@ async def run_job(context: Context, job: RunJob, repository: Repository, number:
     stored = await database.read(contents.get, issue.id) if issue and not issue.off else None
     if issue is None or stored is None or not repository.settings.verification.enabled:
         return
-    reading = stored.reading or await asyncio.to_thread(read, stored.thread, repository.rules)
+    reading = stored.reading
     if not (reading.reported_failure and reading.candidates):
         return
     request, _ = await database.read(_requests, issue)
@@ -86,14 +87,14 @@ async def run_job(context: Context, job: RunJob, repository: Repository, number:
         current = contents.get(connection, issue.id)
         if current is None:
             return
-        offered = {candidate.digest for candidate in (current.reading.candidates if current.reading else ())}
+        offered = {candidate.digest for candidate in current.reading.candidates}
         # An edit meanwhile matters only if it took away the text that was run.
         kept = [run for run in made if run.candidate in offered or current.thread.extends(stored.thread)]
         for run in kept:
             runs.add(connection, issue.id, run, request)
         if kept:
             jobs.add(connection, tasks.triage(repository, number))
-        if current.reading and (latest := issues.get(connection, issue.id)).is_active:
+        if (latest := issues.get(connection, issue.id)).is_active:
             offer_runs(connection, repository, latest, current.reading)
 
     await database.write(append)

@@ -1,6 +1,7 @@
 """Each issue's text, and what was read from it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +10,11 @@ from sqlalchemy import Connection, select, update
 
 from bot.core.duplicates import Entry, Fingerprint
 from bot.core.labels import LabelEvidence
-from bot.core.pipeline import READING_VERSION, Reading
+from bot.core.pipeline import READING_VERSION, Reading, blank_reading, read
 from bot.core.runs import Run
 from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Match
-from bot.store import runs
+from bot.store import repositories, runs
 from bot.store.database import put
 from bot.store.schema import issue_contents, issues
 
@@ -29,7 +30,7 @@ class Classification(BaseModel):
 @dataclass(frozen=True, slots=True)
 class Contents:
     thread: Thread
-    reading: Reading | None  # None until it is read again under this release's rules.
+    reading: Reading
     classification: Classification | None
     runs: Sequence[Run]
 
@@ -57,22 +58,21 @@ def get(connection: Connection, issue_id: int) -> Contents | None:
     row = connection.execute(select(issue_contents).where(issue_contents.c.issue_id == issue_id)).first()
     if row is None:
         return None
-    made = runs.of_issue(connection, issue_id)
-    try:
-        reading = _READING.validate_json(row.reading).with_runs(made)
-    except ValidationError:
-        reading = None  # An older release's. The thread is the record; a reading is only derived from it.
-    return Contents(
-        thread=_THREAD.validate_json(row.thread),
-        reading=reading,
-        classification=Classification.model_validate_json(row.judgement) if row.judgement else None,
-        runs=made,
-    )
+    thread, made = _THREAD.validate_json(row.thread), runs.of_issue(connection, issue_id)
+    classification = row.judgement and Classification.model_validate_json(row.judgement)
+    with suppress(ValidationError):
+        return Contents(thread, _READING.validate_json(row.reading).with_runs(made), classification, made)
+    # An older release's reading. The thread is the record, and a reading is only derived from it.
+    repository_id = connection.execute(select(issues.c.repository_id).where(issues.c.id == issue_id)).scalar_one()
+    rules = repositories.get(connection, repository_id).rules
+    with suppress(Exception):  # The job that reads it again logs the bug.
+        return Contents(thread, read(thread, rules, made), classification, made)
+    return Contents(thread, blank_reading(), classification, made)
 
 
-def save(connection: Connection, read: Sequence[tuple[int, Thread, Reading]]) -> None:
-    have_runs = runs.issues_with_runs(connection, [issue_id for issue_id, _, _ in read])
-    for issue_id, thread, reading in read:
+def save(connection: Connection, batch: Sequence[tuple[int, Thread, Reading]]) -> None:
+    have_runs = runs.issues_with_runs(connection, [issue_id for issue_id, _, _ in batch])
+    for issue_id, thread, reading in batch:
         # A run holds the text that it was given, which must not outlive an edit that removed it.
         if issue_id in have_runs and (before := get(connection, issue_id)) and not thread.extends(before.thread):
             runs.keep_only(connection, issue_id, [candidate.digest for candidate in reading.candidates])
@@ -82,7 +82,7 @@ def save(connection: Connection, read: Sequence[tuple[int, Thread, Reading]]) ->
             "thread": _THREAD.dump_json(thread).decode(),
             "reading": _READING.dump_json(reading, exclude={"assessed"}, exclude_defaults=True).decode(),
         }
-        for issue_id, thread, reading in read
+        for issue_id, thread, reading in batch
     ]
     put(connection, issue_contents, rows)
 

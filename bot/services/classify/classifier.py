@@ -38,16 +38,12 @@ class Classifier:
         upstreams = {upstream.id: upstream.name for upstream in named if upstream and not upstream.private}
         return cls(context, repository, context.labellers.get(connection, repository), upstreams)
 
-    def classify(self, issue: Issue, stored: Contents, reading: Reading, *, afresh: bool = False) -> Classification:
+    def classify(self, issue: Issue, stored: Contents, *, afresh: bool = False) -> Classification:
         """On a watched issue the labels stand until the evidence changes: retraining alone must not move them."""
+        reading, earlier = stored.reading, stored.classification
         gist = self._gist(stored.thread, reading)
-        if (
-            issue.watched
-            and not afresh
-            and stored.classification
-            and stored.classification.gist in (gist, contents.ANY_GIST)
-        ):
-            ranked = self._as_named_today(stored.classification.labels)
+        if issue.watched and not afresh and earlier and earlier.gist in (gist, contents.ANY_GIST):
+            ranked = self._as_named_today(earlier.labels)
         else:
             ranked = self.labeller.rank(reading.evidence)
         entry = contents.entry(issue, reading.fingerprint)

@@ -7,8 +7,6 @@ from dataclasses import replace
 
 import structlog
 
-from bot.core.pipeline import Reading, read
-from bot.core.rules import Rules
 from bot.core.text.links import find_links
 from bot.core.text.thread import Thread
 from bot.fetch import Fetcher
@@ -31,11 +29,6 @@ def skipping_on_error(repository: Repository, number: int) -> Iterator[None]:
         raise
     except Exception:
         log.exception("skipped an issue", repository=repository.name, issue=number)
-
-
-def blank_reading() -> Reading:
-    """Stored beside a thread that cannot be read, until its next visit or the next change of rules."""
-    return read(Thread("", ""), Rules())
 
 
 async def with_attachments(thread: Thread, before: Thread | None, fetcher: Fetcher | None, *, retry: bool) -> Thread:

@@ -10,7 +10,7 @@ from bot.core.pipeline import Reading, read
 from bot.core.text.thread import Thread
 from bot.services import tasks
 from bot.services.classify.classifier import Classifier
-from bot.services.classify.reading import blank_reading, skipping_on_error
+from bot.services.classify.reading import skipping_on_error
 from bot.services.context import Context
 from bot.services.tasks import AT_ONCE, JobKind
 from bot.services.triage.recording import ask_for_training
@@ -40,8 +40,8 @@ def classify_stored(context: Context, repository: Repository, batch: Sequence[Is
     results = {}
     for issue, stored in loaded:
         with skipping_on_error(repository, issue.number):
-            if stored and stored.reading:
-                results[issue.id] = stored.reading, classifier.classify(issue, stored, stored.reading)
+            if stored:
+                results[issue.id] = stored.reading, classifier.classify(issue, stored)
     with context.database.writing() as connection:
         for issue in batch:
             if issues.get(connection, issue.id) != issue:
@@ -78,7 +78,7 @@ def _read_again(repository: Repository, issue: Issue, stored: Contents) -> tuple
     """A thread that cannot be read keeps what it has, and is no longer stale."""
     with skipping_on_error(repository, issue.number):
         return stored.thread, read(stored.thread, repository.rules, stored.runs)
-    return stored.thread, stored.reading or blank_reading()
+    return stored.thread, stored.reading
 
 
 async def erase(context: Context, repository: Repository) -> timedelta | None:

@@ -33,7 +33,7 @@ class MatchDetail:
 class IssueDetail:
     issue: Issue
     labels: Mapping[str, IssueLabel]
-    verdict: Verdict | None  # None while it waits to be read again.
+    verdict: Verdict
     comment: str | None
     candidates: list[MatchDetail]
     history: list[Action]
@@ -55,10 +55,8 @@ def of_issue(connection: Connection, context: Context, repository: Repository, n
     if issue is None or stored is None:
         return None
     on_issue, history = labels.of_issue(connection, issue.id), actions.of_issue(connection, issue.id)
-    if stored.reading is None:
-        return IssueDetail(issue, on_issue, None, None, [], history)
     classifier = Classifier.load(connection, context, repository)
-    classification = stored.classification or classifier.classify(issue, stored, stored.reading)
+    classification = stored.classification or classifier.classify(issue, stored)
     standing = [
         match for match in classification.matches if match.repository or match.number not in issue.rejected_matches
     ]
@@ -77,7 +75,7 @@ def candidates(connection: Connection, repository: Repository, matches: Sequence
         if home is None or (match.repository and home.private):
             continue
         if (issue := issues.find(connection, home.id, match.number)) and (stored := contents.get(connection, issue.id)):
-            found.append(MatchDetail(match, issue, stored.reading.failure if stored.reading else None))
+            found.append(MatchDetail(match, issue, stored.reading.failure))
     return found
 
 

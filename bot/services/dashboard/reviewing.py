@@ -146,7 +146,7 @@ def _decide(
         done = [decisions.decide(connection, classifier.repository, issue, command, actor) for command in commands]
     if any(done):
         stored = contents.get(connection, issue.id)
-        if stored and stored.reading and stored.classification:  # Puts the next label on offer at once.
+        if stored and stored.classification:  # Puts the next label on offer at once.
             classifier.save(connection, issue, stored.reading, stored.classification)
         _pass_on(connection, classifier.repository, issue)
     return list(filter(None, done))

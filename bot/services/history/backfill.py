@@ -7,11 +7,11 @@ from datetime import timedelta
 from sqlalchemy import Connection
 
 from bot.core.errors import UserError
-from bot.core.pipeline import read
+from bot.core.pipeline import blank_reading, read
 from bot.github.errors import RateLimited
 from bot.github.history_nodes import HistoryPage, PastIssue
 from bot.services import tasks
-from bot.services.classify.reading import blank_reading, skipping_on_error
+from bot.services.classify.reading import skipping_on_error
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.history.catching_up import OVERLAP
 from bot.services.repositories import installations, metadata

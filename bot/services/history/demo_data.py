@@ -56,9 +56,9 @@ def _triage_in_shadow(context: Context, repository: Repository, number: int) -> 
         classifier = Classifier.load(connection, context, repository)
         issue = issues.find(connection, repository.id, number)
         stored = contents.get(connection, issue.id) if issue else None
-    if not (issue and stored and stored.reading):
+    if not (issue and stored):
         return
-    classification = classifier.classify(issue, stored, stored.reading)
+    classification = classifier.classify(issue, stored)
     with context.database.writing() as connection:
         verdict = classifier.save(connection, issue, stored.reading, classification)
         publishing.stage(connection, repository, issue, plan_new_issue(verdict, classifier.labeller), issue.created_at)

@@ -64,9 +64,9 @@ async def revisit(context: Context, repository: Repository, number: int) -> None
             classifier = Classifier.load(connection, context, repository)
             issue = issues.numbered(connection, repository.id, [number])[number]
             stored = contents.get(connection, issue.id)
-        if stored is None or stored.reading is None or stored.classification is None:
+        if stored is None or stored.classification is None:
             return False
-        return _worth_naming(classifier.classify(issue, stored, stored.reading)) != _worth_naming(stored.classification)
+        return _worth_naming(classifier.classify(issue, stored)) != _worth_naming(stored.classification)
 
     if await asyncio.to_thread(has_other_matches):
         await triage_issue(context, repository, number, Hints())
@@ -82,13 +82,13 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
         await database.read(_check_change_budget, repository, issue)
     classifier = await database.read(Classifier.load, visit.context, repository)
     issue, stored = await database.read(lambda c: (issues.get(c, issue.id), contents.get(c, issue.id)))
-    if stored is None or stored.reading is None:
+    if stored is None:
         raise Gone("The issue was erased during its triage")
-    reading, afresh = stored.reading, any(Verb.TRIAGE in owed.obeyed for owed in replies)
-    classification = await asyncio.to_thread(classifier.classify, issue, stored, reading, afresh=afresh)
+    afresh = any(Verb.TRIAGE in owed.obeyed for owed in replies)
+    classification = await asyncio.to_thread(classifier.classify, issue, stored, afresh=afresh)
 
     def decide(connection: Connection) -> tuple[Plan, Sequence[Write]]:
-        verdict = classifier.save(connection, issue, reading, classification)
+        verdict = classifier.save(connection, issue, stored.reading, classification)
         state = _stored_state(connection, classifier, issue, stored.classification, replies)
         planned = plan(visit.snapshot.remote_state, verdict, state)
         return planned, publishing.stage(connection, repository, issue, planned)
