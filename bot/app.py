@@ -121,7 +121,7 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
     chores: list[Chore] = []
     if verifier:
         await runs.announce_builds(database, verifier)
-        chores.append((HOUSEKEEPING_SECONDS, partial(runs.announce_builds, database, verifier)))
+        chores.append((runs.ANNOUNCE_SECONDS, partial(runs.announce_builds, database, verifier)))
     if not verify_only:
         recurring = [tasks.background(kind) for kind in (JobKind.REREAD, *([JobKind.CATCH_UP] if context.app else []))]
         chores += [

@@ -11,6 +11,7 @@ from rich import progress as display
 from rich.console import Console
 
 from bot.cli.explain import classify
+from bot.cli.options import check_repository
 from bot.cli.reports import print_verdict, printable, read_report
 from bot.core.errors import UserError
 from bot.core.invocation.case import obstacle
@@ -54,7 +55,7 @@ LONGEST_BUDGET = 86_400
     help="A build of your own, to try beside the installed releases. May be repeated.",
 )
 @click.option("--no-sandbox", is_flag=True, help="Run the compilers with your own rights. Only for input you trust.")
-@click.option("--repo", metavar="OWNER/NAME", help="The tracker that the report is from, which chooses the profile.")
+@click.option("--repo", metavar="OWNER/NAME", callback=check_repository, help="Chooses the profile.")
 @click.option("--no-minimise", is_flag=True, help="Only confirm the failure, and try each installed release.")
 def reduce(
     file: str,

@@ -6,7 +6,7 @@ from bot.core.invocation.admission import admit
 from bot.core.invocation.case import Case, read_case
 from bot.core.reproducer import Reproducer
 from bot.core.runs import Doubt, Run, bounded
-from bot.core.runs.results import ORDINARY_ERRORS, printed_failures
+from bot.core.runs.results import ORDINARY_ERRORS, SIGNAL_BASE, printed_failures
 from bot.core.text.patterns import Pattern, any_of
 from bot.execution.builds import InstalledBuild, RunMode
 from bot.execution.drivers import driver_of
@@ -49,16 +49,15 @@ def _doubt(session: Session, build: InstalledBuild, case: Case, last: ProcessRes
         return Doubt.LIMIT
     if not last.succeeded and asks_to_crash(case):
         return Doubt.ASKS_TO_CRASH
-    if any(sign in output for sign in IGNORED_TARGET) or driver.misreads(session, build, case):
+    if any(sign in output for sign in IGNORED_TARGET) or driver_of(case.first, case).misreads(session, build, case):
         return Doubt.IGNORED
     if last.succeeded:
         return Doubt.IGNORED if IGNORED_OPTION.occurs_in(output) else None
     if any(sign in output for sign in UNKNOWN_OPTION):
         return Doubt.UNKNOWN_OPTION
     failures = printed_failures(last.code, output)
-    if failures and (failures[0].kind not in ORDINARY_ERRORS or driver.accepts(session, build, case)):
-        return None
-    return Doubt.REJECTED
+    has_crashed = last.code > SIGNAL_BASE or any(failure.kind not in ORDINARY_ERRORS for failure in failures)
+    return None if has_crashed or (failures and driver.accepts(session, build, case)) else Doubt.REJECTED
 
 
 def asks_to_crash(case: Case) -> bool:

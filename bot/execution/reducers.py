@@ -1,4 +1,4 @@
-"""llvm-reduce, C-Vise and clang-format, run in the sandbox. The oracle checks whatever they find."""
+"""llvm-reduce and C-Vise, run in the sandbox. The oracle checks whatever they find."""
 
 from __future__ import annotations
 

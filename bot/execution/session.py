@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from bot.core.errors import UserError
 from bot.core.invocation.case import Case
 from bot.core.runs.results import SIGNAL_BASE
 from bot.execution.builds import InstalledBuild, RunMode
@@ -77,7 +78,10 @@ class Session:
             return ProcessResult(SIGNAL_BASE + signal.SIGKILL, b"", "", cut_short=True)
         self.report(calls=1)
         limits = replace(process.limits, seconds=min(process.limits.seconds, self.seconds_left))
-        return build.runner.run(replace(process, limits=limits), self.stop)
+        result = build.runner.run(replace(process, limits=limits), self.stop)
+        if result.stderr.startswith("bwrap: "):  # No compiler ran, so there is nothing to record.
+            raise UserError(f"The sandbox does not start ({result.stderr.strip()}).")
+        return result
 
     def run_stages(
         self, build: InstalledBuild, case: Case, mode: RunMode, seconds: float = LONGEST_RUN_SECONDS

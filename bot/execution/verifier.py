@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from bot.core.errors import UserError
@@ -18,7 +17,7 @@ from bot.sandbox import Runner, Sandbox, Toolchain, Unconfined, find_toolchains
 
 
 class Verifier:
-    """Its jobs block, and return only their new runs. A run that was stopped is no fact, and is left out."""
+    """Its jobs block, and return only their new runs. A run that was stopped or never began is no fact."""
 
     def __init__(self, runner: Runner, toolchains: Sequence[Toolchain]) -> None:
         symbolizers = [chain for chain in toolchains if "llvm-symbolizer" in chain.helpers and not chain.mounts]
@@ -47,7 +46,7 @@ class Verifier:
     ) -> list[Run]:
         """Run each candidate in turn on every build that lacks a run of it, until one shows the failure."""
         builds, runs = self.builds(), list[Run]()
-        while not session.stop.is_set() and (due := agenda(reported, candidates, [*known, *runs], builds).to_confirm):
+        while session.seconds_left and (due := agenda(reported, candidates, [*known, *runs], builds).to_confirm):
             candidate, lacking = due[0]
             session.report("Confirming", sum(map(len, candidate.files.values())))
             runs += _run_on(session, [builds[build] for build in lacking], candidate, candidate.digest)
@@ -72,8 +71,10 @@ class Verifier:
 
 
 def _run_on(session: Session, builds: Sequence[InstalledBuild], reproducer: Reproducer, candidate: str) -> list[Run]:
-    runs = session.pool.map(partial(run_reproducer, session, reproducer=reproducer, candidate=candidate), builds)
-    return [run for run in runs if not session.stop.is_set()]
+    def run_in_time(build: InstalledBuild) -> Run | None:
+        return run_reproducer(session, build, reproducer, candidate) if session.seconds_left else None
+
+    return [run for run in session.pool.map(run_in_time, builds) if run and not session.stop.is_set()]
 
 
 def open_verifier(extra: Sequence[Path] = (), *, sandboxed: bool = True) -> Verifier:

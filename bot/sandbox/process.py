@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Protocol
 
-from bot.core.runs.results import SIGNAL_BASE
+from bot.core.runs.results import ECHOED, SIGNAL_BASE
 
 MIB = 1024 * 1024
 STOP_POLL_SECONDS = 0.05
@@ -67,7 +67,7 @@ class ProcessResult:
     @property
     def hit_limit(self) -> bool:
         """Then how it ended says nothing about the compiler."""
-        is_refused = self.code != 0 and LIMIT_SIGNS.search(self.stderr) is not None
+        is_refused = self.code != 0 and LIMIT_SIGNS.search(ECHOED.sub("", self.stderr)) is not None
         return self.cut_short or is_refused or self.code - SIGNAL_BASE in LIMIT_SIGNALS
 
     @property

@@ -11,7 +11,7 @@ from bot.core.runs import Build, Doubt, Run, Savings
 from bot.store.database import now, put
 from bot.store.schema import builds, reproducers, runs
 
-BUILD_ABSENCE = timedelta(hours=1)  # A build that no worker has announced for this long is gone.
+BUILD_ABSENCE = timedelta(minutes=10)  # A build that no worker has announced for this long is gone.
 
 _REPRODUCER = TypeAdapter(Reproducer)
 _BUILD_COLUMNS = [builds.c[name] for name in Build.__slots__]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from bot.core.errors import UserError
 from bot.core.failures import read_output
 from bot.core.invocation import Invocation
 from bot.core.reproducer import Reproducer
@@ -33,6 +34,10 @@ def outcomes(reproduction):
 
 def one_file(tool, name, text, *flags):
     return Reproducer((Invocation(tool, (*flags, name)),), {name: text})
+
+
+SPIN = "constexpr int spin(int n) { return n ? spin(n - 1) + spin(n - 1) : 0; }\nconstexpr int x = spin(99);\n"
+ENDLESS = one_file("clang++", "a.cpp", SPIN, "-c", "-fconstexpr-steps=2147483647")
 
 
 def test_a_release_build_confirms_an_assertion_by_crashing_in_its_function(verifier):
@@ -96,6 +101,8 @@ define i32 @f(i32 %a) {
   ret i32 %r
 }
 """
+NEWER_INTRINSIC_IN_C = 'void w(void) __asm__("llvm.tomorrow");\nvoid f(void) { w(); }\n'
+CRASH_BY_MACRO = "#define SAY(x) _Pragma(#x)\n#define DEBUG(x) SAY(clang __debug x)\nDEBUG(crash)\n"
 QUOTED_ASSERTION = f"int x = ; // {ASSERTION.file}:1022: void f(): Assertion `{ASSERTION.message}' failed.\n"
 
 
@@ -109,10 +116,19 @@ QUOTED_ASSERTION = f"int x = ; // {ASSERTION.file}:1022: void f(): Assertion `{A
         (Reproducer((Invocation("mlir-opt", ("a.mlir",)), Invocation("mlir-runner")), {"a.mlir": ""}), Doubt.PARTIAL),
         (one_file("clang", "a.c", "#pragma clang __debug crash\n", "-c"), Doubt.ASKS_TO_CRASH),
         (one_file("clang", "a.c", '_Pragma("clang __debug llvm_fatal_error")\n', "-c"), Doubt.ASKS_TO_CRASH),
+        (one_file("clang", "a.c", "#pragma clang __debug /* now */ parser_crash\n", "-c"), Doubt.ASKS_TO_CRASH),
+        (one_file("clang", "a.c", CRASH_BY_MACRO, "-c"), Doubt.ASKS_TO_CRASH),
         (one_file("opt", "a.ll", "\n", "-passes=trigger-crash-module"), Doubt.ASKS_TO_CRASH),
         (one_file("llc", "a.ll", "\n", "-mtriple=x86_64", "-mattr=+avx4096"), Doubt.IGNORED),
         (one_file("llc", "a.ll", "\n", "-mtriple=aarch64", "-mcpu=tomorrow"), Doubt.IGNORED),
         (one_file("llc", "a.ll", NEWER_INTRINSIC), Doubt.IGNORED),
+        (one_file("clang", "a.ll", NEWER_INTRINSIC, "-c", "-Wno-override-module"), Doubt.IGNORED),
+        (
+            one_file("clang", "a.c", NEWER_INTRINSIC_IN_C, "-c"),
+            Doubt.IGNORED,
+        ),
+        (one_file("clang", "a.c", 'char *why = "out of memory" 1;\n', "-c"), Doubt.REJECTED),
+        (one_file("opt", "a.ll", "\n", "-S", "-pass-remarks-output=remarks.yaml"), Doubt.PARTIAL),
         (one_file("clang", "a.c", "[[clang::tomorrow]] int x;\n", "-c"), Doubt.IGNORED),
         (one_file("clang", "a.c", QUOTED_ASSERTION, "-c"), Doubt.REJECTED),
         (one_file("clang", "a.c", f"#error Assertion `{ASSERTION.message}' failed.\n", "-c"), Doubt.REJECTED),
@@ -123,6 +139,41 @@ def test_an_inconclusive_run_is_unknown(verifier, failure, reproducer, doubt):
     result = prove(verifier, failure, reproducer)
     assert (result.status, outcomes(result)) == (Status.NOT_REPRODUCED, [(19, Outcome.UNKNOWN)])
     assert (result.doubt, result.different_failure) == (doubt.value, None)
+
+
+def test_an_input_that_is_invalid_already_does_not_show_that_a_pass_breaks_it(verifier):
+    [reported] = read_output(
+        "Instruction does not dominate all uses!\n  %y = add i32 %x, 1\n  %z = mul i32 %y, 3\n"
+        "LLVM ERROR: Broken module found, compilation aborted!\n"
+    )
+    invalid = "define i32 @f() {\n  %a = add i32 %b, 1\n  %b = add i32 1, 1\n  ret i32 %a\n}\n"
+    result = prove(verifier, reported, one_file("opt", "a.ll", invalid, "-passes=licm", "-S"))
+    assert (result.status, result.doubt) == (Status.NOT_REPRODUCED, Doubt.REJECTED.value)
+
+
+@pytest.mark.parametrize(("tool", "status"), [("mlir-opt", "confirmed"), ("mlir-translate", "crashed")])
+def test_a_signal_must_end_the_program_that_the_report_names(verifier, tool, status):
+    [reported] = read_output(f"Stack dump:\n0.\tProgram arguments: {tool} a.mlir\nFloating point exception\n")
+    assert prove(verifier, reported, ZERO_UNROLL.reproducer()).status == status
+
+
+def test_remarks_are_asked_for_as_in_the_report(verifier):
+    result = prove(verifier, SEGFAULT, one_file("opt", "a.ll", "\n", "-S", "-pass-remarks=*"))
+    assert "Invalid regular expression" in result.different_failure.message
+
+
+def test_a_run_that_never_began_is_left_for_the_next_job(verifier):
+    with closing(Session(1)) as running:
+        runs = verifier.confirm(running, ZERO_UNROLL.failure, [ENDLESS, ZERO_UNROLL.reproducer()])
+    assert [run.doubt for run in runs] == [Doubt.LIMIT]
+
+
+def test_a_sandbox_that_breaks_leaves_no_run(public_folder):
+    verifier = Verifier(working_sandbox(), [toolchain_19()])
+    [installed] = verifier.builds().values()
+    installed.toolchain = replace(installed.toolchain, mounts=(public_folder / "unmounted",))
+    with pytest.raises(UserError, match="The sandbox does not start"):
+        prove(verifier, ZERO_UNROLL.failure, ZERO_UNROLL.reproducer())
 
 
 def test_a_known_intrinsic_is_not_taken_for_a_newer_one(verifier):
@@ -236,9 +287,5 @@ def test_errors_are_compared_without_their_names():
 
 
 def test_it_carries_on_after_an_input_that_never_ends(verifier):
-    endless = "constexpr int spin(int n) { return n ? spin(n - 1) + spin(n - 1) : 0; }\nconstexpr int x = spin(99);\n"
-    reproducer = Reproducer(
-        (Invocation("clang++", ("-c", "-fconstexpr-steps=2147483647", "a.cpp")),), {"a.cpp": endless}
-    )
-    assert prove(verifier, ZERO_UNROLL.failure, reproducer, session=Session(1)).doubt == Doubt.LIMIT.value
+    assert prove(verifier, ZERO_UNROLL.failure, ENDLESS, session=Session(1)).doubt == Doubt.LIMIT.value
     assert prove(verifier, ZERO_UNROLL.failure, ZERO_UNROLL.reproducer()).status is Status.CONFIRMED

@@ -78,6 +78,10 @@ async def test_a_runs_trace_stands_in_for_a_missing_one(bot, repo, verify):
     assert "loopUnrollByFactor" in reading.failure.frames[0].function
     assert "loopUnrollByFactor" in issue.bot_comments[0].body
 
+    issue.edit(body="```\n$ mlir-opt --inline other.mlir\nFloating point exception (core dumped)\n```")
+    await bot.settle()
+    assert "loopUnrollByFactor" not in repr((bot.read(contents.get, bot.stored(repo, issue).id), issue.bot_comments))
+
 
 async def test_reduce_runs_again_until_the_issues_budget_is_spent(bot, repo, verify):
     issue = repo.open_issue("Cannot lower i128", report(WIDE_INTEGER), by="reporter")

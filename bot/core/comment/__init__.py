@@ -91,6 +91,7 @@ def _failure_evidence(verdict: Verdict) -> list[str | None]:
         "Target": failure.target,
         "Running pass": next(iter(failure.passes), None),
         "Test": failure.test,
+        "Against the run": reading.assessed and ", ".join(reading.assessed.reasons),
     }
     return [
         _lines(headline(verdict, failure), excerpt(failure, _MOST_AS_EVIDENCE)),

@@ -166,7 +166,8 @@ def findings(reproduction: Reproduction) -> list[str]:
     contrast, run, other = reproduction.reproducer.contrast, reproduction.run, reproduction.different_failure
     notes = [_contrast(contrast)] if contrast else []
     if other:
-        notes.append(f"It failed with {code(other.message or other.kind.value)}{place_of(other)} instead.")
+        place = place_of(replace(other, op=None) if other.op and other.op in (other.message or "") else other)
+        notes.append(f"It failed with {code(other.message or other.kind.value)}{place} instead.")
     passed = [build for build, outcome in reproduction.outcomes.items() if outcome is Outcome.PASSES]
     passed = (passed if _versions(reproduction) else []) + (
         [run.build] if run and not (run.exit_code or run.doubt) else []

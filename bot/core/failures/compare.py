@@ -70,6 +70,8 @@ def gist(failure: Failure) -> str:
 
 def _is_all_it_shows(reported: Failure, observed: Failure) -> bool:
     """Whether a signal, or a message that many bugs share, leaves nothing in the report unchecked."""
+    if _differ(*(failure.tool and failure.tool.rstrip("+") for failure in (reported, observed))):
+        return False
     has_frames = any(_is_bare(reported) or not _is_check(frame, reported) for frame in reported.frames)
     if _passes(reported) & _passes(observed):
         return not (has_frames and _is_bare(reported))

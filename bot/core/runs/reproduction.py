@@ -26,6 +26,7 @@ class Reproduction:
     reproducer: Reproducer  # To be shown. If it crashed or was confirmed, exactly what was run.
     status: Status = Status.NOT_RUN
     run: Run | None = None  # The one that the status rests on.
+    reasons: tuple[str, ...] = ()  # Where that run agrees with the report, and where not.
     outcomes: Mapping[Build, Outcome] = field(default_factory=dict)  # Oldest build first.
     different_failure: Failure | None = None
     doubt: str | None = None  # Why the run does not settle it.
@@ -37,25 +38,26 @@ class Reproduction:
 
 def assess(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[Run]) -> Reproduction:
     """`candidates` are the thread's reproducers, best first, and `runs` are oldest first."""
+    runs = [run for run in runs if run.candidate] or runs  # Those of format 0001 count until there are better ones.
     results, first = ranked_results(reported, candidates, runs), candidates[0]
     agreeing = [result for result in results if result.likeness is SAME]
     if best := next((result for result in agreeing if _can_be_posted(result.run)), None):
-        shown = _as_run(best.run, candidates)
-        return Reproduction(shown, Status.CONFIRMED, best.run, _outcomes(best, results, best.failure or reported))
+        outcomes = _outcomes(best, results, best.failure or reported)
+        return Reproduction(_as_run(best.run, candidates), Status.CONFIRMED, best.run, best.reasons, outcomes)
     # Only a confirmed failure is minimised, so what follows keeps the reporter's input.
     results.sort(key=lambda result: result.run.savings is not None)
     if best := next((result for result in results if result.has_crashed and not _is_explained(result, results)), None):
         shown = first if best.run.savings else _as_run(best.run, candidates)
-        doubt = NOT_REPEATABLE if agreeing else None
-        return Reproduction(shown, Status.CRASHED, best.run, _outcomes(best, results, reported), doubt=doubt)
+        outcomes, doubt = _outcomes(best, results, reported), NOT_REPEATABLE if agreeing else None
+        return Reproduction(shown, Status.CRASHED, best.run, best.reasons, outcomes, doubt=doubt)
     digests = (first.digest, "")
     tried = agreeing or [result for result in results if result.run.candidate in digests]
     if not tried:
         return Reproduction(first)
     best = next((result for result in tried if not result.run.doubt and not result.has_crashed), tried[0])
     doubt = NOT_REPEATABLE if agreeing else best.run.doubt and best.run.doubt.value
-    outcomes = _outcomes(best, results, reported)
-    return Reproduction(first, Status.NOT_REPRODUCED, best.run, outcomes, None if doubt else best.failure, doubt)
+    outcomes, other = _outcomes(best, results, reported), None if doubt else best.failure
+    return Reproduction(first, Status.NOT_REPRODUCED, best.run, best.reasons, outcomes, other, doubt)
 
 
 def ranked_results(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[Run]) -> list[Result]:

@@ -12,7 +12,7 @@ from bot.core.runs import Doubt, Run
 ORDINARY_ERRORS = (Kind.DIAGNOSTIC, Kind.VERIFIER, Kind.LEGALIZATION)
 SIGNAL_BASE = 128  # As in a shell, death by signal N is the exit code 128 + N.
 _CAUGHT_CRASH = re.compile(r"^Stack dump|^\S++ error: .{0,40}command failed", re.MULTILINE)  # Clang then exits 1.
-_ECHOED = re.compile(r"^ {0,6}+\d++ \| [^\n]*+\n", re.MULTILINE)  # A line of the input, under a diagnostic.
+ECHOED = re.compile(r"^ {0,6}+\d++ \| [^\n]*+\n", re.MULTILINE)  # A line of the input, under a diagnostic.
 
 
 class Outcome(StrEnum):
@@ -26,6 +26,7 @@ class Result:
     run: Run
     failure: Failure | None = None  # Of those that it printed, the most like the reported one.
     likeness: Likeness = DIFFERENT
+    reasons: tuple[str, ...] = ()
 
     @property
     def has_crashed(self) -> bool:
@@ -36,12 +37,14 @@ class Result:
 def result_of(run: Run, reported: Failure) -> Result:
     if run.exit_code == 0 or run.doubt in (Doubt.LIMIT, Doubt.ASKS_TO_CRASH):
         return Result(run)
+    # An input that is invalid from the start gives the same words as one that a pass has broken.
+    if run.doubt is Doubt.REJECTED and (reported.kind is Kind.VERIFIER or reported.passes):
+        return Result(run)
     # Where an option was ignored, the same words may have another cause.
     most = COMPATIBLE if run.doubt is Doubt.IGNORED else SAME
-    results = (
-        Result(run, failure, min(compare(reported, failure, has_assertions=run.build.has_assertions).likeness, most))
-        for failure in printed_failures(run.exit_code, run.output)
-    )
+    printed = printed_failures(run.exit_code, run.output)
+    compared = {failure: compare(reported, failure, has_assertions=run.build.has_assertions) for failure in printed}
+    results = (Result(run, failure, min(found.likeness, most), found.reasons) for failure, found in compared.items())
     unread = Failure(Kind.DIAGNOSTIC, run.output.strip().partition("\n")[0], signature="")
     return max(results, key=lambda result: result.likeness, default=Result(run, unread))
 
@@ -49,7 +52,7 @@ def result_of(run: Run, reported: Failure) -> Result:
 def printed_failures(exit_code: int, output: str) -> list[Failure]:
     """A diagnostic can quote anything, so the words of a crash count only if there was one."""
     has_crashed = exit_code > SIGNAL_BASE or _CAUGHT_CRASH.search(output)
-    failures = read_output(_ECHOED.sub("", output))
+    failures = read_output(ECHOED.sub("", output))
     return [failure for failure in failures if has_crashed or failure.kind not in (*COMPILED_OUT, Kind.SIGNAL)]
 
 

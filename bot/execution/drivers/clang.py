@@ -12,9 +12,12 @@ from bot.core.reduce.text import deletions, layout, names
 from bot.core.runs import Build
 from bot.execution import reducers
 from bot.execution.drivers.base import Driver
+from bot.execution.drivers.llvm import LlvmDriver
 
 if TYPE_CHECKING:
+    from bot.execution.builds import InstalledBuild
     from bot.execution.search import Search
+    from bot.execution.session import Session
 
 SOURCE_ERROR = re.compile(r":\d++:\d++: (?:fatal )?error: ([^\n]*+)")
 QUOTED = re.compile(r"'\w[^']*+'")
@@ -31,6 +34,12 @@ class ClangDriver(Driver):
 
     def reader(self, build: Build, command: Invocation) -> Invocation:
         return command.keeping(command.named(*command.rules.parsing)).adding("-fsyntax-only")
+
+    def misreads(self, session: Session, build: InstalledBuild, case: Case) -> bool:
+        """An assembler name can stand for an intrinsic."""
+        emitting = case.running(self.printing(self.split_at_back_end(case.first)[0]))
+        ir = session.output_of(build, emitting) if '"llvm.' in case.text else None
+        return LlvmDriver().misreads(session, build, case.reading(ir or ""))
 
     def source_errors(self, output: str) -> set[str]:
         """Without the names in them."""

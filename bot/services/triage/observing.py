@@ -37,6 +37,10 @@ async def store_snapshot(visit: Visit, known: Issue | None, *, retry_links: bool
     thread = await asyncio.to_thread(_subject, snapshot, known.asked_in if known else None)
     thread = await with_attachments(thread, before.thread if before else None, visit.context.fetcher, retry=retry_links)
     reading = await asyncio.to_thread(read, thread, repository.rules, before.runs if before else ())
+    if before and reading.untraced and not thread.extends(before.thread):  # The trace may be of a removed input.
+        offered = {candidate.digest for candidate in reading.candidates}
+        kept = [run for run in before.runs if run.candidate in offered]
+        reading = await asyncio.to_thread(read, thread, repository.rules, kept)
     facts = await asyncio.to_thread(snapshot.facts, repository.name)
     seen = ObservedIssue(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes)
     return await visit.database.write(_record, repository, seen)

@@ -78,7 +78,7 @@ def verdict_full_of(texts, kind=Kind.ASSERTION, status=Status.CONFIRMED, count=1
         matches=(Match(OWN_MATCH, 0.9, Relation.LIKELY, (text(),) * count, True),) * count,
         gaps=Gaps(True, True, True, (text(),) * count, True),
         others=(failure,) * count,
-        assessed=Reproduction(reproducer, status, Run(reproducer, "", build, 1), outcomes, failure),
+        assessed=Reproduction(reproducer, status, Run(reproducer, "", build, 1), (), outcomes, failure),
     )
 
 

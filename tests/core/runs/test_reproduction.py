@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.core.comment import render_comment
+from bot.core.comment import render_comment, render_evidence
 from bot.core.comment.output import as_json
 from bot.core.pipeline import Verdict, read
 from bot.core.reproduce import script
@@ -49,6 +49,19 @@ def test_a_nameless_crash_is_only_a_crash_and_dates_nothing():
     assert (answer["status"], answer["build"]["version"]) == ("crashed", "16.0.6")
     assert answer["versions"] == {"16": "unknown", "19": "unknown"}
     assert "**Reproduce** · crashes on 16.0.6, but nothing shows that it is this bug\n" in comment
+
+
+def test_a_migrated_run_gives_way_to_a_real_one():
+    reading = reading_of()
+    migrated = replace(run_of(reading, minimised_to=SOURCE), candidate="")
+    assert said(reading, migrated)[0]["status"] == "confirmed"
+    assert said(reading, migrated, run_of(reading, output=""))[0]["status"] == "not_reproduced"
+
+
+def test_explain_says_where_the_run_agrees():
+    reading = reading_of(log=ASSERTION)
+    evidence = render_evidence(Verdict(reading.with_runs([run_of(reading, output=ASSERTION)]), ()))
+    assert "- Against the run: `same message, same place`" in evidence
 
 
 def test_a_build_with_names_shows_what_a_nameless_crash_is():
