@@ -63,7 +63,6 @@ class Comparer:
         self._errors = _Terms(query.errors, weights)
         self._shape = _Terms(query.shape, weights)
         self._flags = _Terms(query.flags, weights)
-        self._has_flags = bool(query.flags)
         self._message = _Terms(self._crash.message, weights)
         self._detail = _Terms(self._crash.detail, weights)
         self._stack = WeightedStack(query.frames, weights)
@@ -89,7 +88,7 @@ class Comparer:
             same_pass=_same(ours.pass_name, theirs.pass_name),
             same_op=_same(ours.op, theirs.op),
             both_have_messages=bool(ours.message and theirs.message),
-            both_have_flags=self._has_flags and bool(other.flags),
+            both_have_flags=bool(self._query.flags and other.flags),
             has_signal=Kind.SIGNAL in (ours.kind, theirs.kind),
             fingerprints=(self._query, other),
         )

@@ -1,7 +1,6 @@
 """What duplicate search keeps of an issue."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -69,15 +68,8 @@ class Fingerprint:
             return None
         frames = tuple(Frame(None if term == NAMELESS else term[1:]) for term in self.frames.split())
         passes = (crash.pass_name,) if crash.pass_name else ()
-        return Failure(
-            crash.kind,
-            crash.text or None,
-            crash.signature,
-            frames=frames,
-            generic=crash.generic,
-            op=crash.op,
-            passes=passes,
-        )
+        kind, message, signature = crash.kind, crash.text or None, crash.signature
+        return Failure(kind, message, signature, frames=frames, generic=crash.generic, op=crash.op, passes=passes)
 
     def terms(self) -> set[str]:
         """All that an issue can be found by."""
@@ -118,8 +110,8 @@ def take_fingerprint(document: Document, failures: tuple[Failure, ...], reproduc
         crash=_crash(failures[0], failures[1:]) if failures else None,
         frames=" ".join(frames),
         title=pack(title_words, MAX_TERMS),
-        prose=pack(_without(prose_words, title_words), MAX_TERMS),
-        names=pack(_without(other_words, title_words + prose_words), MAX_TERMS),
+        prose=pack(_without(prose_words, set(title_words)), MAX_TERMS),
+        names=pack(_without(other_words, {*title_words, *prose_words}), MAX_TERMS),
         phrases=pack(phrases(title) + phrases(messages) + phrases(errors), MAX_TERMS),
         errors=_wording(errors),
         shape=pack(shapes(code), MAX_TERMS),
@@ -190,6 +182,5 @@ def _name(text: str) -> str:
     return _NOT_NAME.sub("-", text[:NAME_CHARACTERS])
 
 
-def _without(terms: list[str], others: Iterable[str]) -> list[str]:
-    known = set(others)
+def _without(terms: list[str], known: set[str]) -> list[str]:
     return [term for term in terms if term not in known]

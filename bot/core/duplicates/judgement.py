@@ -129,9 +129,8 @@ def _circumstances(evidence: Evidence) -> int:
 
 
 def _says_the_same(evidence: Evidence) -> bool:
-    return evidence.same_signature or (
-        evidence.message >= SIMILAR_WORDING and evidence.comparison.message is not DIFFERENT
-    )
+    is_worded_alike = evidence.message >= SIMILAR_WORDING
+    return evidence.same_signature or (is_worded_alike and evidence.comparison.message is not DIFFERENT)
 
 
 def _says_otherwise(evidence: Evidence) -> bool:

@@ -4,16 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from math import exp
 
+from bot.core.duplicates import judgement
 from bot.core.duplicates.evidence import Comparer, Evidence
 from bot.core.duplicates.fingerprint import Entry
-from bot.core.duplicates.judgement import (
-    SAME_INPUT,
-    is_related,
-    is_same_bug,
-    may_have_come_back,
-    rests_on_message,
-    weigh,
-)
 from bot.core.duplicates.rarity import Rarity
 from bot.core.duplicates.reasons import give_reasons
 from bot.core.verdict import Match, Relation
@@ -90,7 +83,7 @@ def _without_routine_failures(judged: Collection[tuple[_Pair, Relation]]) -> Ite
     """A failure that was closed again and again is a new bug each time. Only a like input points to one of them."""
     is_routine = sum(relation is Relation.RECURRENCE for _, relation in judged) > CATCH_ALL_FIXES
     for pair, relation in judged:
-        is_arbitrary = is_routine and pair.evidence.shape < SAME_INPUT and not pair.is_mentioned
+        is_arbitrary = is_routine and pair.evidence.shape < judgement.SAME_INPUT and not pair.is_mentioned
         yield pair, Relation.WEAK if is_arbitrary and relation is Relation.RECURRENCE else relation
 
 
@@ -101,7 +94,7 @@ def _compare(query: Entry, candidates: Iterable[Entry], tracker: SearchScope) ->
         if canonical := _find_canonical(candidate, tracker):
             evidence = comparer.compare(candidate.fingerprint)
             is_mentioned = candidate.number in mentioned
-            points = weigh(evidence) + _timeliness(query, canonical) + MENTIONED * is_mentioned
+            points = judgement.weigh(evidence) + _timeliness(query, canonical) + MENTIONED * is_mentioned
             yield _Pair(candidate, canonical, evidence, is_mentioned, points)
 
 
@@ -134,14 +127,14 @@ def _relate(query: Entry, pair: _Pair, alike: Collection[Entry]) -> Relation:
     earlier_fixes = sum(_days_closed(pair.canonical, other) is not None for other in alike)
     catch_all = pair.evidence.same_signature and earlier_fixes >= CATCH_ALL_FIXES
     is_open = _days_closed(query, pair.canonical) is None
-    if is_same_bug(pair.evidence, generic=generic, catch_all=catch_all):
-        if rests_on_message(pair.evidence):
+    if judgement.is_same_bug(pair.evidence, generic=generic, catch_all=catch_all):
+        if judgement.rests_on_message(pair.evidence):
             is_rare = len(alike) <= CATCH_ALL_FIXES
             return Relation.RELATED if is_open and is_rare else Relation.WEAK
         if is_open:
             return Relation.LIKELY
-        return Relation.RECURRENCE if may_have_come_back(pair.evidence, generic=generic) else Relation.WEAK
-    return Relation.RELATED if is_related(pair.evidence, generic=generic) else Relation.WEAK
+        return Relation.RECURRENCE if judgement.may_have_come_back(pair.evidence, generic=generic) else Relation.WEAK
+    return Relation.RELATED if judgement.is_related(pair.evidence, generic=generic) else Relation.WEAK
 
 
 def _days_closed(query: Entry, earlier: Entry) -> float | None:

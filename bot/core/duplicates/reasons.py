@@ -3,16 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from bot.core.duplicates import judgement
 from bot.core.duplicates.evidence import Evidence
 from bot.core.duplicates.fingerprint import Crash
-from bot.core.duplicates.judgement import (
-    SAME_FLAGS,
-    SAME_INPUT,
-    SAME_WORDING,
-    SIMILAR_INPUT,
-    SIMILAR_STACK,
-    SIMILAR_TEXT,
-)
 from bot.core.failures.compare import SAME
 from bot.core.failures.failure import Kind
 
@@ -35,13 +28,13 @@ def give_reasons(crash: Crash | None, evidence: Evidence) -> tuple[str, ...]:
 
 def _what_failed(crash: Crash, evidence: Evidence) -> Iterator[str]:
     noun = _MESSAGE_NOUNS.get(crash.kind, "error")
-    if evidence.message >= SAME_WORDING and evidence.comparison.message is SAME:
+    if evidence.message >= judgement.SAME_WORDING and evidence.comparison.message is SAME:
         yield f"same {noun}"
     elif evidence.same_signature and not crash.generic:
         yield "same failure"
-    elif evidence.message >= SAME_WORDING:
+    elif evidence.message >= judgement.SAME_WORDING:
         yield f"nearly the same {noun}"
-    elif evidence.errors >= SAME_WORDING:
+    elif evidence.errors >= judgement.SAME_WORDING:
         yield "same diagnostics"
 
 
@@ -52,7 +45,7 @@ def _where(crash: Crash, evidence: Evidence) -> Iterator[str]:
         yield "same top frame"
     elif evidence.same_offsets:
         yield "same addresses in the binary"
-    elif evidence.stack.similarity >= SIMILAR_STACK:
+    elif evidence.stack.similarity >= judgement.SIMILAR_STACK:
         yield "similar frames"
     if evidence.same_pass:
         yield "same pass"
@@ -61,11 +54,11 @@ def _where(crash: Crash, evidence: Evidence) -> Iterator[str]:
 
 
 def _of_text(evidence: Evidence) -> Iterator[str]:
-    if evidence.shape >= SIMILAR_INPUT:
-        yield "nearly the same input" if evidence.shape >= SAME_INPUT else "similar input"
-    if evidence.flags >= SAME_FLAGS:
+    if evidence.shape >= judgement.SIMILAR_INPUT:
+        yield "nearly the same input" if evidence.shape >= judgement.SAME_INPUT else "similar input"
+    if evidence.flags >= judgement.SAME_FLAGS:
         yield "similar command"
-    if evidence.title >= SIMILAR_TEXT:
+    if evidence.title >= judgement.SIMILAR_TEXT:
         yield "similar title"
-    if max(evidence.prose, evidence.title_in_text) >= SIMILAR_TEXT:
+    if max(evidence.prose, evidence.title_in_text) >= judgement.SIMILAR_TEXT:
         yield "similar description"

@@ -16,17 +16,13 @@ _TOOL = (
     r"|flang(?:-new)?|llc|opt|lld(?:-link)?|ld\.lld|lldb|llvm-[a-z]+"
     r"|[\w-]+-(?:opt|translate|compile|mlir|tblgen)|rustc|rustdoc|firtool|zdlc)(?:-[\d.]+)?(?:\.exe)?"
 )
-_COMPILERS_CODE = Pattern(
-    "(?m)"
-    + any_of(
-        [
-            rf"^(?:{_NAMESPACES}|rustc\w*|middle|syntax|trans|typeck)::",
-            rf"^(?:{_SOURCE_ROOTS})/",
-            r"lib/(?:Dialect|Conversion|Transforms)/|\b(?:lib(?:rustc|syntax)\w*|rustc\w*|src/comp)/",
-            rf"^(?:{_TOOL}|lib(?:LLVM|clang|MLIR|rustc|tensorflow|triton|IREE).*|_pywrap.*)$",
-        ]
-    )
+_COMPILERS_NAMES = (
+    rf"^(?:{_NAMESPACES}|rustc\w*|middle|syntax|trans|typeck)::",
+    rf"^(?:{_SOURCE_ROOTS})/",
+    r"lib/(?:Dialect|Conversion|Transforms)/|\b(?:lib(?:rustc|syntax)\w*|rustc\w*|src/comp)/",
+    rf"^(?:{_TOOL}|lib(?:LLVM|clang|MLIR|rustc|tensorflow|triton|IREE).*|_pywrap.*)$",
 )
+_COMPILERS_CODE = Pattern(f"(?m){any_of(_COMPILERS_NAMES)}")
 _OWN_PROGRAM = Pattern(r"(?m)^(?:a\.out|a\.exe|output\.s|main|(?:example|test|main|repro|a|t)\.(?:c|cc|cpp))$")
 _FRAMEWORK = Pattern(r"\b(?:import|from) (?:tensorflow|triton|jax|torch_mlir|iree|tvm)\b|\btf\.(?:raw_ops|\w+\.\w+)")
 _NAMED_TOOL = Pattern(rf"(?:^|[\s/\\`']){_TOOL}(?:[\s`']|$)")

@@ -140,12 +140,8 @@ def _culprit(failure: Failure) -> list[str]:
 def _circumstances(failure: Failure) -> list[str]:
     """The little that tells failures apart when there is no trace."""
     arguments = sorted(set(_WORD.findall(failure.template_arguments or "")) - {"int", "T", "To", "From"})
-    return [
-        base_name(failure.file or ""),
-        failure.op or "",
-        *failure.passes[:1],
-        *(w for w in arguments if w[0].isupper()),
-    ]
+    types = (word for word in arguments if word[0].isupper())
+    return [base_name(failure.file or ""), failure.op or "", *failure.passes[:1], *types]
 
 
 def _top_frames(failure: Failure) -> list[str]:

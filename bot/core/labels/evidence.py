@@ -14,9 +14,7 @@ from bot.core.text.document import Document
 from bot.core.text.excerpts import opening
 from bot.core.verdict import Component
 
-_CRASHES = frozenset(
-    {Kind.ASSERTION, Kind.UNREACHABLE, Kind.FATAL_ERROR, Kind.CHECK_FAILED, Kind.SIGNAL, Kind.SANITIZER}
-)
+_CRASHES = (Kind.ASSERTION, Kind.UNREACHABLE, Kind.FATAL_ERROR, Kind.CHECK_FAILED, Kind.SIGNAL, Kind.SANITIZER)
 _WORD = re.compile(r"[a-z_][a-z0-9_+]{1,39}")
 _STOP_WORDS = frozenset({
     "an", "and", "are", "as", "at", "be", "but", "by", "can", "do", "does", "for", "from", "has", "have", "if", "in",
@@ -93,10 +91,7 @@ def _failure_terms(failure: Failure) -> Iterator[str]:
     yield f"signature:{failure.signature}"
     yield from (f"message:{word}" for word in _words((failure.message or "")[:MAX_TITLE_LENGTH]))
     yield from (f"pass:{name}" for name in failure.passes[:1])
-    if failure.tool:
-        yield f"tool:{failure.tool}"
-    if failure.op:
-        yield f"op:{failure.op}"
+    yield from (f"{field}:{name}" for field, name in (("tool", failure.tool), ("op", failure.op)) if name)
     frames = failure.frames[:_FRAMES]
     for file in filter(None, (failure.file, *(frame.file for frame in frames))):
         *folders, basename = file.split("/")[-3:]

@@ -31,16 +31,10 @@ def weigh_components(components: Iterable[tuple[str | None, Component]]) -> list
         scores[label] = scores.get(label, 0.0) + component.score
         leaders.setdefault(label, component)
     total = sum(score**_SHARPNESS for score in (_DOUBT, *scores.values()))
-    guesses = [
-        Guess(
-            label,
-            _CEILING * scores[label] ** _SHARPNESS / total,
-            leader.evidence[0],
-            scores[label],
-            is_other_end=place == 1 and is_other_end(leader),
-            component=leader.name,
-        )
-        for place, (label, leader) in enumerate(leaders.items())
-        if label
-    ]
+    guesses = []
+    for place, (label, leader) in enumerate(leaders.items()):
+        if label:
+            confidence = _CEILING * scores[label] ** _SHARPNESS / total
+            other_end = place == 1 and is_other_end(leader)
+            guesses.append(Guess(label, confidence, leader.evidence[0], scores[label], other_end, leader.name))
     return sorted(guesses, key=lambda guess: -guess.confidence)

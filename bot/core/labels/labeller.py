@@ -24,6 +24,7 @@ class Labeller:
     def __init__(self, rules: Rules, labels: KnownLabels | None = None, model: "LabelModel | None" = None) -> None:
         self._scheme = LabelScheme(rules, labels)
         self.known_labels = self._scheme.known
+        self.is_component_label = self._scheme.is_component_label
         self._model = model and model.relabelled(self.component_label)
         self._threshold = model.calibration.threshold(rules.target_precision) if model else rules.target_precision
 
@@ -44,9 +45,6 @@ class Labeller:
     def label_for(self, component_name: str) -> str | None:
         """The label that stands for a component on this repository. It may be one that is yet to be created."""
         return self._scheme.label_for(component_name, self._scheme.profile_with(component_name))
-
-    def is_component_label(self, name: str) -> bool:
-        return self._scheme.is_component_label(name)
 
     def component_label(self, name: str) -> str | None:
         """The present spelling of a component label. None for any other label, and for one that is gone."""

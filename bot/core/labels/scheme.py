@@ -119,9 +119,8 @@ class LabelScheme:
         if not self._is_known:
             # A profile that describes its repository's labels knows that it has some, so none would be created.
             return own_label or (None if read_header(profile.name).component_labels else area.name)
-        label = self._existing_label(area) or self._new_label(
-            own_label or area.name, by_default=not self._has_components
-        )
+        new_name = own_label or area.name
+        label = self._existing_label(area) or self._new_label(new_name, by_default=not self._has_components)
         return label or (self.label_for(area.parent, profile) if area.parent else None)
 
     def _existing_label(self, area: Area) -> str | None:

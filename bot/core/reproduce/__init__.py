@@ -91,9 +91,8 @@ class _Material:
         found = list(self.complete(*command.stages))
         piped = [each for each in self.complete(*pipe) if each.files] if pipe else []
         found = piped + found if found[0].missing_files else found + piped
-        contrast = contrast_with(command.stages[-1], self.working) or stated_contrast(
-            self.document, found[0].stages[-1]
-        )
+        shown = found[0].stages[-1]
+        contrast = contrast_with(command.stages[-1], self.working) or stated_contrast(self.document, shown)
         yield from (replace(each, assembled=command.origin is Origin.SENTENCE, contrast=contrast) for each in found)
 
     def from_prose(self, tool: str | None, failure: Failure) -> Iterator[Reproducer]:

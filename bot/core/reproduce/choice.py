@@ -10,7 +10,7 @@ from bot.core.invocation.options import Option, is_input
 from bot.core.invocation.tools import FILECHECK, PYTHON_TOOL, find_tool, program_name, same_program, tool_for
 from bot.core.reproduce.remarks import verdicts_on
 from bot.core.reproduce.scanner import Origin, QuotedCommand, printed_stage
-from bot.core.reproduce.tidy import is_driver_made
+from bot.core.reproduce.tidy import is_driver_made, without_flags
 from bot.core.reproducer import Contrast
 from bot.core.text.document import Document
 
@@ -171,12 +171,8 @@ def _input_names(stage: Invocation) -> set[str]:
 
 
 def _meaningful_flags(stage: Invocation) -> list[Option]:
-    ignored = flags.any_of(flags.OUTPUT, flags.LOCAL, flags.EXPLORER, flags.EXPLORER_DEBUG_INFO)
-    return [
-        option
-        for option in stage.options
-        if flags.is_flag(option.flag) and not ignored.fullmatch(option.forwarded.flag)
-    ]
+    ignored = [flags.OUTPUT, flags.LOCAL, flags.EXPLORER, flags.EXPLORER_DEBUG_INFO]
+    return [option for option in without_flags(stage.options, ignored) if flags.is_flag(option.flag)]
 
 
 def _settings(stage: Invocation) -> set[str]:

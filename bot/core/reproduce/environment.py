@@ -23,10 +23,8 @@ _LOOK_BACK = 4000
 def find_environment(text: str, position: int, lead: str = "") -> tuple[tuple[str, str], ...]:
     """What `export` lines and sentences set shortly before this position, and what a command's own line sets."""
     before = text[max(position - _LOOK_BACK, 0) : position]
-    sentences = before.split("\n") if " `" in before else ()
-    stated = (
-        setting for line in sentences if " `" in line for setting in _IN_SENTENCE.findall(line) if not says_works(line)
-    )
+    lines = (line for line in before.split("\n") if " `" in line) if " `" in before else ()
+    stated = (setting for line in lines for setting in _IN_SENTENCE.findall(line) if not says_works(line))
     settings = "\n".join((*stated, *_EXPORT.findall(before), lead))
     assignments = _ASSIGNMENT.findall(settings) if "=" in settings else ()
     return tuple({name: unquote(value) for name, value in assignments}.items())

@@ -6,17 +6,8 @@ from dataclasses import replace
 
 from bot.core.failures.failure import Failure
 from bot.core.failures.frames.paths import base_name
-from bot.core.invocation import Invocation
+from bot.core.invocation import Invocation, languages
 from bot.core.invocation.flags import is_flag
-from bot.core.invocation.languages import (
-    BRACES,
-    C_FAMILY,
-    MIR,
-    Language,
-    extension_of,
-    language_of_file,
-    looks_like_cplusplus,
-)
 from bot.core.invocation.options import PLACEHOLDERS, Option, is_input, spell
 from bot.core.invocation.tools import tool_for
 from bot.core.reproduce.source_choice import included_sources, named_source, rank_sources, without_elisions
@@ -110,17 +101,17 @@ def _name_for(word: str, stage: Invocation, source: Source | None) -> str:
         name = safe_name(path)
         if not source:
             return name + mark + test
-        if language_of_file(name) and extension_of(name) not in _BINARY_FORMS:
+        if languages.language_of_file(name) and languages.extension_of(name) not in _BINARY_FORMS:
             return name.removesuffix(".txt")
-    language = source.language if source and source.language is not BRACES else _usual_language(stage)
-    extension = _c_extension(stage, source) if language is C_FAMILY else language.extensions[0]
+    language = source.language if source and source.language is not languages.BRACES else _usual_language(stage)
+    extension = _c_extension(stage, source) if language is languages.C_FAMILY else language.extensions[0]
     return f"{_DEFAULT_STEM}.{extension}"
 
 
-def _usual_language(stage: Invocation) -> Language:
+def _usual_language(stage: Invocation) -> languages.Language:
     if "mir" in stage.arguments or any(word.lstrip("-").startswith("run-pass") for word in stage.arguments):
-        return MIR
-    return next(iter(tool_for(stage.tool).reads), C_FAMILY)
+        return languages.MIR
+    return next(iter(tool_for(stage.tool).reads), languages.C_FAMILY)
 
 
 def _c_extension(stage: Invocation, source: Source | None) -> str:
@@ -136,7 +127,5 @@ def _c_extension(stage: Invocation, source: Source | None) -> str:
     is_labelled = source and source.label in ("cpp", "c++", "cc", "cxx")
     # Compiler Explorer runs `clang` on C and `clang++` on C++, however the reporter labels the fence.
     trusts_text = "<source>" not in stage.arguments or stage.tool != "clang"
-    is_cplusplus = "++" in stage.tool or (
-        trusts_text and (is_labelled or (source and looks_like_cplusplus(source.text)))
-    )
-    return "cpp" if is_cplusplus else "c"
+    is_cplusplus = trusts_text and (is_labelled or (source and languages.looks_like_cplusplus(source.text)))
+    return "cpp" if "++" in stage.tool or is_cplusplus else "c"

@@ -48,8 +48,7 @@ _MOST_FLAGS = 12
 
 def pipeline_stage(document: Document, failing_tool: str | None) -> Invocation | None:
     """The pipeline that MLIR's crash reproducer recorded, for the project's own `opt` tool."""
-    pipeline = _PIPELINE.search(document.text)
-    if not pipeline:
+    if not (pipeline := _PIPELINE.search(document.text)):
         return None
     named = (name for name in (failing_tool or "", *_names(document)) if name.endswith("-opt") and find_tool(name))
     tool = next(named, "triton-opt" if "triton" in document.text else "mlir-opt")
@@ -76,10 +75,8 @@ def assemble(document: Document, failing_tool: str | None, sources: list[Source]
     is_own = bool(flags) and (reads[:1] == (MLIR,) or flags[0] in document.title)
     if not has_input and not (is_own and tool == failing_tool):
         return None
-    stops_before_linking = ("-c",) if tool_for(tool).family in ("clang", "flang") else ()
-    return Invocation(
-        tool, flags if {"-c", "-S", "-fsyntax-only"}.intersection(flags) else (*stops_before_linking, *flags)
-    )
+    would_link = tool_for(tool).family in ("clang", "flang") and {"-c", "-S", "-fsyntax-only"}.isdisjoint(flags)
+    return Invocation(tool, ("-c", *flags) if would_link else flags)
 
 
 def _lacks_flag(flags: tuple[str, ...], sources: list[Source]) -> bool:
@@ -90,8 +87,7 @@ def _lacks_flag(flags: tuple[str, ...], sources: list[Source]) -> bool:
 
 def stated_contrast(document: Document, stage: Invocation) -> Contrast | None:
     """An optimisation level at which the reporter says that the command works."""
-    level = next(filter(_OPTIMISATION.fullmatch, stage.arguments), None)
-    if not level:
+    if not (level := next(filter(_OPTIMISATION.fullmatch, stage.arguments), None)):
         return None
     for clause in _clauses(document):
         others = tuple(dict.fromkeys(_OPTIMISATION.findall(clause)))

@@ -10,19 +10,10 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import takewhile
 
-from bot.core.invocation import Invocation
+from bot.core.invocation import Invocation, tools
 from bot.core.invocation.flags import is_flag
 from bot.core.invocation.languages import EXTENSION
 from bot.core.invocation.options import is_input
-from bot.core.invocation.tools import (
-    CLANG,
-    FILECHECK,
-    PYTHON_TOOL,
-    find_tool,
-    may_be_compiler,
-    program_name,
-    release_in,
-)
 from bot.core.reproduce.environment import expand_variables, find_environment
 from bot.core.reproduce.programs import PROMPT_END, Programs
 from bot.core.reproduce.words import read_list, read_printed, read_typed
@@ -82,17 +73,17 @@ def printed_stage(line: str) -> Invocation | None:
     # A Windows folder can have unquoted spaces.
     path = takewhile(lambda word: not is_flag(word), words[:_MOST_WORDS_IN_PATH])
     first = next((index for index, word in enumerate(path) if word.lower().endswith(".exe")), 0)
-    if not words or not may_be_compiler(name := program_name(words[first])):
+    if not words or not tools.may_be_compiler(name := tools.program_name(words[first])):
         return None
     arguments = tuple(words[first + 1 :])
-    if "-cc1" in arguments[:1] and not find_tool(name):
+    if "-cc1" in arguments[:1] and not tools.find_tool(name):
         name = "clang"
     # The driver ends a frontend line with its input, so one that has none was cut short.
     is_cut_short = "-disable-free" in arguments and not any(map(is_input, arguments)) and "-x" not in arguments
-    if is_cut_short or (find_tool(name) is PYTHON_TOOL and not _compiles(name, arguments)):
+    if is_cut_short or (tools.find_tool(name) is tools.PYTHON_TOOL and not _compiles(name, arguments)):
         return None
-    is_compiler = find_tool(name) or any(map(is_input, arguments))
-    return Invocation(name, arguments, release=release_in(words[first])) if is_compiler else None
+    is_compiler = tools.find_tool(name) or any(map(is_input, arguments))
+    return Invocation(name, arguments, release=tools.release_in(words[first])) if is_compiler else None
 
 
 def _worth_scanning(document: Document, position: int) -> Iterator[Block]:
@@ -113,7 +104,7 @@ def _linked_commands(document: Document) -> Iterator[QuotedCommand]:
     blocks = {block.post: block for block in document.blocks}
     for post, attachment in enumerate(document.thread.attachments, len(document.thread.comments) + 1):
         name, _, options = (attachment.command or "")[:_REACH].partition(" ")
-        if find_tool(name) and post in blocks:
+        if tools.find_tool(name) and post in blocks:
             stages, _ = read_typed(options, 0, in_sentence=False)
             stage = Invocation(name, (*stages[0], attachment.name))
             yield QuotedCommand((stage,), Origin.LINKED, blocks[post].start, blocks[post].start)
@@ -160,10 +151,8 @@ class _Scanner:
         if _NOT_A_RUN.search(lead[-_NEAR:]) or not _compiles(program[0], arguments):
             return None, end
         environment = find_environment(self._document.text, self._block.start + start, lead)
-        stages = (
-            Invocation(program[0], arguments, environment, release_in(word.rstrip("\"',)"))),
-            *self._later_stages(later),
-        )
+        release = tools.release_in(word.rstrip("\"',)"))
+        stages = (Invocation(program[0], arguments, environment, release), *self._later_stages(later))
         if self._is_echo(stages, lead):
             return None, end
         is_partial = in_sentence and not any(map(is_input, arguments))
@@ -171,10 +160,10 @@ class _Scanner:
 
     def _later_stages(self, pipe: list[list[str]]) -> Iterator[Invocation]:
         for words in pipe:
-            name = program_name(words[0]) if words else ""
-            if not self._programs.is_compiler(name) or find_tool(name) is PYTHON_TOOL:
+            name = tools.program_name(words[0]) if words else ""
+            if not self._programs.is_compiler(name) or tools.find_tool(name) is tools.PYTHON_TOOL:
                 return
-            yield Invocation(name, tuple(words[1:]), release=release_in(words[0]))
+            yield Invocation(name, tuple(words[1:]), release=tools.release_in(words[0]))
 
     def _is_echo(self, stages: tuple[Invocation, ...], lead: str) -> bool:
         """lit prints a test's whole line, and then each stage of it again."""
@@ -194,11 +183,12 @@ def _as_a_shell_reads_it(text: str) -> str:
 
 
 def _compiles(name: str, arguments: tuple[str, ...]) -> bool:
-    tool = find_tool(name)
-    if tool is PYTHON_TOOL:
+    tool = tools.find_tool(name)
+    if tool is tools.PYTHON_TOOL:
         return any(".py" in argument for argument in arguments) and not {"-c", "pip", "setup.py"} & set(arguments)
     # clangd logs the command that it would compile a file with, and `clang -v` prints `clang -cc1 version ...`.
-    is_logged = "--" in arguments and tool is CLANG and any(word.startswith("-resource-dir=") for word in arguments)
+    has_resources = any(word.startswith("-resource-dir=") for word in arguments)
+    is_logged = "--" in arguments and tool is tools.CLANG and has_resources
     if is_logged or "version" in arguments[:2] or "--explain" in arguments:
         return False
-    return tool is not FILECHECK and not all(map(_ASKS_ABOUT_TOOL.fullmatch, arguments))
+    return tool is not tools.FILECHECK and not all(map(_ASKS_ABOUT_TOOL.fullmatch, arguments))

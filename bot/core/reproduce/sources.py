@@ -119,8 +119,7 @@ def _shown_files(text: str, position: int) -> Iterator[tuple[int, str | None, st
     if not any(word in text for word in ("cat ", "<<", "echo ", "printf ")):
         return
     for _ in range(_MOST_SOURCES):
-        shown = _SHOWING_COMMAND.search(text, position)
-        if not shown:
+        if not (shown := _SHOWING_COMMAND.search(text, position)):
             return
         line_start = text.rfind("\n", 0, shown.start()) + 1
         position = text.index("\n", shown.start())
@@ -140,8 +139,7 @@ def _unfenced(document: Document, block: Block, after: int = -1) -> Iterator[Sou
     text = f"\n{block.text}\n"
     position = 0
     for _ in range(_MOST_SOURCES):
-        first = _UNFENCED_START.search(text, position)
-        if not first:
+        if not (first := _UNFENCED_START.search(text, position)):
             return
         end, position = _end_of_code(text, first.start(), is_python=first.lastgroup == PYTHON.name)
         code = text[first.start() : end]

@@ -38,7 +38,7 @@ def tidy(stage: Invocation, failure: Failure | None) -> Invocation:
         unwanted.append(flags.FRONTEND_DEFAULTS)
         options = [each for each in options if (each.flag, each.value) not in flags.FRONTEND_DEFAULT_VALUES]
         options = _without_implied_features(options)
-    options = _without(options, unwanted)
+    options = without_flags(options, unwanted)
     arguments = (word for option in _without_repeats(options) if _is_wanted(option) for word in _localize(option))
     environment = tuple((name, _without_folders(value)) for name, value in stage.environment)
     return replace(stage, arguments=tuple(arguments), environment=environment)
@@ -50,7 +50,7 @@ def shorten(stage: Invocation, failure: Failure | None, source: str) -> Invocati
     if len(options) <= _LONGEST_READABLE_LINE:
         return stage
     if not _is_in(failure, _IN_WARNINGS):
-        options = _without(options, [flags.WARNINGS])
+        options = without_flags(options, [flags.WARNINGS])
     used = set(_IDENTIFIER.findall(source, 0, _SAMPLE_SIZE))
     kept = (each for each in options if not (macro := flags.MACRO.match("".join(each.words))) or macro[1] in used)
     return stage.keeping(kept)
@@ -99,7 +99,7 @@ def _may_be_in_printer(failure: Failure) -> bool:
     return _is_in(failure, _IN_PRINTER) or (is_unplaced and (failure.kind is Kind.SIGNAL or failure.generic))
 
 
-def _without(options: list[Option], unwanted: list[re.Pattern[str]]) -> list[Option]:
+def without_flags(options: list[Option], unwanted: list[re.Pattern[str]]) -> list[Option]:
     names = flags.any_of(*unwanted)
     return [option for option in options if not names.fullmatch(option.forwarded.flag)]
 

@@ -1,16 +1,10 @@
 """Linear-time patterns for text that strangers wrote."""
 
+import re
 from functools import cached_property
-from typing import Any, Literal, Protocol, cast
+from typing import Any, cast
 
 import re2
-
-
-class PatternMatch(Protocol):
-    def __getitem__(self, group: int | str) -> Any: ...
-    def __bool__(self) -> Literal[True]: ...
-    def start(self) -> int: ...
-    def end(self) -> int: ...
 
 
 class Pattern:
@@ -20,14 +14,14 @@ class Pattern:
         self.source = source
 
     @cached_property
-    def _compiled(self) -> Any:
-        return re2.compile(self.source)
+    def _compiled(self) -> re.Pattern[Any]:
+        return cast("re.Pattern[Any]", re2.compile(self.source))  # RE2 has no types, but copies `re`'s interface.
 
-    def search(self, text: str) -> PatternMatch | None:
-        return cast("PatternMatch | None", self._compiled.search(text))
+    def search(self, text: str) -> re.Match[str] | None:
+        return self._compiled.search(text)
 
-    def match(self, text: str) -> PatternMatch | None:
-        return cast("PatternMatch | None", self._compiled.match(text))
+    def match(self, text: str) -> re.Match[str] | None:
+        return self._compiled.match(text)
 
     def occurs_in(self, text: str) -> bool:
         """Like `search`, and quicker, since offsets in bytes need no converting."""

@@ -1,6 +1,7 @@
 """From a symbol, as any tool prints it, to a function's qualified name."""
 
 import re
+from contextlib import suppress
 
 import pycxxfilt
 
@@ -54,10 +55,8 @@ def plain_name(function: str) -> str:
 def demangle(symbol: str) -> str:
     """Demangle an Itanium symbol. Of one that is cut off, or might explode, only the leading names are read."""
     if len(symbol) <= _LONGEST_MANGLED_NAME and len(_BACK_REFERENCE.findall(symbol)) <= _MOST_BACK_REFERENCES:
-        try:
+        with suppress(ValueError):
             return pycxxfilt.demangle(symbol) or symbol
-        except ValueError:
-            pass
     return _leading_names(symbol) or symbol
 
 

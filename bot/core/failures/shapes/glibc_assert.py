@@ -17,7 +17,8 @@ _WORDS = {
 _QUOTES = "`'‘’“”«» "  # noqa: RUF001
 _COLON = "[:：]"  # noqa: RUF001
 _SYSTEM_HEADER = r"/[^\s:]*/include/c\+\+/[^\s:]*"
-_SITE = Pattern(rf"(?:([\w.+-]+){_COLON} *)?({SOURCE_FILE}|{_SYSTEM_HEADER}):(\d{{1,7}}){_COLON}")
+_PROGRAM = rf"(?:(?P<tool>[\w.+-]+){_COLON} *)?"
+_SITE = Pattern(rf"{_PROGRAM}(?P<file>{SOURCE_FILE}|{_SYSTEM_HEADER}):(?P<line>\d{{1,7}}){_COLON}")
 _TEMPLATE_ARGUMENTS = Pattern(r" \[(?:with )?[\w <>:-]+ = ")
 _CODE = Pattern(r"&&|\|\||[=!<>]=|\w\(|->|::|^!\w| [<>] ")
 _QUOTED_IN_PROSE = Pattern(r"fail(?:ure:?|ed) `([^`]*(?:&&|[=!<>]=| [<>] )[^`]*)`")
@@ -52,7 +53,7 @@ def _read(line: Line) -> Sighting | None:
     return _bare(expression)._replace(function=function)
 
 
-def _bare(expression: str) -> Sighting:
+def _bare(expression: str | None) -> Sighting:
     return Sighting(Kind.ASSERTION, Rank.ASSERTION, expression, is_anyones=True)
 
 
@@ -71,17 +72,9 @@ def _read_site(head: str) -> Sighting | None:
         return None
     signature = head[site.end() :].strip().rstrip(":：")  # noqa: RUF001
     arguments = _TEMPLATE_ARGUMENTS.search(signature) if " = " in signature else None
-    return Sighting(
-        Kind.ASSERTION,
-        Rank.ASSERTION,
-        None,
-        file=site[2],
-        line=int(site[3]),
-        function=function_name(signature),
-        tool=site[1],
-        template_arguments=signature[arguments.start() :].strip(" []").removeprefix("with ") if arguments else None,
-        is_anyones=True,
-    )
+    templates = signature[arguments.start() :].strip(" []").removeprefix("with ") if arguments else None
+    placed = _bare(None).at(site)
+    return placed._replace(function=function_name(signature), tool=site["tool"], template_arguments=templates)
 
 
 def _read_split_site(line: Line) -> Sighting | None:

@@ -22,8 +22,7 @@ def _read_test(line: Line) -> Sighting | None:
 
 
 def _read_mismatch(line: Line) -> Sighting | None:
-    found = _MISMATCH.search(line.text)
-    if not found:
+    if not (found := _MISMATCH.search(line.text)):
         return None
     check = "".join(line.below(1)).strip()
     return Sighting(Kind.TEST_FAILURE, Rank.TEST, unquoted(found[1]), diagnostic=check or None)

@@ -19,8 +19,7 @@ _HEAP_ERRORS = (
 
 
 def _read_exception(line: Line) -> Sighting | None:
-    thrown = _THROWN.search(line.onward)
-    if not thrown:
+    if not (thrown := _THROWN.search(line.onward)):
         return None
     what = unquoted(" ".join([line.onward, *line.below(1)]).partition(_WHAT)[2])
     message = unquoted(thrown[1] or thrown[2]) + (f": {what}" if what else "")

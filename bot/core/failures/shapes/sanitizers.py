@@ -14,8 +14,7 @@ _UNDEFINED = Pattern(rf"{SITE}(?::\d+)?: runtime error: (.+)")
 def _read_report(line: Line) -> Sighting | None:
     if check := _RUNTIME_CHECK.search(line.text):
         return Sighting(Kind.SANITIZER, Rank.SANITIZER, f"{check[1]}: CHECK failed: {check[4]}").at(check)
-    found = _REPORT.search(line.text)
-    if not found:
+    if not (found := _REPORT.search(line.text)):
         return None
     is_summary = found[1] == "SUMMARY"
     site = _SUMMARY_SITE.search(line.onward) if is_summary else None

@@ -49,19 +49,29 @@ _IN_COMPILED_CODE = Pattern(
     r"(?i)\b(?:generated|compiled|built|run-?time|run time|miscompil|wrong|binary|executable|program)"
 )
 # The line is a program's report of the signal, and not a sentence about one.
-_REPORTED = Pattern(
-    any_of(
-        [
-            r"^\W*(?:[Ss]egmentation [Ff]ault|Abort(?:ed| trap)|Illegal instruction|Bus error)(?:: \d+)?\W*$",
-            r"^\W*(?:Floating point exception|Trace/breakpoint trap)(?:: \d+)?\W*$",
-            r"\(core dumped\)|^zsh: |^fish: |\[\d+\]\+? +\d+ |: line \d+: +\d+ ",  # Shells
-            r"\((?:Speicherabzug geschrieben|核心已转储)\)|^Process finished with exit code ",  # Translated; PyCharm
-            r"(?:received|terminated with) signal:? SIG|stop reason = |Exception (?:Type|Code): ",  # Debuggers
-            r"Fatal Python error: |Windows fatal exception: |died with <Signals|\(signal: \d+, SIG",  # Python, Cargo
-            r'"signal" ?: ?"SIG',  # A macOS crash report in JSON
-            r"\*\*\* SIG\w+ .*received",  # Abseil
-        ]
-    )
+_REPORTS = (
+    r"^\W*(?:[Ss]egmentation [Ff]ault|Abort(?:ed| trap)|Illegal instruction|Bus error)(?:: \d+)?\W*$",
+    r"^\W*(?:Floating point exception|Trace/breakpoint trap)(?:: \d+)?\W*$",
+    r"\(core dumped\)|^zsh: |^fish: |\[\d+\]\+? +\d+ |: line \d+: +\d+ ",  # Shells
+    r"\((?:Speicherabzug geschrieben|核心已转储)\)|^Process finished with exit code ",  # Translated; PyCharm
+    r"(?:received|terminated with) signal:? SIG|stop reason = |Exception (?:Type|Code): ",  # Debuggers
+    r"Fatal Python error: |Windows fatal exception: |died with <Signals|\(signal: \d+, SIG",  # Python, Cargo
+    r'"signal" ?: ?"SIG',  # A macOS crash report in JSON
+    r"\*\*\* SIG\w+ .*received",  # Abseil
+)
+_REPORTED = Pattern(any_of(_REPORTS))
+_DRIVER_WORDS = (
+    "command failed with exit code",
+    "command failed due to signal",
+    "unable to execute command: ",
+    "Compiler returned: 13",
+)
+_BANNERS = (
+    "PLEASE submit a bug report",
+    "Stack dump:",
+    "Stack dump without",
+    "Please report issues to http",
+    "TensorFlow crashed, ",
 )
 
 
@@ -102,24 +112,7 @@ def _read_banner(line: Line) -> Sighting | None:
 SHAPES = (
     Shape(tuple(spelling for spellings in _NAMES.values() for spelling in spellings), _read_signal),
     Shape(("egfault", "eg fault", "egmentation fault", "egmentation Fault"), _read_title),
-    Shape(
-        (
-            "command failed with exit code",
-            "command failed due to signal",
-            "unable to execute command: ",
-            "Compiler returned: 13",
-        ),
-        _read_driver,
-    ),
-    Shape(
-        (
-            "PLEASE submit a bug report",
-            "Stack dump:",
-            "Stack dump without",
-            "Please report issues to http",
-            "TensorFlow crashed, ",
-        ),
-        _read_banner,
-    ),
+    Shape(_DRIVER_WORDS, _read_driver),
+    Shape(_BANNERS, _read_banner),
     Shape(("PLEASE ATTACH THE FOLLOWING",), lambda _: Sighting(Kind.SIGNAL, Rank.SIGNAL, None, is_envelope=True)),
 )

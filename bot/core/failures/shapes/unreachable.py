@@ -7,7 +7,7 @@ from bot.core.failures.sighting import Line, Rank, Shape, Sighting
 from bot.core.text.patterns import Pattern
 
 _ANCHOR = "UNREACHABLE executed"
-_SITE = Pattern(r"^ at (.+?):(\d{1,7})")
+_SITE = Pattern(r"^ at (?P<file>.+?):(?P<line>\d{1,7})")
 # A command, a diagnostic, its source line or a dump of IR: none is the message.
 _OTHER_OUTPUT = Pattern(
     r"^\s*(?:[$%>#^~|}\[]|\d+ +\||t\d+:|0x)|(?:warning|error|note): |generated\.$| --?[a-zA-Z][\w-]*[ =]|[:;{]$"
@@ -21,12 +21,11 @@ def _read(line: Line) -> Sighting | None:
     site = _SITE.match(line.onward.removeprefix(_ANCHOR))
     if not site and (line.before.strip() or not line.onward.startswith(f"{_ANCHOR}!")):
         return None
-    file, number = (site[1], int(site[2])) if site else (None, None)
-    sighting = Sighting(Kind.UNREACHABLE, Rank.ASSERTION, _ANCHOR, file, number)
+    sighting = Sighting(Kind.UNREACHABLE, Rank.ASSERTION, _ANCHOR).at(site)
     last, *earlier = [*(text.strip() for text in takewhile(_is_message, _lines_before(line))), ""]
     if not last:
         # With no message, only the line tells one `llvm_unreachable` in a file from another.
-        return sighting._replace(identity=f"line{number}")
+        return sighting._replace(identity=f"line{sighting.line}")
     if _SENTENCE.occurs_in(earlier[0]):
         return sighting._replace(message=f"{earlier[0]} {last}", identity=last)
     return sighting._replace(message=last, diagnostic=earlier[0] or None)

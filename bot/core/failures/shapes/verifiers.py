@@ -41,22 +41,16 @@ def _read_bad_machine_code(line: Line) -> Sighting | None:
     if not complaint:
         return None
     opcode = _OPCODE.search("\n".join(line.below(_MOST_FIELDS)))
-    return Sighting(
-        Kind.VERIFIER,
-        Rank.VERIFIER,
-        f"Bad machine code: {complaint}",
-        diagnostic=opcode and f"instruction: {opcode[1]}",
-        passes=_pass_before(line),
-    )
+    message, diagnostic = f"Bad machine code: {complaint}", opcode and f"instruction: {opcode[1]}"
+    return Sighting(Kind.VERIFIER, Rank.VERIFIER, message, diagnostic=diagnostic, passes=_pass_before(line))
 
 
 def _pass_before(line: Line) -> tuple[str, ...]:
     """The pass is named above a dump of the function, which can be long."""
     text = line.document.text
     start = text.rfind(_AFTER_PASS, max(line.start - _LONGEST_DUMP, 0), line.start)
-    return (
-        (text[start + len(_AFTER_PASS) : start + _LONGEST_PASS_NAME].partition("\n")[0].strip(),) if start >= 0 else ()
-    )
+    name = text[start + len(_AFTER_PASS) : start + _LONGEST_PASS_NAME].partition("\n")[0].strip()
+    return (name,) if start >= 0 else ()
 
 
 SHAPES = (

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from bot.core.failures.frames.names import function_name
+
 
 class RawFrame(NamedTuple):
     """A frame with its names as they were printed."""
@@ -42,16 +44,16 @@ def split_location(text: str) -> tuple[str | None, int | None]:
     return (found["file"], int(found["line"]) or None) if found else (None, None)
 
 
-def split_place(text: str) -> tuple[str, RawFrame]:
-    """Divide `SYMBOL (MODULE+0xOFFSET)` or `SYMBOL FILE:LINE:COLUMN` into the symbol and a nameless frame."""
+def read_placed(text: str) -> RawFrame:
+    """Read `SYMBOL (MODULE+0xOFFSET)` or `SYMBOL FILE:LINE:COLUMN`."""
     text = text.partition(" (BuildId:")[0].strip()
     plus = text.rfind("+0x")
     if plus >= 0 and (offset := _MODULE_OFFSET.match(text, plus)):
         symbol, _, module = f" {text[:plus]}".replace(" (x86)", "").rpartition(" (")
-        return symbol, RawFrame(None, module=module, offset=int(offset[1], 16))
+        return RawFrame(function_name(symbol), module=module, offset=int(offset[1], 16))
     drive = text.find(":\\")
     if drive == 1 and (offset := _BARE_WINDOWS_OFFSET.search(text)):
-        return "", RawFrame(None, module=text[: offset.start()], offset=int(offset[1], 16))
+        return RawFrame(None, module=text[: offset.start()], offset=int(offset[1], 16))
     symbol, _, place = text.rpartition(" ") if drive < 1 else (text[: drive - 1], "", text[drive - 1 :])
     file, line = split_location(place)
-    return (symbol, RawFrame(None, file, line)) if file else (text, RawFrame(None))
+    return RawFrame(function_name(symbol), file, line) if file else RawFrame(function_name(text))

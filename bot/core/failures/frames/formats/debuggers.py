@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.failures.frames.formats import HEX, REST, RawFrame, TraceFormat, split_location, split_place
+from bot.core.failures.frames.formats import HEX, REST, RawFrame, TraceFormat, read_placed, split_location
 from bot.core.failures.frames.names import function_name
 
 # gdb wraps a frame between arguments, and before its place.
@@ -23,8 +23,7 @@ def _read_gdb(match: re.Match[str]) -> RawFrame:
     symbol, found, module = text.rpartition(" from ")
     if found and " " not in module.strip():
         return RawFrame(function_name(symbol), module=module.strip())
-    symbol, place = split_place(text)
-    return RawFrame(function_name(symbol), *place[1:])
+    return read_placed(text)
 
 
 def _read_lldb(match: re.Match[str]) -> RawFrame:
@@ -40,8 +39,5 @@ FORMATS = (
         rf"(?:0x{HEX} {{1,2}}in |(?=[A-Za-z_(<][^\n]{{0,2000}}? \((?:\)|\w{{1,40}}+=|$))){REST}{_WRAPPED}",
         _read_gdb,
     ),
-    TraceFormat(
-        rf"(?:\* )?frame #?\d{{1,6}}+: (?:0x{HEX} )?(?:(?P<module>[\w.+-]++)`)?{REST}",
-        _read_lldb,
-    ),
+    TraceFormat(rf"(?:\* )?frame #?\d{{1,6}}+: (?:0x{HEX} )?(?:(?P<module>[\w.+-]++)`)?{REST}", _read_lldb),
 )

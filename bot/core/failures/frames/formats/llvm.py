@@ -2,7 +2,7 @@
 
 import re
 
-from bot.core.failures.frames.formats import HEX, REST, RawFrame, TraceFormat, split_location, split_place
+from bot.core.failures.frames.formats import HEX, REST, RawFrame, TraceFormat, read_placed, split_location
 from bot.core.failures.frames.names import function_name
 
 # Without a symbolizer a frame is named for the nearest exported symbol. This far from it, that is another function.
@@ -14,15 +14,13 @@ _WINDOWS_PLACE = re.compile(rf"\(0x{HEX}\) \+ 0x({HEX}) bytes?\(s\)")
 
 
 def _read_symbolized(match: re.Match[str]) -> RawFrame:
-    symbol, place = split_place(match["rest"])
-    return RawFrame(function_name(symbol), *place[1:])
+    return read_placed(match["rest"])
 
 
 def _read_unsymbolized(match: re.Match[str]) -> RawFrame:
     symbol, plus, distance = match["rest"].rpartition(" + ")
     if not plus:
-        symbol, place = split_place(match["rest"])
-        return RawFrame(function_name(symbol), place.file, place.line, match["module"], place.offset)
+        return read_placed(match["rest"])._replace(module=match["module"])
     digits = distance.partition(" ")[0][:12]
     is_near = not digits.isdecimal() or int(digits) < _LARGEST_FUNCTION
     return RawFrame(function_name(symbol) if is_near else None, module=match["module"])
@@ -54,10 +52,7 @@ FORMATS = (
     TraceFormat(rf"#\d{{1,4}}+ (?=(?:\(anonymous namespace\)|\w++)::){REST}", _read_symbolized),
     TraceFormat(rf"0x[0-9a-f]{{16}} (?=[A-Za-z_(])(?!in |\(0x){REST}", _read_symbolized),
     # `7  MODULE 0xADDRESS SYMBOL + DISTANCE`, which is also how a macOS crash report lists frames.
-    TraceFormat(
-        rf"\d{{1,4}}+[ \t]++(?!0x)(?P<module>[\w.+?-]++)[ \t]++0x[0-9a-f]{{8,16}}+{REST}",
-        _read_unsymbolized,
-    ),
+    TraceFormat(rf"\d{{1,4}}+[ \t]++(?!0x)(?P<module>[\w.+?-]++)[ \t]++0x[0-9a-f]{{8,16}}+{REST}", _read_unsymbolized),
     # `MODULE(MANGLED+0xDISTANCE)[0xADDRESS]`
     TraceFormat(
         rf"(?P<module>[^\s(\[]++)(?:\((?:(?P<symbol>[\w.$]*+)\+0x(?P<offset>{HEX}))?\) ?)?"
@@ -65,9 +60,5 @@ FORMATS = (
         _read_backtrace_symbols,
     ),
     # `0xADDRESS (four arguments)`, from Windows before LLVM 15.
-    TraceFormat(
-        rf"0x[0-9A-F]{{8,16}}+(?: \((?:0x{HEX} ?){{4}}\)|(?=, )){REST}",
-        _read_old_windows,
-        is_compilers=True,
-    ),
+    TraceFormat(rf"0x[0-9A-F]{{8,16}}+(?: \((?:0x{HEX} ?){{4}}\)|(?=, )){REST}", _read_old_windows, is_compilers=True),
 )
