@@ -16,8 +16,6 @@ from bot.fetch.archives import read_texts
 from bot.fetch.explorer import read_short_link
 from bot.fetch.limits import FetchLimits, LinkRefusedError
 
-__all__ = ["EXPLORER_ORIGINS", "FILE_ORIGINS", "FetchLimits", "Fetcher"]
-
 EXPLORER_ORIGINS = (
     "https://godbolt.org",
     "https://*.godbolt.org",
@@ -101,7 +99,6 @@ class Fetcher:
 
 
 def _is_allowed(address: URL, origins: tuple[str, ...]) -> bool:
-    has_credentials = address.user is not None or address.password is not None
-    return (
-        address.absolute and not has_credentials and any(fnmatchcase(str(address.origin()), each) for each in origins)
-    )
+    if not address.absolute or address.user is not None or address.password is not None:
+        return False
+    return any(fnmatchcase(str(address.origin()), each) for each in origins)

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import lzma
 import tarfile
 import zipfile
 import zlib
@@ -18,16 +17,7 @@ _TAR_MAGIC, _TAR_MAGIC_OFFSET = b"ustar", 257
 _MOST_ENTRIES = 1000
 # The other methods of the zip format unpack a whole block at once, whatever size is asked for.
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_DAMAGE = (
-    OSError,
-    EOFError,
-    RuntimeError,
-    ValueError,
-    zlib.error,
-    lzma.LZMAError,
-    zipfile.BadZipFile,
-    tarfile.TarError,
-)
+_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
 
 
 def read_texts(name: str, data: bytes, limits: FetchLimits) -> list[tuple[str, str]]:
@@ -57,11 +47,8 @@ def _files(name: str, data: bytes, limits: FetchLimits) -> Iterator[tuple[str, b
 
 def _zip_members(data: bytes, limits: FetchLimits) -> Iterator[tuple[str, bytes]]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = [
-            member
-            for member in archive.infolist()[:_MOST_ENTRIES]
-            if member.file_size <= limits.text_bytes and member.compress_type in _BOUNDED_METHODS
-        ]
+        bounded = (member for member in archive.infolist()[:_MOST_ENTRIES] if member.compress_type in _BOUNDED_METHODS)
+        members = [member for member in bounded if member.file_size <= limits.text_bytes]
         _check_size(sum(member.file_size for member in members), limits)
         for member in members:
             with archive.open(member) as file:

@@ -47,9 +47,8 @@ class GitHubApp(Access):
         return await self._as_app.read(Installation, f"/app/installations/{id}")
 
     async def installation_repositories(self, id: int) -> list[GitHubRepository]:
-        return await self._as_installation(id).read_all(
-            GitHubRepository, "/installation/repositories", within="repositories"
-        )
+        connection = self._as_installation(id)
+        return await connection.read_all(GitHubRepository, "/installation/repositories", within="repositories")
 
     async def installation_for(self, full_name: str) -> int:
         try:

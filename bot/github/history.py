@@ -3,17 +3,10 @@
 from contextlib import suppress
 from datetime import datetime
 
+from bot.github import history_nodes
 from bot.github.connection import Connection, ModelT, parse
 from bot.github.errors import Forbidden, GitHubError, Gone, Unavailable
-from bot.github.history_nodes import (
-    DUPLICATE_OF_SELECTION,
-    ISSUE_QUERY,
-    LINK_FIELDS,
-    PAGE_QUERY,
-    HistoryPage,
-    IssueAnswer,
-    PastIssue,
-)
+from bot.github.history_nodes import HistoryPage, IssueAnswer, PastIssue
 from bot.github.models import timestamp
 from bot.github.replies import Complaint, Problem
 
@@ -50,16 +43,16 @@ class History:
         return await self._completed(await self._part(number))
 
     async def _part(self, number: int, comment: str | None = None, event: str | None = None) -> PastIssue:
-        return (await self._ask(IssueAnswer, ISSUE_QUERY, number=number, afterComment=comment, afterEvent=event)).issue
+        query = history_nodes.ISSUE_QUERY
+        return (await self._ask(IssueAnswer, query, number=number, afterComment=comment, afterEvent=event)).issue
 
     async def _largest_page(self, cursor: str | None, since: str | None) -> HistoryPage:
         """A page that fails is probably too heavy, so it is asked for again smaller, not as it was."""
+        query = history_nodes.PAGE_QUERY
         while True:
             size = self._page_size
             try:
-                page = await self._ask(
-                    HistoryPage, PAGE_QUERY, repeatable=size == 1, size=size, after=cursor, since=since
-                )
+                page = await self._ask(HistoryPage, query, repeatable=size == 1, size=size, after=cursor, since=since)
             except Unavailable:
                 if size == 1:
                     raise
@@ -82,8 +75,9 @@ class History:
         problems = [problem for problem in parse(Complaint, answer).problems if not _is_unreadable_link(problem)]
         if not problems:
             return parse(model, answer)
-        if DUPLICATE_OF_SELECTION in query and any(map(_lacks_duplicate_of, problems)):
-            return await self._ask(model, query.replace(DUPLICATE_OF_SELECTION, ""), repeatable=repeatable, **variables)
+        selection = history_nodes.DUPLICATE_OF_SELECTION
+        if selection in query and any(map(_lacks_duplicate_of, problems)):
+            return await self._ask(model, query.replace(selection, ""), repeatable=repeatable, **variables)
         # Time-outs and resource limits come with many types or none, beside data with holes in it.
         error = ERRORS_BY_TYPE.get(problems[0].type or problems[0].code, Unavailable)
         raise error(f"GitHub could not answer a query: {problems[0]}")
@@ -96,4 +90,4 @@ def _lacks_duplicate_of(problem: Problem) -> bool:
 
 def _is_unreadable_link(problem: Problem) -> bool:
     """Such a link leads out of this repository's issues, so it would be left out anyway."""
-    return problem.type in ("NOT_FOUND", "FORBIDDEN") and not LINK_FIELDS.isdisjoint(problem.path)
+    return problem.type in ("NOT_FOUND", "FORBIDDEN") and not history_nodes.LINK_FIELDS.isdisjoint(problem.path)

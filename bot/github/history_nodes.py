@@ -37,8 +37,7 @@ fragment Whole on Issue {
   }
 }
 """
-PAGE_QUERY = (
-    """
+_PAGE = """
 query History(
   $owner: String!, $name: String!, $size: Int!, $after: String, $since: DateTime,
   $inner: Int = 30, $afterComment: String, $afterEvent: String
@@ -50,17 +49,14 @@ query History(
     }
   }
 }"""
-    + _ISSUE_FRAGMENT
-)
-ISSUE_QUERY = (
-    """
+_ONE_ISSUE = """
 query OneIssue(
   $owner: String!, $name: String!, $number: Int!, $inner: Int = 100, $afterComment: String, $afterEvent: String
 ) {
   repository(owner: $owner, name: $name) { issue(number: $number) { ...Whole } }
 }"""
-    + _ISSUE_FRAGMENT
-)
+PAGE_QUERY = _PAGE + _ISSUE_FRAGMENT
+ISSUE_QUERY = _ONE_ISSUE + _ISSUE_FRAGMENT
 DUPLICATE_OF_SELECTION = "duplicateOf { ...Link }"
 # Fields that can point into a repository that the token may not read.
 LINK_FIELDS = frozenset({"duplicateOf", "canonical", "duplicate"})

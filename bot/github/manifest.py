@@ -72,6 +72,5 @@ async def convert(session: aiohttp.ClientSession, endpoints: Endpoints, code: st
 
 def missing_permissions(granted: Mapping[str, str]) -> dict[str, str]:
     """Those that the bot needs and an App or installation lacks, with the level needed."""
-    return {
-        name: needed for name, needed in PERMISSIONS.items() if granted.get(name) not in LEVELS[LEVELS.index(needed) :]
-    }
+    enough = {level: LEVELS[index:] for index, level in enumerate(LEVELS)}
+    return {name: needed for name, needed in PERMISSIONS.items() if granted.get(name) not in enough[needed]}

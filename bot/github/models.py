@@ -23,6 +23,7 @@ def _names(labels: Any) -> Any:
 Login = Annotated[str | None, BeforeValidator(_login)]  # None for a deleted user.
 NullableText = Annotated[str, BeforeValidator(lambda value: value or "")]
 Present = Annotated[bool, BeforeValidator(lambda value: value is not None and value is not False)]
+OpenState = Annotated[bool, BeforeValidator(lambda state: state in (True, "open", "OPEN"))]
 
 
 class GitHubModel(BaseModel):
@@ -43,9 +44,7 @@ class GitHubIssue(GitHubModel):
     title: NullableText = ""
     body: NullableText = ""
     author: Login = Field(None, validation_alias="user")
-    is_open: Annotated[bool, BeforeValidator(lambda state: state in (True, "open", "OPEN"))] = Field(
-        True, validation_alias="state"
-    )
+    is_open: OpenState = Field(True, validation_alias="state")
     state_reason: Annotated[str, AfterValidator(str.lower)] | None = None
     locked: bool = False
     is_pull_request: Present = Field(False, validation_alias="pull_request")

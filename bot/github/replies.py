@@ -63,16 +63,12 @@ class Reply:
             return GRAPHQL_RATE_LIMIT.encode() in self.body and any(
                 problem.type.startswith(GRAPHQL_RATE_LIMIT) for problem in self._complaint().problems
             )
-        if self.status == HTTPStatus.TOO_MANY_REQUESTS:
-            return True
-        if self.status == HTTPStatus.FORBIDDEN and (
-            "retry-after" in self.headers or self.headers.get("x-ratelimit-remaining") == "0"
-        ):
+        is_spent = "retry-after" in self.headers or self.headers.get("x-ratelimit-remaining") == "0"
+        if self.status == HTTPStatus.TOO_MANY_REQUESTS or (self.status == HTTPStatus.FORBIDDEN and is_spent):
             return True
         reason = str(self._complaint()).lower()
-        return self.status in (HTTPStatus.FORBIDDEN, HTTPStatus.UNPROCESSABLE_ENTITY) and any(
-            phrase in reason for phrase in RATE_LIMIT_PHRASES
-        )
+        says_so = any(phrase in reason for phrase in RATE_LIMIT_PHRASES)
+        return says_so and self.status in (HTTPStatus.FORBIDDEN, HTTPStatus.UNPROCESSABLE_ENTITY)
 
     def error(self, request: str) -> GitHubError:
         message = f"GitHub answered {self.status} to {request}: {self._complaint()}".removesuffix(": ")

@@ -9,49 +9,38 @@ from urllib.parse import quote
 
 from pydantic import AliasPath, Field, RootModel
 
+from bot.github import models
 from bot.github.connection import Connection, parse
 from bot.github.errors import GitHubError, Gone, Moved, Rejected
 from bot.github.history import History
-from bot.github.models import (
-    Comment,
-    GitHubIssue,
-    GitHubModel,
-    GitHubRepository,
-    IssueEvents,
-    LabelEvent,
-    Login,
-    Permissions,
-    RepositoryLabel,
-    timestamp,
-)
 
 MAX_COMMENT_LENGTH = 65_536
 MAX_LABEL_DESCRIPTION_LENGTH = 100
 TRIAGE_ROLES = frozenset({"triage", "write", "maintain", "admin"})
 
 
-class _IssueEvent(GitHubModel):
+class _IssueEvent(models.GitHubModel):
     event: str
     label: str | None = Field(None, validation_alias=AliasPath("label", "name"))
-    actor: Login = None
+    actor: models.Login = None
     created_at: datetime
 
 
-class _Reaction(GitHubModel):
-    user: Login = None
+class _Reaction(models.GitHubModel):
+    user: models.Login = None
 
 
-class _Collaborator(GitHubModel):
+class _Collaborator(models.GitHubModel):
     permission: str = ""  # Says "read" for a triager, so it cannot decide alone.
     role_name: str | None = None  # May be a custom role, whose base shows only in the other two.
-    rights: Permissions | None = Field(None, validation_alias=AliasPath("user", "permissions"))
+    rights: models.Permissions | None = Field(None, validation_alias=AliasPath("user", "permissions"))
 
     @property
     def can_triage(self) -> bool:
         return bool({self.permission, self.role_name} & TRIAGE_ROLES or (self.rights and self.rights.can_triage))
 
 
-class _Content(GitHubModel):
+class _Content(models.GitHubModel):
     encoding: str | None = None
     content: str | None = None
 
@@ -64,42 +53,43 @@ class RepositoryClient:
         self._url = repository_url(full_name)
         self.history = History(connection, full_name)
 
-    async def details(self) -> GitHubRepository:
+    async def details(self) -> models.GitHubRepository:
         """The one call that follows a rename, so `full_name` in the result is the current name."""
         try:
-            return await self._connection.read(GitHubRepository, self._url)
+            return await self._connection.read(models.GitHubRepository, self._url)
         except Moved as moved:
-            return await self._connection.read(GitHubRepository, moved.location or self._url)
+            return await self._connection.read(models.GitHubRepository, moved.location or self._url)
 
-    async def issue(self, number: int) -> GitHubIssue:
-        return await self._connection.read(GitHubIssue, f"{self._url}/issues/{number}")
+    async def issue(self, number: int) -> models.GitHubIssue:
+        return await self._connection.read(models.GitHubIssue, f"{self._url}/issues/{number}")
 
-    async def comments(self, number: int) -> list[Comment]:
-        return await self._connection.read_all(Comment, f"{self._url}/issues/{number}/comments")
+    async def comments(self, number: int) -> list[models.Comment]:
+        return await self._connection.read_all(models.Comment, f"{self._url}/issues/{number}/comments")
 
-    async def events(self, number: int) -> IssueEvents:
+    async def events(self, number: int) -> models.IssueEvents:
         events = await self._connection.read_all(_IssueEvent, f"{self._url}/issues/{number}/events")
         labels = [
-            LabelEvent(name=event.label, added=event.event == "labeled", actor=event.actor, created_at=event.created_at)
-            for event in sorted(events, key=lambda event: event.created_at)
-            if event.label and event.event in ("labeled", "unlabeled")
+            models.LabelEvent(name=e.label, added=e.event == "labeled", actor=e.actor, created_at=e.created_at)
+            for e in sorted(events, key=lambda event: event.created_at)
+            if e.label and e.event in ("labeled", "unlabeled")
         ]
         transfers = (event.created_at for event in events if event.event == "transferred")
-        return IssueEvents(labels=labels, transferred_at=max(transfers, default=None))
+        return models.IssueEvents(labels=labels, transferred_at=max(transfers, default=None))
 
-    async def labels(self) -> list[RepositoryLabel]:
-        return await self._connection.read_all(RepositoryLabel, f"{self._url}/labels")
+    async def labels(self) -> list[models.RepositoryLabel]:
+        return await self._connection.read_all(models.RepositoryLabel, f"{self._url}/labels")
 
     async def has_label(self, name: str) -> bool:
         with _missing_is_fine():
-            return not (await self._connection.read(RepositoryLabel, f"{self._url}/labels/{_segment(name)}")).archived
+            label = await self._connection.read(models.RepositoryLabel, f"{self._url}/labels/{_segment(name)}")
+            return not label.archived
         return False
 
-    async def updated_issues(self, since: datetime) -> list[GitHubIssue]:
+    async def updated_issues(self, since: datetime) -> list[models.GitHubIssue]:
         """Issues and pull requests in any state, oldest first."""
         # In order of creation, a change between two pages can repeat an issue but never push one out of sight.
-        url = f"{self._url}/issues?state=all&sort=created&direction=asc&since={timestamp(since)}"
-        issues = await self._connection.read_all(GitHubIssue, url)
+        url = f"{self._url}/issues?state=all&sort=created&direction=asc&since={models.timestamp(since)}"
+        issues = await self._connection.read_all(models.GitHubIssue, url)
         return list({issue.id: issue for issue in issues}.values())
 
     async def add_labels(self, number: int, names: Iterable[str]) -> None:
@@ -119,10 +109,10 @@ class RepositoryClient:
             if not any(existing.name.lower() == name.lower() for existing in await self.labels()):
                 raise
 
-    async def create_comment(self, number: int, body: str) -> Comment:
+    async def create_comment(self, number: int, body: str) -> models.Comment:
         """After `Unavailable` the comment may exist: read the thread before trying again."""
         url = f"{self._url}/issues/{number}/comments"
-        return parse(Comment, await self._connection.write("POST", url, _comment(body), repeatable=False))
+        return parse(models.Comment, await self._connection.write("POST", url, _comment(body), repeatable=False))
 
     async def update_comment(self, id: int, body: str) -> None:
         await self._connection.write("PATCH", f"{self._url}/issues/comments/{id}", _comment(body))

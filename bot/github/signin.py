@@ -37,10 +37,6 @@ class UserToken(GitHubModel):
 class VisibleRepository(GitHubRepository):
     permissions: Permissions = Permissions()
 
-    @property
-    def can_triage(self) -> bool:
-        return self.permissions.can_triage
-
 
 class _User(GitHubModel):
     login: str

@@ -77,9 +77,7 @@ class Health:
             return
         states = asdict(status.queue)
         age = states.pop("oldest_seconds")
-        yield GaugeMetricFamily(
-            "crash_triage_queue_age_seconds", "The longest that a live job has been due.", value=age
-        )
+        yield GaugeMetricFamily("crash_triage_queue_age_seconds", "The longest that a live job has been due.", age)
         for name, meaning, label, values in (
             ("jobs", "Jobs; those retrying are also waiting.", "state", states),
             ("latency_seconds", "From a recent delivery to the end of its job.", "quantile", status.latency_seconds),

@@ -61,7 +61,7 @@ async def test_what_a_person_may_see_and_triage(github, signin):
         github.add_repository(name, private=True).set_role("tess", role)
     github.names["c/suspended"].installation.suspend()
     visible = await signin.repositories(github.token_for("tess"))
-    assert {each.full_name: each.can_triage for each in visible} == {
+    assert {each.full_name: each.permissions.can_triage for each in visible} == {
         "a/reads": False,
         "a/triages": True,
         "b/writes": True,

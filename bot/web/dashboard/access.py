@@ -56,11 +56,12 @@ class Gate:
         grants = self._grants.get(token) if request.method != "POST" else None
         if grants is None:
             try:
-                grants = self._grants[token] = {seen.id: seen.can_triage for seen in await sign_in.repositories(token)}
+                visible = await sign_in.repositories(token)
             except Unauthorized as error:
                 self._grants.pop(token, None)
                 session.invalidate()
                 raise SignedOutError from error
+            grants = self._grants[token] = {seen.id: seen.permissions.can_triage for seen in visible}
         return Viewer(session["login"], grants)
 
     def sign_in(self, request: web.Request) -> SignIn:

@@ -47,9 +47,8 @@ async def answer(view: PageView) -> FlashMessage:
     form = await _form(view, AnswerForm, repeated="item")
     if not 0 < len(form.item) <= MOST_AT_ONCE:
         raise RefusedError(f"Select between 1 and {MOST_AT_ONCE} issues.")
-    outcome = await reviewing.answer(
-        view.context, view.repository, form.item, form.answer, form.label, view.viewer.login
-    )
+    actor = view.viewer.login
+    outcome = await reviewing.answer(view.context, view.repository, form.item, form.answer, form.label, actor)
     problem = "".join(outcome.refusals[:1])[:LONGEST_REFUSAL]
     if len(outcome.refusals) > 1:
         problem += f" {counted(len(outcome.refusals) - 1, 'other issue')} could not be changed either."

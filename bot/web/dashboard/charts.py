@@ -84,9 +84,8 @@ def _stack(column: Sequence[int], top: int) -> list[BarSegment]:
 
 def _describe(timeline: Timeline, end: datetime, column: Sequence[int]) -> str:
     days = timeline.periods.days
-    parts = (
-        f"{name or 'Other'}: {number}" for (name, _), number in zip(timeline.series, column, strict=True) if number
-    )
+    names = (name or "Other" for name, _ in timeline.series)
+    parts = (f"{name}: {number}" for name, number in zip(names, column, strict=True) if number)
     return "\n".join((f"{sum(column)} in the {f'{days} days' if days > 1 else 'day'} to {day(end)}", *parts))
 
 

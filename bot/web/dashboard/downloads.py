@@ -31,9 +31,8 @@ async def download(request: web.Request, name: str, columns: Sequence[str], page
 
 def _encode(request: web.Request, name: str, columns: Sequence[str], page: Page[Any]) -> web.Response:
     chosen, form = filter_of(request), request.query["format"]
-    items = to_jsonable_python(
-        [{key: item[key] if isinstance(item, dict) else getattr(item, key) for key in columns} for item in page.items]
-    )
+    rows = [{key: row[key] if isinstance(row, dict) else getattr(row, key) for key in columns} for row in page.items]
+    items = to_jsonable_python(rows)
     has_more = chosen.start + chosen.per_page < page.total
     following = str(request.rel_url.update_query(page=chosen.page + 1)) if has_more else None
     headers = {"Link": f'<{following}>; rel="next"'} if following else {}

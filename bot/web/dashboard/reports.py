@@ -37,6 +37,5 @@ async def try_report(view: PageView) -> web.Response:
     verdict = await view.context.database.run(classifier.preview, Thread(pasted.title, pasted.body))
     found = await view.context.database.read(details.candidates, view.repository, verdict.matches)
     verdict = replace(verdict, matches=tuple(candidate.match for candidate in found))
-    return await view.render(
-        "try.html", pasted=pasted, verdict=verdict, comment=render_comment(verdict), candidates=found
-    )
+    comment = render_comment(verdict)
+    return await view.render("try.html", pasted=pasted, verdict=verdict, comment=comment, candidates=found)

@@ -37,10 +37,9 @@ class PageView:
 
     @classmethod
     async def open(cls, request: web.Request, context: Context, repository: Repository) -> "PageView":
-        labeller = await context.database.read(context.labellers.get, repository)
-        await context.database.run(
-            labels.refresh_stale_summaries, context.database, repository.id, labeller.is_component_label
-        )
+        database = context.database
+        labeller = await database.read(context.labellers.get, repository)
+        await database.run(labels.refresh_stale_summaries, database, repository.id, labeller.is_component_label)
         return cls(request, context, repository, labeller)
 
     @property
@@ -83,9 +82,8 @@ async def render(request: web.Request, template: str, /, status: int = 200, **va
         values |= {"viewer": viewer, "csrf": csrf_token(await get_session(request))}
     values["here"] = request.rel_url
     # In a thread, so that a long list never holds up a webhook.
-    return await request.app[PAGE_DATABASE].run(
-        aiohttp_jinja2.render_template, template, request, values, status=status
-    )
+    in_thread = request.app[PAGE_DATABASE].run
+    return await in_thread(aiohttp_jinja2.render_template, template, request, values, status=status)
 
 
 def filter_of(request: web.Request) -> Filter:
