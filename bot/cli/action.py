@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import tempfile
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -36,21 +37,13 @@ CACHE_FOLDER = "action"  # Its own, so that it is never a server's database and 
 TRIES = 3
 LONGEST_WAIT_SECONDS = 90  # A secondary rate limit asks for 60.
 
+_env_option = partial(click.option, show_envvar=True)
+
 
 @click.command(context_settings={"show_default": True})
-@click.option(
-    "--event",
-    envvar="GITHUB_EVENT_NAME",
-    show_envvar=True,
-    required=True,
-    type=click.Choice([*ISSUE_EVENTS, *HISTORY_EVENTS]),
-)
-@click.option(
-    "--payload", envvar="GITHUB_EVENT_PATH", show_envvar=True, type=click.File("rb"), help="The event's JSON."
-)
-@click.option(
-    "--repo", envvar="GITHUB_REPOSITORY", show_envvar=True, metavar="OWNER/NAME", help="Whose history to keep."
-)
+@_env_option("--event", envvar="GITHUB_EVENT_NAME", required=True, type=click.Choice(ISSUE_EVENTS + HISTORY_EVENTS))
+@_env_option("--payload", envvar="GITHUB_EVENT_PATH", type=click.File("rb"), help="The event's JSON.")
+@_env_option("--repo", envvar="GITHUB_REPOSITORY", metavar="OWNER/NAME", help="Whose history to keep.")
 @click.option("--minutes", default=30.0, type=click.FloatRange(min=0), help="How long to spend on reading history.")
 @click.option("--cache-private", default=False, type=bool, help="Keep history even if the repository is private.")
 def action(event: str, payload: BinaryIO | None, repo: str | None, minutes: float, cache_private: bool) -> None:
@@ -99,9 +92,8 @@ async def _keep_history(settings: ServerSettings, name: str, seconds: float, cac
             )
             return
         repository = await history.read_on(context, await _expire_metadata(context, repository), seconds)
-        await context.database.write(
-            jobs.add, tasks.background(JobKind.REREAD), tasks.background(JobKind.TRAIN, repository)
-        )
+        upkeep = (tasks.background(JobKind.REREAD), tasks.background(JobKind.TRAIN, repository))
+        await context.database.write(jobs.add, *upkeep)
         local = handlers.local_handlers(context)
         await _drain(context, {kind: local[kind] for kind in (JobKind.REREAD, JobKind.TRAIN)})
         await asyncio.to_thread(context.search.refresh)

@@ -51,9 +51,8 @@ def restore(file: Path) -> None:
 )
 def copy(url: str) -> None:
     """Move to another database, as from SQLite to PostgreSQL. Stop the bot first, or its later work stays behind."""
-    click.echo(
-        f"Copied {_copy(load_settings().database_url, url)}. Set DATABASE_URL to the new one, and start the bot."
-    )
+    copied = _copy(load_settings().database_url, url)
+    click.echo(f"Copied {copied}. Set DATABASE_URL to the new one, and start the bot.")
 
 
 @db.command()

@@ -39,9 +39,8 @@ def replay(file: Path, as_lines: bool, repo: str | None, config: Path | None) ->
         return
     accuracy = ReplayAccuracy(issues, Labeller(rules, KnownLabels(service.list_labels(issues))).is_component_label)
     stderr = Console(stderr=True)
-    for result in track(
-        results, "Replaying", len(issues), console=stderr, transient=True, disable=not stderr.is_terminal
-    ):
+    shown = track(results, "Replaying", len(issues), console=stderr, transient=True, disable=not stderr.is_terminal)
+    for result in shown:
         accuracy.add(result)
     click.echo(f"{name or file.name}: {counted(accuracy.issues, 'issue')}, {accuracy.failures:,} with a failure\n")
     Console().print(_label_table(accuracy), "", _duplicate_table(accuracy))

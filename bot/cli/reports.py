@@ -27,9 +27,8 @@ def read_report(source: str) -> Thread:
     except OSError as error:
         raise UserError(f"Cannot read {source}: {error.strerror}.") from error
     if len(text) > MAX_CHARACTERS:
-        raise UserError(
-            f"{source} is over the limit of {MAX_CHARACTERS:,} characters. Cut it down to the part around the failure."
-        )
+        remedy = "Cut it down to the part around the failure."
+        raise UserError(f"{source} is over the limit of {MAX_CHARACTERS:,} characters. {remedy}")
     if text.count("\0") + text.count("\ufffd") > len(text) * _MOST_UNREADABLE:
         raise UserError(f"{source} is not UTF-8 text. Unpack it, or save it as UTF-8.")
     if not text.strip():

@@ -29,9 +29,7 @@ class StoredCommand:
 
 def of_issue(connection: Connection, issue_id: int) -> dict[tuple[int, str], StoredCommand]:
     rows = connection.execute(select(commands).where(commands.c.issue_id == issue_id))
-    found = (
-        StoredCommand(row.comment_id, row.digest, row.author, row.is_triager, CommandState(row.outcome)) for row in rows
-    )
+    found = (StoredCommand(r.comment_id, r.digest, r.author, r.is_triager, CommandState(r.outcome)) for r in rows)
     return {(stored.comment_id, stored.digest): stored for stored in found}
 
 

@@ -79,9 +79,8 @@ def _holds_anything(connection: Connection) -> bool:
     """The empty tables that a platform's release step makes do not count."""
     ours = schema.metadata.tables
     names = set(inspect(connection).get_table_names()) - {VERSION_TABLE}
-    return any(
-        name not in ours or connection.scalar(select(select(1).select_from(ours[name]).exists())) for name in names
-    )
+    has_rows = (connection.scalar(select(select(1).select_from(ours[name]).exists())) for name in names)
+    return not names.issubset(ours) or any(has_rows)
 
 
 def _copy_table(source: Connection, target: Connection, table: Table) -> int:

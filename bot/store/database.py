@@ -89,9 +89,8 @@ class Database:
 
     async def write_rows(self, query: Query[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Write without PostgreSQL's advisory lock. For the queue and pacing, which take row locks."""
-        return await _in_thread(
-            self.writing(exclusive=False), lambda connection: query(connection, *args, **kwargs), self._threads
-        )
+        transaction = self.writing(exclusive=False)
+        return await _in_thread(transaction, lambda connection: query(connection, *args, **kwargs), self._threads)
 
     async def write_first(self, work: Callable[[Connection], T]) -> T:
         """As `write_rows`, but on a reserved thread. For the webhook, which GitHub is waiting on."""

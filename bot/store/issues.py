@@ -144,9 +144,8 @@ def erase(connection: Connection, issue_id: int, *, may_return: bool = False) ->
     """Drop an issue's text. The row stays, so that a late page of history cannot bring it back."""
     connection.execute(delete(issue_contents).where(issue_contents.c.issue_id == issue_id))
     blank = dict.fromkeys(("author", "suggested_label", "likely_duplicate_of", "handled_through")) | _columns_from(None)
-    change(
-        connection, issue_id, erased=True, title="", is_open=False, updated_at=None if may_return else now(), **blank
-    )
+    updated_at = None if may_return else now()
+    change(connection, issue_id, erased=True, title="", is_open=False, updated_at=updated_at, **blank)
 
 
 def ids_in(connection: Connection, repository_id: int, limit: int) -> list[int]:

@@ -13,6 +13,8 @@ from bot.store.dashboard import summaries
 from bot.store.database import Database, put, upsert
 from bot.store.schema import issue_labels, issues, tracker_labels
 
+LabelsByIssue = defaultdict[int, dict[str, IssueLabel]]
+
 
 def known(connection: Connection, repository_id: int) -> KnownLabels:
     rows = connection.execute(select(tracker_labels).where(tracker_labels.c.repository_id == repository_id)).all()
@@ -53,9 +55,8 @@ def replace_known(connection: Connection, repository_id: int, live: Mapping[int,
     lost = {name: successor for name, successor in lost.items() if successor != name}
     for name, successor in lost.items():
         was_or_is = (tracker_labels.c.name == name) | (tracker_labels.c.renamed_to == name)
-        connection.execute(
-            update(tracker_labels).where(of_repository, was_or_is).values(deleted=True, renamed_to=successor)
-        )
+        retiring = update(tracker_labels).where(of_repository, was_or_is)
+        connection.execute(retiring.values(deleted=True, renamed_to=successor))
         _move_issue_labels(connection, repository_id, name, successor)
     listed = {"repository_id": repository_id, "deleted": False, "renamed_to": None}
     put(connection, tracker_labels, [{**listed, "name": name, "github_id": id_} for id_, name in live.items()])
@@ -94,10 +95,8 @@ def flag_components(connection: Connection, repository_id: int) -> None:
 
 def _move_issue_labels(connection: Connection, repository_id: int, name: str, successor: str | None) -> None:
     summaries.mark_stale(connection, repository_id, _issues_with([name]))
-    in_repository = issue_labels.c.issue_id.in_(_issue_ids(repository_id))
-    old = connection.execute(
-        delete(issue_labels).where(in_repository, issue_labels.c.name == name).returning(issue_labels)
-    )
+    named = (issue_labels.c.issue_id.in_(_issue_ids(repository_id)), issue_labels.c.name == name)
+    old = connection.execute(delete(issue_labels).where(*named).returning(issue_labels))
     rows = [{**row, "name": successor} for row in old.mappings()]
     if successor:
         put(connection, issue_labels, rows)
@@ -107,7 +106,7 @@ def _issues_with(names: Collection[str]) -> Select[int]:
     return select(issue_labels.c.issue_id).where(issue_labels.c.name.in_(names))
 
 
-def of_repository(connection: Connection, repository_id: int) -> defaultdict[int, dict[str, IssueLabel]]:
+def of_repository(connection: Connection, repository_id: int) -> LabelsByIssue:
     return of_issues(connection, _issue_ids(repository_id))
 
 
@@ -115,10 +114,8 @@ def _issue_ids(repository_id: int) -> Select[int]:
     return select(issues.c.id).where(issues.c.repository_id == repository_id)
 
 
-def of_issues(
-    connection: Connection, issue_ids: Iterable[int] | Select[int]
-) -> defaultdict[int, dict[str, IssueLabel]]:
-    found: defaultdict[int, dict[str, IssueLabel]] = defaultdict(dict)
+def of_issues(connection: Connection, issue_ids: Iterable[int] | Select[int]) -> LabelsByIssue:
+    found: LabelsByIssue = defaultdict(dict)
     query = select(issue_labels).where(issue_labels.c.issue_id.in_(issue_ids)).order_by(issue_labels.c.name)
     for issue_id, name, state, *rest in connection.execute(query):
         found[issue_id][name] = IssueLabel(LabelState(state), *rest)

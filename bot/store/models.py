@@ -22,10 +22,8 @@ class Training:
 
 def last_training(connection: Connection, repository_id: int) -> Training | None:
     """None too if the model was trained on another release's evidence."""
-    query = select(*(models.c[name] for name in Training.__slots__)).where(
-        models.c.repository_id == repository_id, models.c.reading_version == READING_VERSION
-    )
-    row = connection.execute(query).first()
+    current = (models.c.repository_id == repository_id, models.c.reading_version == READING_VERSION)
+    row = connection.execute(select(*(models.c[name] for name in Training.__slots__)).where(*current)).first()
     return Training(*row) if row else None
 
 

@@ -124,8 +124,5 @@ def disconnect(connection: Connection, repository_id: int) -> None:
 
 
 def count_examples(connection: Connection, repository_id: int, examples: int, corrections: int = 0) -> None:
-    connection.execute(
-        update(repositories)
-        .where(repositories.c.id == repository_id)
-        .values(examples=repositories.c.examples + examples, corrections=repositories.c.corrections + corrections)
-    )
+    counts = {"examples": repositories.c.examples + examples, "corrections": repositories.c.corrections + corrections}
+    connection.execute(update(repositories).where(repositories.c.id == repository_id).values(counts))

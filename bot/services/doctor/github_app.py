@@ -78,12 +78,10 @@ def _events(details: AppDetails) -> Diagnosis:
     return Diagnosis(Grade.OK, "Events", f"{', '.join(EVENTS)}.")
 
 
-def _installations(
-    settings: ServerSettings, details: AppDetails, installations: list[Installation]
-) -> Iterator[Diagnosis]:
-    if not installations:
+def _installations(settings: ServerSettings, details: AppDetails, found: list[Installation]) -> Iterator[Diagnosis]:
+    if not found:
         yield Diagnosis(Grade.NOTE, "Installation", "There is none yet.", f"Choose 'Install App' in {APP_PAGE}.")
-    for installation in installations:
+    for installation in found:
         account = installation.account
         if not may_install(settings, details, account):
             grade, state, remedy = Grade.NOTE, "is ignored", f"To serve it, add {account} to ALLOWED_OWNERS."

@@ -101,6 +101,5 @@ def _verification(settings: ServerSettings, grade_if_missing: Grade) -> Iterator
         for toolchain in open_verifier(settings.toolchains).describe():
             yield Diagnosis(Grade.OK, "Toolchain", toolchain)
     except UserError as error:
-        yield Diagnosis(
-            grade_if_missing, "Sandbox" if isinstance(error, SandboxError) else "Toolchain", str(error), remedy
-        )
+        subject = "Sandbox" if isinstance(error, SandboxError) else "Toolchain"
+        yield Diagnosis(grade_if_missing, subject, str(error), remedy)

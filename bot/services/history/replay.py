@@ -28,15 +28,13 @@ class Replayed:
     verdict: Verdict
 
 
-def choose_repository(
-    issues: Iterable[ExportedIssue], repository: str | None
-) -> tuple[str | None, list[ExportedIssue]]:
+def choose_repository(issues: Iterable[ExportedIssue], wanted: str | None) -> tuple[str | None, list[ExportedIssue]]:
     """One repository's name, and its issues in order. Of two lines for one issue, the later counts."""
     issues = list(issues)
     named = {issue.repo.lower(): issue.repo for issue in issues if issue.repo}
-    if repository is None and len(named) > 1:
+    if wanted is None and len(named) > 1:
         raise UserError(f"The file holds issues of {', '.join(sorted(named.values()))}. Choose one with --repo.")
-    name = repository or next(iter(named.values()), None)
+    name = wanted or next(iter(named.values()), None)
     chosen = {issue.number: issue for issue in issues if not issue.repo or issue.repo.lower() == (name or "").lower()}
     if not chosen:
         others = f" of {name}, only of {', '.join(sorted(named.values()))}" if named else ""
