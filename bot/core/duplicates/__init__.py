@@ -6,6 +6,13 @@ from bot.core.duplicates.ranking import SearchScope, best_matches, rank_candidat
 from bot.core.duplicates.rarity import Rarity, choose_search_terms
 
 __all__ = [
-    "Entry", "Fingerprint", "Rarity", "SearchScope", "best_matches", "choose_search_terms", "find_duplicate_link",
-    "rank_candidates", "take_fingerprint",
-]  # fmt: skip
+    "Entry",
+    "Fingerprint",
+    "Rarity",
+    "SearchScope",
+    "best_matches",
+    "choose_search_terms",
+    "find_duplicate_link",
+    "rank_candidates",
+    "take_fingerprint",
+]
