@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 
+from bot.core.failures.failure import Kind
 from bot.core.invocation.admission import admit
 from bot.core.invocation.case import Case, read_case
 from bot.core.reproducer import Reproducer
@@ -14,6 +15,8 @@ from bot.execution.session import Session
 from bot.sandbox import ProcessResult
 
 MAX_OUTPUT_CHARACTERS = 60_000
+REPEATS = 5  # A memory error can come and go, so a crash without a message must come back this many times.
+LONGEST_REPEAT_SECONDS = 1.0  # A repeat that is cut short does not count against it.
 UNKNOWN_OPTION = (
     "Unknown command line argument",
     "does not refer to a registered pass",
@@ -56,8 +59,15 @@ def _doubt(session: Session, build: InstalledBuild, case: Case, last: ProcessRes
     if any(sign in output for sign in UNKNOWN_OPTION):
         return Doubt.UNKNOWN_OPTION
     failures = printed_failures(last.code, output)
-    has_crashed = last.code > SIGNAL_BASE or any(failure.kind not in ORDINARY_ERRORS for failure in failures)
-    return None if has_crashed or (failures and driver.accepts(session, build, case)) else Doubt.REJECTED
+    if failures and failures[0].kind is Kind.SIGNAL:
+        repeats = (session.run(build, case, seconds=LONGEST_REPEAT_SECONDS) for _ in range(REPEATS))
+        return None if all(map(_has_crashed, repeats)) else Doubt.INTERMITTENT
+    return None if _has_crashed(last) or (failures and driver.accepts(session, build, case)) else Doubt.REJECTED
+
+
+def _has_crashed(result: ProcessResult) -> bool:
+    kinds = (failure.kind for failure in printed_failures(result.code, result.output))
+    return result.code > SIGNAL_BASE or any(kind not in ORDINARY_ERRORS for kind in kinds)
 
 
 def asks_to_crash(case: Case) -> bool:

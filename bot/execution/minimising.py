@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from bot.core.failures.compare import SAME
-from bot.core.failures.failure import Failure, Kind
+from bot.core.failures.failure import Failure
 from bot.core.invocation.case import Case, read_case
 from bot.core.reduce.options import Parts, without_linking
 from bot.core.reduce.symptom import Symptom
@@ -19,7 +19,6 @@ from bot.execution.oracle import Oracle
 from bot.execution.search import Search
 from bot.execution.session import Session
 
-REPEATS = 3  # A memory error can come and go, so a crash without a message must show this many times in a row.
 FINAL_RUNS = 8  # The time for as many symbolized runs is kept back from the search,
 SYMBOLIZING_SECONDS = 0.3
 LARGEST_RESERVE = 0.4  # but no more than this share of what is left.
@@ -37,11 +36,8 @@ def minimise(
     # The very block that will be shown is run last. Its layout can matter, as it does to a parser.
     with session.overtime():
         for case in chain.from_iterable(_layouts(step, start) for step in steps):
-            for _ in range(REPEATS if failure.kind is Kind.SIGNAL else 1):
-                run = run_reproducer(session, build, case.reproducer, final.candidate)
-                if result_of(run, reported).likeness is not SAME:
-                    break
-            else:
+            run = run_reproducer(session, build, case.reproducer, final.candidate)
+            if result_of(run, reported).likeness is SAME:
                 final = run
                 break
     smallest = read_case(final.reproducer)

@@ -238,6 +238,13 @@ def test_each_build_gets_a_verdict_even_of_one_release(public_folder):
     assert "19.9.0git with assertions (llc)" in verifier.describe()[0]
 
 
+@pytest.mark.parametrize(("when", "doubt"), [("true", None), ('test "$LLVM_SYMBOLIZER_PATH"', Doubt.INTERMITTENT)])
+def test_a_crash_that_does_not_come_back_is_inconclusive(public_folder, when, doubt):
+    verifier = with_nightly(public_folder, f"{when} && kill -SEGV $$; exit 0")  # Only the first run is symbolized.
+    result = prove(verifier, SEGFAULT, one_file("llc", "a.ll", "\n"))
+    assert (result.status is Status.CONFIRMED, result.doubt) == (not doubt, doubt and doubt.value)
+
+
 def test_a_rebuilt_folder_is_another_build(public_folder):
     verifier = with_nightly(public_folder, "exit 0")
     before = set(verifier.builds())

@@ -8,6 +8,7 @@ import pytest
 from bot.core.invocation import Invocation
 from bot.core.reproduce import command_line
 from bot.core.reproducer import Reproducer
+from bot.core.runs import Doubt
 from bot.core.runs.reproduction import Status
 from bot.execution import Session, Verifier, minimising, reducers
 from bot.execution.drivers import clang, llvm
@@ -274,8 +275,8 @@ def test_a_block_that_crashes_only_by_chance_is_not_claimed(verifier, monkeypatc
 
     def flaky(session, build, reproducer, candidate):
         run = run_reproducer(session, build, reproducer, candidate)
-        is_lucky = not runs or reproducer != runs[0].reproducer
-        runs.append(run if is_lucky else replace(run, exit_code=0, output=""))
+        is_steady = runs and reproducer != runs[0].reproducer
+        runs.append(run if is_steady else replace(run, doubt=Doubt.INTERMITTENT))
         return runs[-1]
 
     run_reproducer = minimising.run_reproducer

@@ -37,6 +37,7 @@ class Doubt(Enum):
 
     LIMIT = "it ran into one of the sandbox's limits"
     ASKS_TO_CRASH = "the input asks the compiler to crash"
+    INTERMITTENT = "it crashes only some of the time"
     IGNORED = "that build ignores an option, feature or intrinsic"
     UNKNOWN_OPTION = "that build does not know one of the options"
     REJECTED = "that build rejects the input"

@@ -35,7 +35,7 @@ class Result:
 
 
 def result_of(run: Run, reported: Failure) -> Result:
-    if run.exit_code == 0 or run.doubt in (Doubt.LIMIT, Doubt.ASKS_TO_CRASH):
+    if run.exit_code == 0 or run.doubt in (Doubt.LIMIT, Doubt.ASKS_TO_CRASH, Doubt.INTERMITTENT):
         return Result(run)
     # An input that is invalid from the start gives the same words as one that a pass has broken.
     if run.doubt is Doubt.REJECTED and (reported.kind is Kind.VERIFIER or reported.passes):
