@@ -8,7 +8,7 @@ from bot.core.failures.compare import DIFFERENT, SAME, compare
 from bot.core.failures.failure import Failure
 from bot.core.reproduce.shell import LONGEST_RUN_COMMAND, command_line, fits_in_comment, is_repeatable
 from bot.core.reproducer import Reproducer
-from bot.core.runs import Build, Run, order_of
+from bot.core.runs import Build, Doubt, Run, order_of
 from bot.core.runs.results import Outcome, Result, outcome_of, result_of
 
 NOT_REPEATABLE = "what was run cannot be repeated here unchanged"
@@ -54,7 +54,9 @@ def assess(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[R
     tried = agreeing or [result for result in results if result.run.candidate in digests]
     if not tried:
         return Reproduction(first)
-    best = next((result for result in tried if not result.run.doubt and not result.has_crashed), tried[0])
+    # A crash that comes and goes says more than another build's pass.
+    telling = [result for result in tried if result.run.doubt is Doubt.INTERMITTENT]
+    best = next(iter(telling + [result for result in tried if not (result.run.doubt or result.has_crashed)]), tried[0])
     doubt = NOT_REPEATABLE if agreeing else best.run.doubt and best.run.doubt.value
     outcomes, other = _outcomes(best, results, reported), None if doubt else best.failure
     return Reproduction(first, Status.NOT_REPRODUCED, best.run, best.reasons, outcomes, other, doubt)
