@@ -74,7 +74,7 @@ def save(connection: Connection, batch: Sequence[tuple[int, Thread, Reading]]) -
     have_runs = runs.issues_with_runs(connection, [issue_id for issue_id, _, _ in batch])
     for issue_id, thread, reading in batch:
         # A run holds the text that it was given, which must not outlive an edit that removed it.
-        if issue_id in have_runs and (before := get(connection, issue_id)) and not thread.extends(before.thread):
+        if issue_id in have_runs and not thread.extends(_stored_thread(connection, issue_id)):
             runs.keep_only(connection, issue_id, [candidate.digest for candidate in reading.candidates])
     rows = [
         {
@@ -85,6 +85,11 @@ def save(connection: Connection, batch: Sequence[tuple[int, Thread, Reading]]) -
         for issue_id, thread, reading in batch
     ]
     put(connection, issue_contents, rows)
+
+
+def _stored_thread(connection: Connection, issue_id: int) -> Thread:
+    query = select(issue_contents.c.thread).where(issue_contents.c.issue_id == issue_id)
+    return _THREAD.validate_json(connection.execute(query).scalar_one())
 
 
 def set_classification(connection: Connection, issue_id: int, classification: Classification) -> None:
