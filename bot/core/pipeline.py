@@ -53,6 +53,11 @@ class Reading:
     def reproduction(self) -> Reproduction | None:
         return self.assessed or (Reproduction(self.candidates[0]) if self.candidates else None)
 
+    def still_offered(self, runs: Sequence[Run]) -> list[Run]:
+        """Those that were made from one of its candidates."""
+        digests = {candidate.digest for candidate in self.candidates}
+        return [run for run in runs if run.candidate in digests]
+
     def with_runs(self, runs: Sequence[Run]) -> "Reading":
         reported = self.reported_failure
         return (

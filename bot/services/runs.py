@@ -87,9 +87,8 @@ async def run_job(context: Context, job: RunJob, repository: Repository, number:
         current = contents.get(connection, issue.id)
         if current is None:
             return
-        offered = {candidate.digest for candidate in current.reading.candidates}
         # An edit meanwhile matters only if it took away the text that was run.
-        kept = [run for run in made if run.candidate in offered or current.thread.extends(stored.thread)]
+        kept = made if current.thread.extends(stored.thread) else current.reading.still_offered(made)
         for run in kept:
             runs.add(connection, issue.id, run, request)
         if kept:

@@ -38,9 +38,7 @@ async def store_snapshot(visit: Visit, known: Issue | None, *, retry_links: bool
     thread = await with_attachments(thread, before.thread if before else None, visit.context.fetcher, retry=retry_links)
     reading = await asyncio.to_thread(read, thread, repository.rules, before.runs if before else ())
     if before and reading.untraced and not thread.extends(before.thread):  # The trace may be of a removed input.
-        offered = {candidate.digest for candidate in reading.candidates}
-        kept = [run for run in before.runs if run.candidate in offered]
-        reading = await asyncio.to_thread(read, thread, repository.rules, kept)
+        reading = await asyncio.to_thread(read, thread, repository.rules, reading.still_offered(before.runs))
     facts = await asyncio.to_thread(snapshot.facts, repository.name)
     seen = ObservedIssue(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes)
     return await visit.database.write(_record, repository, seen)
