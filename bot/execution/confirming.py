@@ -66,8 +66,9 @@ def _doubt(session: Session, build: InstalledBuild, case: Case, last: ProcessRes
 
 
 def _has_crashed(result: ProcessResult) -> bool:
-    kinds = (failure.kind for failure in printed_failures(result.code, result.output))
-    return result.code > SIGNAL_BASE or any(kind not in ORDINARY_ERRORS for kind in kinds)
+    if result.code > SIGNAL_BASE:
+        return True
+    return any(failure.kind not in ORDINARY_ERRORS for failure in printed_failures(result.code, result.output))
 
 
 def asks_to_crash(case: Case) -> bool:
