@@ -64,5 +64,7 @@ def _pieces(title: str, thread: Thread) -> Iterator[tuple[int, Piece]]:
         for piece in split_post(clean_characters(text)):
             yield post, piece
     for post, attachment in enumerate(thread.attachments, len(posts)):
+        if attachment.is_binary:
+            continue
         _, dot, suffix = attachment.name.removesuffix(".txt").rpartition(".")
         yield post, Piece(clean_code(clean_characters(attachment.text)), True, suffix.lower() if dot else None)

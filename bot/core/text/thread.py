@@ -1,16 +1,18 @@
 """What people wrote: the pipeline's only input."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
 class Attachment:
-    """Text that the thread only links to, or the output of a run of its reproducer."""
+    """A file that the thread only links to, or the output of a run of its reproducer."""
 
     url: str
     name: str
     text: str
     command: str | None = None  # The compiler and options, where the link holds them.
+    is_binary: bool = False  # Then `text` is its Base64.
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +21,15 @@ class Thread:
     body: str
     comments: tuple[str, ...] = ()
     attachments: tuple[Attachment, ...] = ()
+    commenters: tuple[int, ...] = ()  # One for each comment: 0 is the issue's author, and others count from 1.
 
     def extends(self, earlier: "Thread") -> bool:
         """Whether all of the earlier thread's text is still here."""
         has_posts = earlier.body in self.body and set(earlier.comments) <= set(self.comments)
         return has_posts and set(earlier.attachments) <= set(self.attachments)
+
+
+def number_commenters(author: str | None, logins: Sequence[str | None]) -> tuple[int, ...]:
+    """For `Thread.commenters`, which tells people apart without naming them."""
+    numbers = {author: 0}
+    return tuple(numbers.setdefault(login, len(numbers)) for login in logins)
