@@ -11,13 +11,23 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TextIO
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
 from bot.core.duplicates import find_duplicate_link
 from bot.core.errors import UserError
 from bot.core.text.document import MAX_CHARACTERS
+from bot.core.text.thread import Thread, number_commenters
 
 GZIP_MAGIC = b"\x1f\x8b"
 CHUNK_CHARACTERS = 1 << 16
@@ -40,6 +50,11 @@ ExportedState = Annotated[Literal["open", "closed"], BeforeValidator(lambda stat
 ExportedLabel = Annotated[
     ExportedText, BeforeValidator(lambda label: label.get("name") if isinstance(label, dict) else label)
 ]
+ExportedAuthor = Annotated[
+    ExportedText | None,
+    BeforeValidator(lambda author: author.get("login") if isinstance(author, dict) else author),
+    Field(validation_alias=AliasChoices("author", "user")),
+]
 
 
 class _Exported(BaseModel):
@@ -48,6 +63,7 @@ class _Exported(BaseModel):
 
 class ExportedComment(_Exported):
     body: ExportedText
+    author: ExportedAuthor = None
     created_at: Time | None = None
 
     @model_validator(mode="before")
@@ -61,6 +77,7 @@ class ExportedIssue(_Exported):
     number: Number
     title: ExportedText
     body: ExportedText
+    author: ExportedAuthor = None
     created_at: Time | None = None
     closed_at: Time | None = None
     state: ExportedState | None = None
@@ -72,6 +89,11 @@ class ExportedIssue(_Exported):
     @property
     def is_open(self) -> bool:
         return self.state == "open" if self.state else self.closed_at is None
+
+    @property
+    def thread(self) -> Thread:
+        commenters = number_commenters(self.author, [comment.author for comment in self.comments])
+        return Thread(self.title, self.body, tuple(comment.body for comment in self.comments), commenters=commenters)
 
     @model_validator(mode="before")
     @classmethod

@@ -8,7 +8,6 @@ import structlog
 
 from bot.core.errors import UserError
 from bot.core.pipeline import read
-from bot.core.text.thread import Thread
 from bot.services import tasks
 from bot.services.history.exports import ExportedIssue
 from bot.services.tasks import JobKind
@@ -81,7 +80,7 @@ def _register(database: Database, name: str, *, public: bool) -> Repository:
 
 
 def _observed(repository: Repository, issue: ExportedIssue) -> ObservedIssue:
-    thread = Thread(issue.title, issue.body, tuple(comment.body for comment in issue.comments))
+    thread = issue.thread
     given = issue.model_dump(include=set(Facts.__slots__))
-    facts = Facts(**given, author=None, is_open=issue.is_open, updated_at=None, is_pull_request=False)
+    facts = Facts(**given, is_open=issue.is_open, updated_at=None, is_pull_request=False)
     return ObservedIssue(facts, thread, read(thread, repository.rules), issue.labels)

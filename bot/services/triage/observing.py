@@ -77,6 +77,6 @@ def _subject(snapshot: Snapshot, asked_in: int | None) -> Thread:
     """An issue's whole thread. On a pull request, the last post with a failure at the time that somebody asked."""
     if not snapshot.issue.is_pull_request:
         return snapshot.thread
-    earlier = [snapshot.issue.body, *posts(c for c in snapshot.people_comments if c.id <= (asked_in or 0))]
+    earlier = [snapshot.issue.body, *(c.body for c in posts(snapshot.people_comments) if c.id <= (asked_in or 0))]
     threads = (Thread(snapshot.issue.title, post) for post in reversed(earlier))
     return next((thread for thread in threads if find_failures(parse(thread))), Thread(snapshot.issue.title, ""))

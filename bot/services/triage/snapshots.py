@@ -14,7 +14,7 @@ from bot.core.duplicates import find_duplicate_link
 from bot.core.labels.ownership import LabelChange
 from bot.core.plan import OwnComment, RemoteState
 from bot.core.slash_commands import Mistyped, SlashCommand, parse_commands, without_commands
-from bot.core.text.thread import Thread
+from bot.core.text.thread import Thread, number_commenters
 from bot.github import RepositoryClient
 from bot.github.errors import Gone
 from bot.github.models import Comment, GitHubIssue, IssueEvents, LabelEvent
@@ -60,7 +60,9 @@ class Snapshot:
 
     @property
     def thread(self) -> Thread:
-        return Thread(self.issue.title, self.issue.body, tuple(posts(self.people_comments)))
+        said = posts(self.people_comments)
+        commenters = number_commenters(self.issue.author, [post.author for post in said])
+        return Thread(self.issue.title, self.issue.body, tuple(post.body for post in said), commenters=commenters)
 
     @property
     def label_changes(self) -> list[LabelChange]:
@@ -71,16 +73,17 @@ class Snapshot:
 
     def facts(self, repository: str) -> Facts:
         issue = self.issue
-        said_in_comments = None if issue.is_open else find_duplicate_link(posts(self.people_comments), repository)
+        said = (post.body for post in posts(self.people_comments))
+        said_in_comments = None if issue.is_open else find_duplicate_link(said, repository)
         duplicate_of = self.duplicate_of or said_in_comments
         original = None if issue.is_open or duplicate_of == issue.number else duplicate_of
         return Facts(**issue.model_dump(include=set(Facts.__slots__)), duplicate_of=original)
 
 
-def posts(comments: Iterable[Comment]) -> list[str]:
-    """What the comments say about the issue itself."""
-    texts = (without_commands(comment.body) for comment in comments)
-    return [text for text in texts if text.strip()]
+def posts(comments: Iterable[Comment]) -> list[Comment]:
+    """The comments, cut down to what they say about the issue itself."""
+    said = (comment.model_copy(update={"body": without_commands(comment.body)}) for comment in comments)
+    return [post for post in said if post.body.strip()]
 
 
 async def take_snapshot(client: RepositoryClient, number: int, bot_login: str, known: issues.Issue | None) -> Snapshot:

@@ -110,3 +110,10 @@ def test_an_endless_line_is_refused(read, monkeypatch):
     monkeypatch.setattr(exports, "MAX_ISSUE_CHARACTERS", 1000)
     with pytest.raises(UserError, match="line 1: no whole issue"):
         read('{"body": "' + "x" * 500_000)
+
+
+@pytest.mark.parametrize("key", ["author", "user"])
+def test_the_thread_tells_the_author_from_others(read, key):
+    comments = [{"body": "Same.", key: {"login": login}} for login in ("bob", "ann", "bob")]
+    [issue] = read(json.dumps(FROM_GH | {key: {"login": "ann"}, "comments": comments}))
+    assert issue.thread.commenters == (1, 0, 1)

@@ -14,7 +14,7 @@ from bot.core.slash_commands import SlashCommand, Verb
 from bot.services.triage import decisions
 from bot.services.triage.snapshots import MAX_COMMENT_CHARACTERS
 from bot.services.triage.visiting import MAX_CHANGES
-from bot.store import labels, models, pacing, repositories
+from bot.store import contents, labels, models, pacing, repositories
 from bot.store.database import now
 from bot.store.schema import metadata
 from tests.support.reports import LLVM_LABELS, TOSA_CRASH, crash
@@ -363,3 +363,11 @@ async def test_shuffled_and_repeated_events_end_in_the_same_state(github, tmp_pa
     assert "#1" in in_order[2][1][0]
     for seed in range(6):
         assert await end_state(github, tmp_path, f"shuffled-{seed}", seed) == in_order, f"seed {seed}"
+
+
+async def test_the_stored_thread_tells_the_author_from_others(bot, repo, issue):
+    for text, login in (("/triage help", "ann"), ("Same.", "bob"), ("More.", "reporter"), ("Yes.", "bob")):
+        issue.comment(text, by=login)
+    await bot.settle()
+    thread = bot.read(contents.get, bot.stored(repo, issue).id).thread
+    assert (thread.comments, thread.commenters) == (("Same.", "More.", "Yes."), (1, 0, 1))
