@@ -46,6 +46,7 @@ class Connection(GitHubAPI):
         self._endpoints = endpoints
         self._token = token
         self._limits = limits or RateLimits()
+        self.page_turn = self._limits.page_turn
 
     async def read(self, model: type[ModelT], url: str) -> ModelT:
         data, _ = await self._call("GET", url)
@@ -112,7 +113,7 @@ class Connection(GitHubAPI):
         await self._limits.note_quota(resource, reply.headers)
         if reply.is_rate_limit:
             raise self._limits.reached(resource, method, reply.headers)
-        self._limits.passed(method)
+        self._limits.passed(resource, method)
         if not reply.succeeded:
             raise reply.error(f"{method} {URL(url).path}")
         return reply.status, reply.headers, reply.body

@@ -1,9 +1,9 @@
 """The GraphQL queries for history, and their answers. Aliases give fields REST's names, so its models read them."""
 
 from datetime import datetime
-from typing import Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import AliasPath, Field, model_validator
+from pydantic import AliasPath, BeforeValidator, Field, model_validator
 
 from bot.github.models import Comment, GitHubIssue, GitHubModel, LabelEvent, Login
 
@@ -65,8 +65,22 @@ _ISSUES = ("data", "repository", "issues")
 NodeT = TypeVar("NodeT")
 
 
+def _without_nulls(nodes: Any) -> Any:
+    """GitHub may give null for any node, and for any id."""
+    return [node for node in nodes or () if not _is_null(node)]
+
+
+def _is_null(node: object) -> bool:
+    return node is None or (isinstance(node, dict) and node.get("id", 0) is None)
+
+
+def _has_holes(connection: object) -> bool:
+    nodes = connection.get("nodes") if isinstance(connection, dict) else None
+    return nodes is None or any(map(_is_null, nodes))
+
+
 class NodePage(GitHubModel, Generic[NodeT]):
-    nodes: list[NodeT]
+    nodes: Annotated[list[NodeT], BeforeValidator(_without_nulls)]
     has_more: bool = Field(False, validation_alias=AliasPath("pageInfo", "hasNextPage"))
     cursor: str | None = Field(None, validation_alias=AliasPath("pageInfo", "endCursor"))
 
@@ -96,12 +110,18 @@ class PastIssue(GitHubModel):
     itself: Link
     original: Link | None = Field(None, validation_alias="duplicateOf")
     comment_page: NodePage[Comment]
-    event_page: NodePage[EventNode | None]
+    event_page: NodePage[EventNode]
+    has_holes: bool = False  # Its id, a label or a comment is missing. REST can still give those.
 
     @model_validator(mode="before")
     @classmethod
     def _from_node(cls, node: object) -> object:
-        return {**node, "issue": node, "itself": node} if isinstance(node, dict) else node
+        if not isinstance(node, dict):
+            return node
+        has_holes = _is_null(node) or _has_holes(node.get("labels")) or _has_holes(node.get("comment_page"))
+        labels = _without_nulls((node.get("labels") or {}).get("nodes"))
+        issue = node | {"id": node.get("id") or 0, "labels": labels}
+        return node | {"issue": issue, "itself": node, "has_holes": has_holes}
 
     @property
     def comments(self) -> list[Comment]:
@@ -111,14 +131,14 @@ class PastIssue(GitHubModel):
     def label_events(self) -> list[LabelEvent]:
         return [
             LabelEvent(name=e.label, added=e.kind == "LabeledEvent", actor=e.actor, created_at=e.created_at)
-            for e in filter(None, self.event_page.nodes)
+            for e in self.event_page.nodes
             if e.label and e.created_at
         ]
 
     @property
     def deleted_comment_authors(self) -> tuple[str, ...]:
         """Whose comments somebody else deleted."""
-        events = filter(None, self.event_page.nodes)
+        events = self.event_page.nodes
         return tuple(e.deleted_author for e in events if e.deleted_author and e.deleted_author != e.actor)
 
     @property
@@ -130,7 +150,7 @@ class PastIssue(GitHubModel):
     def _standing_mark(self) -> Link | None:
         # A mark shows on the timelines of both issues, so its direction must be checked.
         mark, itself = None, self.itself
-        for event in filter(None, self.event_page.nodes):
+        for event in self.event_page.nodes:
             if event.kind == "ReopenedEvent":
                 mark = None
             elif event.kind == "MarkedAsDuplicateEvent" and event.duplicate == itself:
@@ -141,7 +161,7 @@ class PastIssue(GitHubModel):
 
 
 class HistoryPage(GitHubModel):
-    issues: list[PastIssue] = Field(validation_alias=AliasPath(*_ISSUES, "nodes"))
+    nodes: list[PastIssue | None] = Field(validation_alias=AliasPath(*_ISSUES, "nodes"))
     total: int = Field(0, validation_alias=AliasPath(*_ISSUES, "total"))
     has_more: bool = Field(False, validation_alias=AliasPath(*_ISSUES, "pageInfo", "hasNextPage"))
     cursor: str | None = Field(None, validation_alias=AliasPath(*_ISSUES, "pageInfo", "endCursor"))
@@ -149,6 +169,15 @@ class HistoryPage(GitHubModel):
     points_remaining: int | None = Field(None, validation_alias=AliasPath("data", "rateLimit", "remaining"))
     reset_at: datetime | None = Field(None, validation_alias=AliasPath("data", "rateLimit", "resetAt"))
 
+    @property
+    def issues(self) -> list[PastIssue]:
+        return [node for node in self.nodes if node]
+
+    @property
+    def unreadable(self) -> int:
+        """How many issues GitHub gave nothing of, not even the number."""
+        return len(self.nodes) - len(self.issues)
+
 
 class IssueAnswer(GitHubModel):
-    issue: PastIssue = Field(validation_alias=AliasPath("data", "repository", "issue"))
+    issue: PastIssue | None = Field(validation_alias=AliasPath("data", "repository", "issue"))

@@ -1,5 +1,6 @@
 """Staying inside GitHub's rate limits, and backing off when one is reached anyway."""
 
+import asyncio
 import time
 from collections.abc import Mapping
 from typing import Protocol
@@ -31,7 +32,8 @@ class RateLimits:
         self._throttle = throttle
         self._installation_id = installation_id
         self._closed_until: dict[str, float] = {}
-        self._unstated_waits: dict[str, float] = {}  # By method: reads pass while writes are limited.
+        self._unstated_waits: dict[tuple[str, str], float] = {}  # By resource and method.
+        self.page_turn = asyncio.Lock()  # GitHub allows 60 s of queries a minute, so heavy ones go one at a time.
 
     async def admit(self, resource: str, *, writes: bool) -> None:
         """Hold every request back for as long as GitHub said: it bans clients that keep sending them."""
@@ -46,15 +48,15 @@ class RateLimits:
         if quota is not None and self._throttle:
             await self._throttle.note_quota(self._installation_id, resource, quota)
 
-    def passed(self, method: str) -> None:
-        self._unstated_waits.pop(method, None)
+    def passed(self, resource: str, method: str) -> None:
+        self._unstated_waits.pop((resource, method), None)
 
     def reached(self, resource: str, method: str, headers: Mapping[str, str]) -> RateLimited:
-        wait = _stated_wait(headers)
+        wait = stated = _stated_wait(headers)
         if wait is None:
-            wait = self._unstated_waits.get(method, UNSTATED_WAIT)
-            self._unstated_waits[method] = min(2 * wait, LONGEST_UNSTATED_WAIT)
-        else:
+            wait = self._unstated_waits.get((resource, method), UNSTATED_WAIT)
+            self._unstated_waits[resource, method] = min(2 * wait, LONGEST_UNSTATED_WAIT)
+        if stated is not None or resource == "graphql":  # In REST, reads pass while writes are limited.
             self._closed_until[resource] = time.monotonic() + wait
         return RateLimited(wait, resource)
 

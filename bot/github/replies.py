@@ -60,14 +60,11 @@ class Reply:
     @property
     def is_rate_limit(self) -> bool:
         if self.succeeded:
-            return GRAPHQL_RATE_LIMIT.encode() in self.body and any(
-                problem.type.startswith(GRAPHQL_RATE_LIMIT) for problem in self._complaint().problems
-            )
+            return b'"errors"' in self.body and any(map(self._is_graphql_limit, self._complaint().problems))
         is_spent = "retry-after" in self.headers or self.headers.get("x-ratelimit-remaining") == "0"
         if self.status == HTTPStatus.TOO_MANY_REQUESTS or (self.status == HTTPStatus.FORBIDDEN and is_spent):
             return True
-        reason = str(self._complaint()).lower()
-        says_so = any(phrase in reason for phrase in RATE_LIMIT_PHRASES)
+        says_so = _names_a_limit(str(self._complaint()))
         return says_so and self.status in (HTTPStatus.FORBIDDEN, HTTPStatus.UNPROCESSABLE_ENTITY)
 
     def error(self, request: str) -> GitHubError:
@@ -78,8 +75,17 @@ class Reply:
             return Moved(message, self.status, self.headers.get("location", ""))
         return ERRORS_BY_STATUS.get(self.status, GitHubError)(message, self.status)
 
+    def _is_graphql_limit(self, problem: Problem) -> bool:
+        """A secondary limit is promised no type."""
+        is_typed = problem.type.startswith(GRAPHQL_RATE_LIMIT)
+        return is_typed or "retry-after" in self.headers or _names_a_limit(problem.message)
+
     def _complaint(self) -> Complaint:
         try:
             return Complaint.model_validate_json(self.body)
         except ValidationError:  # A proxy's HTML page, or no body.
             return Complaint()
+
+
+def _names_a_limit(reason: str) -> bool:
+    return any(phrase in reason.lower() for phrase in RATE_LIMIT_PHRASES)

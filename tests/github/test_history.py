@@ -4,7 +4,8 @@ from datetime import timedelta
 import pytest
 
 from bot.github import TokenAccess
-from bot.github.errors import GitHubError, Gone, RateLimited, Unavailable
+from bot.github.errors import Forbidden, GitHubError, Gone, RateLimited, Unavailable
+from bot.github.page_size import PAGES_BEFORE_GROWING, PageSize
 from tests.github.conftest import LONG_AGO
 from tests.support.github import faults
 
@@ -163,6 +164,85 @@ async def test_a_rate_limit_with_status_200(github, client, issue):
         await client.history.page(None)
     assert limited.value.retry_after == pytest.approx(600, abs=10)
     assert (await client.issue(1)).id == issue.id
+
+
+@pytest.mark.parametrize(
+    ("fault", "wait"),
+    [
+        (faults.graphql_secondary_limit(retry_after=90), 90),
+        (faults.graphql_secondary_limit(retry_after=90, message="Slow down"), 90),
+        (faults.graphql_secondary_limit(), 60),
+    ],
+)
+async def test_a_secondary_limit_with_status_200_draws_no_more_queries(github, client, issue, fault, wait):
+    github.faults.add(fault, pattern="/graphql", times=math.inf)
+    for _ in range(2):
+        with pytest.raises(RateLimited) as limited:
+            await client.history.page(None)
+        assert limited.value.retry_after == pytest.approx(wait, abs=10)
+    assert github.log.count("POST", "graphql") == 1
+    await client.create_comment(1, "REST is limited separately")
+
+
+async def test_a_size_that_worked_is_kept(github, client, repo):
+    open_many(repo, 500)
+    github.graphql_times_out_above = 35
+    assert numbers(await read_history(client)) == list(range(1, 501))
+    assert [call.status for call in github.log.calls].count(502) == 1
+
+
+def test_a_larger_size_is_tried_now_and_then_and_given_up_for_the_last_good_one():
+    size = PageSize()
+    size.failed()
+    good = size.issues
+    for _ in range(PAGES_BEFORE_GROWING):
+        size.worked()
+    assert size.issues > good
+    size.failed()
+    assert size.issues == good
+    for _ in range(PAGES_BEFORE_GROWING * 5):
+        size.worked()
+    assert size.issues == 100
+
+
+@pytest.mark.parametrize("kind", ["INTERNAL", "NOT_FOUND", "FORBIDDEN"])
+@pytest.mark.parametrize("broken", [{1}, {3, 4}, {6}])
+async def test_an_issue_that_is_always_null_is_passed_over(github, client, repo, kind, broken):
+    issues = open_many(repo, 6)
+    github.graphql_nulls = {(issues[number - 1].id, "title"): kind for number in broken}
+    assert numbers(await read_history(client)) == sorted({*range(1, 7)} - broken)
+    github.graphql_nulls = {}
+    assert len((await client.history.page(None)).issues) == 6
+
+
+async def test_an_issue_that_is_null_for_a_while_is_not_lost(github, client, repo):
+    async def mend(request, handler):
+        github.graphql_nulls = {}
+        return await handler(request)
+
+    github.graphql_nulls = {(open_many(repo, 3)[0].id, "title"): "INTERNAL"}
+    github.faults.add(mend, pattern="/graphql", after=2)
+    assert numbers(await read_history(client)) == [1, 2, 3]
+
+
+async def test_a_token_that_may_read_no_issue_is_refused(github, client, repo):
+    github.graphql_nulls = {(issue.id, "title"): "FORBIDDEN" for issue in open_many(repo, 3)}
+    with pytest.raises(Forbidden):
+        await client.history.page(None)
+
+
+async def test_a_null_without_an_error(github, client, issue):
+    issues = {"total": 1, "nodes": [None], "pageInfo": {"hasNextPage": True, "endCursor": "7"}}
+    github.faults.add(faults.answer(200, {"data": {"repository": {"issues": issues}}}), pattern="/graphql")
+    page = await client.history.page(None)
+    assert (page.issues, page.unreadable, page.cursor) == ([], 1, "7")
+
+
+async def test_a_broken_comment_does_not_pass_for_a_deleted_issue(github, client, repo, issue):
+    again = repo.open_issue("Again")
+    again.mark_duplicate(issue)
+    github.graphql_nulls = {(again.comment("Me too").id, "body"): "NOT_FOUND"}
+    assert (await client.history.issue(2)).duplicate_of == 1
 
 
 def undefined(field):

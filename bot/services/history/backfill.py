@@ -2,20 +2,24 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import timedelta
+from typing import NamedTuple
 
+import structlog
 from sqlalchemy import Connection
 
 from bot.core.errors import UserError
 from bot.core.pipeline import blank_reading, read
-from bot.github.errors import RateLimited
-from bot.github.history_nodes import HistoryPage, PastIssue
+from bot.github import RepositoryClient
+from bot.github.errors import Gone, Moved, RateLimited
+from bot.github.history_nodes import HistoryPage, NodePage, PastIssue
 from bot.services import tasks
 from bot.services.classify.reading import skipping_on_error
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.history.catching_up import OVERLAP
 from bot.services.repositories import installations, metadata
-from bot.services.tasks import AT_ONCE, JobKind
+from bot.services.tasks import JobKind
 from bot.services.triage.recording import ObservedIssue, is_news, record_history
 from bot.services.triage.snapshots import Snapshot
 from bot.store import issues, jobs, repositories
@@ -25,6 +29,16 @@ from bot.store.repositories import Repository
 
 POINTS_KEPT_FOR_TRIAGE = 200
 MAX_REVISITS = 100
+LONGEST_REST_SECONDS = 30
+
+log = structlog.get_logger()
+
+
+class _Rest(NamedTuple):
+    """Seconds before the next page. The longer one holds."""
+
+    pace: float = 0
+    limit: float = 0
 
 
 async def connect(context: Context, name: str) -> Repository:
@@ -44,7 +58,7 @@ async def connect(context: Context, name: str) -> Repository:
 async def read_pages(
     context: Context, repository: Repository, go_on: Callable[[Repository, float], bool]
 ) -> Repository:
-    """Backfill outside the queue. After each page, `go_on` is told the progress, and the seconds until the next.
+    """Backfill outside the queue. After each page, `go_on` is told the progress, and the seconds that a limit adds.
 
     After a finished backfill, this reads only what has changed since.
     """
@@ -53,23 +67,32 @@ async def read_pages(
         repository = await context.database.write(repositories.change, repository.id, **afresh)
     while not repository.backfill_done:
         try:
-            wait = (await backfill_page(context, repository) or AT_ONCE).total_seconds()
+            rest = await _read_page(context, repository) or _Rest()
         except RateLimited as limit:
-            wait = limit.retry_after
+            rest = _Rest(limit=limit.retry_after)
         repository = await context.database.read(repositories.get, repository.id)
-        if not go_on(repository, wait):
+        if not go_on(repository, rest.limit):
             break
-        await asyncio.sleep(wait)
+        await asyncio.sleep(max(rest))
     return repository
 
 
 async def backfill_page(context: Context, repository: Repository) -> timedelta | None:
-    """Store the next page with its cursor, so that a kill loses nothing. Returns the wait before the next one."""
-    if repository.backfill_done:
-        return None
+    """Read one page. Returns the wait before the next, or None after the last."""
+    rest = None if repository.backfill_done else await _read_page(context, repository)
+    return None if rest is None else timedelta(seconds=max(rest))
+
+
+async def _read_page(context: Context, repository: Repository) -> _Rest | None:
+    """Store the next page with its cursor, so that a kill loses nothing."""
     started = now()
     repository = await metadata.refresh(context, repository.id)
-    page = await context.client(repository).history.page(repository.backfill_cursor, repository.backfill_since)
+    client = context.client(repository)
+    page = await client.history.page(repository.backfill_cursor, repository.backfill_since)
+    took = (now() - started).total_seconds()
+    page = await _with_holes_filled(client, page)
+    if page.unreadable:
+        log.warning("GitHub gives null for some issues", repository=repository.name, left_out=page.unreadable)
     login = await context.github.login()
     known = await context.database.read(issues.numbered, repository.id, [past.issue.number for past in page.issues])
     snapshots = [Snapshot(p.issue, p.comments, p.label_events, p.duplicate_of, login) for p in page.issues]
@@ -90,8 +113,21 @@ async def backfill_page(context: Context, repository: Repository) -> timedelta |
     await context.database.write(store)
     if not page.has_more:
         return None
+    # Resting as long as GitHub worked leaves half of its query time to triage, and to the token's other users.
+    interval = context.settings.write_interval
+    pace = max(interval, min(took, LONGEST_REST_SECONDS)) if interval else 0
     is_low = page.points_remaining is not None and page.points_remaining < POINTS_KEPT_FOR_TRIAGE
-    return max(AT_ONCE, page.reset_at - now()) if is_low and page.reset_at else AT_ONCE
+    return _Rest(pace, max(0, (page.reset_at - now()).total_seconds()) if is_low and page.reset_at else 0)
+
+
+async def _with_holes_filled(client: RepositoryClient, page: HistoryPage) -> HistoryPage:
+    nodes = [node for node in page.nodes if node is None or not node.has_holes]
+    for past in page.issues:
+        if past.has_holes:
+            with suppress(Gone, Moved):
+                issue, comments = await client.issue(past.issue.number), await client.comments(past.issue.number)
+                nodes.append(past.model_copy(update={"issue": issue, "comment_page": NodePage(nodes=comments)}))
+    return page.model_copy(update={"nodes": nodes})
 
 
 def _observed(repository: Repository, facts: Facts, snapshot: Snapshot) -> ObservedIssue:

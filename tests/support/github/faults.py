@@ -45,6 +45,12 @@ def graphql_limit(reset_in=3600):
     return primary_limit(200, reset_in, GRAPHQL_LIMIT)
 
 
+def graphql_secondary_limit(retry_after=None, message=SECONDARY_LIMIT["message"]):
+    """Status 200, and an error with no type."""
+    headers = None if retry_after is None else {"Retry-After": str(retry_after)}
+    return answer(200, {"errors": [{"message": message}]}, headers)
+
+
 def drop():
     """The connection closes before anything is done."""
 

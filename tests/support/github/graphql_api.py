@@ -106,7 +106,7 @@ class _Resolver:
         return _connection(sorted(issues, key=position), self._issue, first, after, position)
 
     def _issue(self, issue):
-        return self._writing(issue) | {
+        fields = self._writing(issue) | {
             "__typename": "PullRequest" if issue.is_pull_request else "Issue",
             "number": issue.number,
             "repository": self._repository(issue.repository),
@@ -120,6 +120,17 @@ class _Resolver:
             "comments": partial(self._list, issue.comments, self._writing),
             "timelineItems": partial(self._timeline, issue),
         }
+        return fields | self._nulls(issue)
+
+    def _nulls(self, issue_or_comment):
+        """An error in a field that may not be null takes the whole node with it."""
+
+        def null(kind, info, **_):
+            if kind:
+                raise _error(kind, "Something went wrong while executing your query.")
+
+        planned = self._github.graphql_nulls.items()
+        return {field: partial(null, kind) for (id, field), kind in planned if id == issue_or_comment.id}
 
     def _writing(self, issue_or_comment):
         return {
@@ -128,7 +139,7 @@ class _Resolver:
             "author": self._actor(issue_or_comment.author),
             "createdAt": timestamp(issue_or_comment.created_at),
             "updatedAt": timestamp(issue_or_comment.updated_at),
-        }
+        } | self._nulls(issue_or_comment)
 
     def _list(self, items, render, info, first=None, after=None, **_):
         return _connection(items, render, first, after)

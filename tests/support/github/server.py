@@ -32,6 +32,7 @@ class GitHub(World):
         self.faults = faults.Faults()
         self.quotas = Quotas(hourly_quota)
         self.graphql_times_out_above = math.inf  # Issues in one page.
+        self.graphql_nulls = {}  # (id of an issue or comment, field): the type of error that it gives, or None.
         self.browser_user = None  # If set, sign-in and registration go through at once as this person.
         self.callback_urls = []  # If empty, sign-in returns to any address.
         self._links = set()
