@@ -18,6 +18,7 @@ from bot.services.repositories import installations
 from bot.services.runs import offer_runs
 from bot.services.tasks import LaterError
 from bot.services.triage import commands, publishing
+from bot.services.triage.lag import observe_new
 from bot.services.triage.observing import forget, observe
 from bot.services.triage.visit import Hints, Visit
 from bot.store import actions, command_log, contents, issues, labels, pacing
@@ -34,7 +35,7 @@ CHANGE_PAUSE = timedelta(minutes=15)
 
 async def triage_issue(context: Context, repository: Repository, number: int, hints: Hints) -> None:
     try:
-        visit, issue = await observe(context, repository, number)
+        visit, issue = await (observe_new if hints.opened else observe)(context, repository, number)
     except (Gone, Moved, Forbidden) as error:
         current = await installations.confirm(context, repository)
         if current.is_served and current.name != repository.name:
