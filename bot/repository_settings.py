@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import re2
 import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from bot.core.errors import UserError
@@ -19,6 +19,8 @@ MAX_CONFIG_CHARACTERS = 200_000
 MAX_NESTING = 20
 MAX_PATTERN_PROGRAM = 2_000  # RE2 is linear in the text, but also in its compiled size.
 MAX_PROBLEMS_SHOWN = 10
+SAVE_AS_UTF_8 = "Save the file as UTF-8, not UTF-16 or Latin-1"
+NO_VALUE = ("", None)
 FALSE_SPACES = {"\t": "a tab", "\xa0": "a no-break space"}
 
 
@@ -58,6 +60,17 @@ RepositoryName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _allow_empty_collections(cls, data: object) -> object:
+        """A bare list or section is empty. Any other bare key is an unfinished line, and no wish for the default."""
+        if not isinstance(data, dict):
+            return data
+        collections = {
+            key for key, field in cls.model_fields.items() if isinstance(field.default, tuple | dict | Section)
+        }
+        return {key: value for key, value in data.items() if key not in collections or value not in NO_VALUE}
 
 
 class LabelSettings(Section):
@@ -122,6 +135,14 @@ class RepositorySettings(Section):
         )
 
 
+def decode_config(saved: bytes) -> str:
+    try:
+        return saved.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"line {line}: this is not UTF-8. {SAVE_AS_UTF_8}") from error
+
+
 def parse_config(text: str) -> RepositorySettings:
     if len(text) > MAX_CONFIG_CHARACTERS:
         raise ConfigError(f"the file is longer than {MAX_CONFIG_CHARACTERS:,} characters")
@@ -130,8 +151,10 @@ def parse_config(text: str) -> RepositorySettings:
         root = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         raise ConfigError(_describe_syntax(error, text)) from error
-    except yaml.YAMLError as error:
-        raise ConfigError(f"not YAML text: {error}") from error
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        problem = f"line {line}: the character U+{error.character:04X} is not allowed"
+        raise ConfigError(f"{problem}. {SAVE_AS_UTF_8}") from error
     if root is None:
         return RepositorySettings()
     try:
@@ -156,13 +179,13 @@ def _to_data(node: yaml.Node) -> object:
     if isinstance(node, yaml.SequenceNode):
         return [_to_data(item) for item in node.value]
     if not isinstance(node, yaml.MappingNode):
-        return None if node.tag.endswith(":null") else node.value
+        return None if node.value and node.tag.endswith(":null") else node.value
     data: dict[str, object] = {}
     for key, value in node.value:
         if str(key.value) in data:
             raise ConfigError(f"line {_line(key)}: {key.value}: this key is given twice")
         data[str(key.value)] = _to_data(value)
-    return {key: value for key, value in data.items() if value is not None}
+    return data
 
 
 def _describe_syntax(error: yaml.MarkedYAMLError, text: str) -> str:
@@ -180,6 +203,8 @@ def _describe(error: ErrorDetails, root: yaml.Node) -> str:
         known = [key for section in Section.__subclasses__() for key in section.model_fields]
         nearest = [key for key in get_close_matches(str(error["loc"][-1]), known, 1) if key != error["loc"][-1]]
         message = f"unknown key; did you mean {nearest[0]}?" if nearest else "unknown key here"
+    elif error["input"] in NO_VALUE:
+        message = "has no value; give one, or remove it"
     elif error["type"] == "tuple_type":
         message = "should be a list"
     elif error["type"] == "model_type":

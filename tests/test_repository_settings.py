@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 SCHEMA = json.loads((ROOT / "docs/crash-triage.schema.json").read_text())
 
 
-@pytest.mark.parametrize("text", ["", "# Nothing yet.\n", "---\n", "labels:\nmode:\n"])
+@pytest.mark.parametrize("text", ["", "# Nothing yet.\n", "---\n", "labels:\nupstreams:\n", "profile: null"])
 def test_an_empty_file_means_the_defaults(text):
     assert parse_config(text) == RepositorySettings()
 
@@ -31,6 +31,16 @@ def test_values_are_kept_as_written():
     ("text", "start"),
     [
         ("mode: loud", "line 1: mode: Input should be 'active'"),
+        ("mode:", "line 1: mode: has no value"),
+        ("mode: # shadow", "line 1: mode: has no value"),
+        ("mode: ~", "line 1: mode: has no value"),
+        ("profile:", "line 1: profile: has no value"),
+        ("shadow:", "line 1: shadow: unknown key"),
+        ("verification:\n  enabled:", "line 2: verification.enabled: has no value"),
+        ("labels:\n  create:", "line 2: labels.create: has no value"),
+        ("labels:\n  target_precision:", "line 2: labels.target_precision: has no value"),
+        ("labels:\n  map:\n    vector:", "line 3: labels.map.vector: has no value"),
+        ("components:\n- name: a\n  label:", "line 3: components.0.label: has no value"),
         ("\nupstream: []", "line 2: upstream: unknown key; did you mean upstreams?"),
         ("target_precision: 0.9", "line 1: target_precision: unknown key here"),
         ("labels:\n  target_precision: 92", "line 2: labels.target_precision: Input should be less"),
@@ -46,7 +56,8 @@ def test_values_are_kept_as_written():
         ("a: &a [x]\nb: [*a, *a]", "line 2: YAML aliases"),
         ("- mode", "line 1: the file: should be keys"),
         ("[" * 5000, "line 1: nested"),
-        ("mode: \0", "not YAML text"),
+        ("mode: \a", "line 1: the character U+0007 is not allowed"),
+        ("mode: shadow".encode("utf-16-le").decode(), "line 1: the character U+0000 is not allowed. Save the file as"),
         ("#" * (MAX_CONFIG_CHARACTERS + 1), "the file is longer"),
     ],
     ids=lambda text: text[:30],
@@ -89,3 +100,13 @@ def test_check_reports_every_problem(tmp_path):
     assert result.exit_code == 1
     assert f"{file}: line 1: mode" in result.stderr
     assert f"{file}: line 2: profle" in result.stderr
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("latin-1", 2), ("utf-16", 1), ("utf-16-le", 2), ("utf-32", 1)])
+def test_check_names_the_encoding(tmp_path, encoding, line):
+    file = tmp_path / "settings.yml"
+    file.write_text("mode: shadow\nlabels: {never_apply: [régression]}\n", encoding)
+    result = CliRunner().invoke(main, ["config", "check", str(file)])
+    assert result.exit_code == 1
+    assert f"{file}: line {line}: " in result.stderr
+    assert "Save the file as UTF-8" in result.stderr

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from bot.repository_settings import CONFIG_PATH, ConfigError, RepositorySettings, parse_config
+from bot.repository_settings import CONFIG_PATH, ConfigError, RepositorySettings, decode_config, parse_config
 
 
 @click.group()
@@ -28,6 +28,6 @@ def schema() -> None:
 
 def read_config(file: Path) -> RepositorySettings:
     try:
-        return parse_config(file.read_text("utf-8-sig", errors="replace"))
+        return parse_config(decode_config(file.read_bytes()))
     except ConfigError as error:
         raise ConfigError("\n".join(f"{file}: {problem}" for problem in str(error).splitlines())) from error

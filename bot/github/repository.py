@@ -143,14 +143,14 @@ class RepositoryClient:
             return role.can_triage
         return False
 
-    async def file(self, path: str) -> str | None:
+    async def file(self, path: str) -> bytes | None:
         """A file on the default branch, or None if there is none. One that cannot be read is an error."""
         with _missing_is_fine():
             url = f"{self._url}/contents/{'/'.join(map(_segment, path.split('/')))}"
             found = (await self._connection.read(RootModel[_Content | list[_Content]], url)).root
             if isinstance(found, list) or found.encoding != "base64":  # A list is a folder's entries.
                 raise GitHubError(f"{path} is not a plain file of at most 1 MB")
-            return base64.b64decode(found.content or "").decode("utf-8-sig", errors="replace")
+            return base64.b64decode(found.content or "")
         return None
 
 

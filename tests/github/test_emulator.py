@@ -10,7 +10,7 @@ async def test_the_adapter_against_an_independent_server(emulator):
     assert [installation.account for installation in await app.installations()] == [emulator.owner]
     client = app.repository(await app.installation_for(emulator.full_name), emulator.full_name)
     assert (await client.details()).full_name == emulator.full_name
-    assert (await client.file("README.md"), await client.file(".github/crash-triage.yml")) == ("# compiler\n", None)
+    assert (await client.file("README.md"), await client.file(".github/crash-triage.yml")) == (b"# compiler\n", None)
     assert (await client.can_triage(emulator.owner), await client.can_triage("stranger")) == (True, False)
 
     number = await emulator.open_issue("It crashes", None)

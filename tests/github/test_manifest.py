@@ -30,7 +30,7 @@ async def test_the_registered_app_can_do_the_bots_work(github, session, organiza
     pull_request = repo.open_pull_request("A fix")
     app = GitHubApp(session, github.endpoints, registration.app_id, registration.private_key, None)
     client = app.repository(repo.installation.id, repo.full_name)
-    await client.create_comment(pull_request.number, await client.file("settings.yml"))
+    await client.create_comment(pull_request.number, (await client.file("settings.yml")).decode())
     assert [delivery.name for delivery in github.outbox.take()] == ["installation", "push", "issue_comment"]
 
     with pytest.raises(Gone, match="start again"):

@@ -180,14 +180,10 @@ async def test_a_deleted_user_cannot_triage(github, client):
     assert not await client.can_triage("maintainer")
 
 
-@pytest.mark.parametrize(
-    ("content", "expected"),
-    [("mode: shadow # é\n" * 20,) * 2, ("\ufeffmode: shadow", "mode: shadow"), ("", ""), (None, None)],
-    ids=["plain", "byte order mark", "empty", "missing"],
-)
-async def test_file(client, repo, content, expected):
+@pytest.mark.parametrize("content", [b"mode: shadow # \xe9\n" * 20, b"", None], ids=["plain", "empty", "missing"])
+async def test_file(client, repo, content):
     repo.push_file(SETTINGS, content)
-    assert await client.file(SETTINGS) == expected
+    assert await client.file(SETTINGS) == content
 
 
 @pytest.mark.parametrize(

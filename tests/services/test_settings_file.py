@@ -163,3 +163,14 @@ async def test_shadow_mode_logs_every_change_that_it_holds_back(bot, repo, githu
     await bot.settle()
     assert issue.is_open
     assert not any(comment.reactions for comment in issue.comments)
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [("labels: {map: {vector: vécteur}}".encode("latin-1"), "UTF-8"), ("mode:\n", "has no value")],
+)
+async def test_a_file_that_would_be_misread_is_not_used(bot, repo, github, configure, report, saved, cause):
+    await configure(saved)
+    await report()
+    assert cause in bot.repository(repo).config_error
+    assert not github.log.writes

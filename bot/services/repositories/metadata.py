@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from bot.github.errors import GitHubError, Moved, RateLimited, Unauthorized, Unavailable, Uninstalled
 from bot.github.models import RepositoryLabel
-from bot.repository_settings import CONFIG_PATH, ConfigError, Mode, RepositorySettings, parse_config
+from bot.repository_settings import CONFIG_PATH, ConfigError, Mode, RepositorySettings, decode_config, parse_config
 from bot.services import tasks
 from bot.services.context import Context
 from bot.services.tasks import JobKind
@@ -34,8 +34,8 @@ async def refresh_config(context: Context, repository: Repository) -> Repository
     started = now()
     config, error = None, None
     try:
-        text = await context.client(repository).file(CONFIG_PATH)
-        config = None if text is None else parse_config(text)
+        saved = await context.client(repository).file(CONFIG_PATH)
+        config = None if saved is None else parse_config(decode_config(saved))
     except (Moved, Unauthorized, Uninstalled):
         raise  # These say nothing about the file.
     except (RateLimited, Unavailable):
