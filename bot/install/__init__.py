@@ -1,0 +1,1 @@
+"""Installing releases of compilers, for `crash-triage toolchains`."""
