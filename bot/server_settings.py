@@ -57,6 +57,7 @@ class ServerSettings(BaseSettings):
     fetch_links: bool = True
     verify: bool = True
     toolchains: Annotated[tuple[Path, ...], NoDecode, BeforeValidator(_split_commas)] = ()
+    explorer_url: Url = ""
     write_interval: float = Field(1.0, ge=0)
     lease_seconds: float = Field(30, gt=0)
     catch_up_seconds: float = Field(600, gt=0)

@@ -1,45 +1,36 @@
 """The builds on this machine, and the two jobs that they do: confirming and minimising."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bot.core.errors import UserError
 from bot.core.failures.failure import Failure
 from bot.core.reproducer import Reproducer
 from bot.core.runs import Build, Run
 from bot.core.runs.agenda import agenda
-from bot.execution.builds import InstalledBuild
+from bot.execution.builds import InstalledBuild, InstalledBuilds
 from bot.execution.confirming import run_reproducer
 from bot.execution.minimising import minimise
 from bot.execution.session import Session
-from bot.sandbox import Runner, Sandbox, Toolchain, Unconfined, find_toolchains
+from bot.sandbox import Runner, Sandbox, Toolchain, Toolchains, Unconfined, own_build
 
 
 class Verifier:
     """Its jobs block, and return only their new runs. A run that was stopped or never began is no fact."""
 
-    def __init__(self, runner: Runner, toolchains: Sequence[Toolchain]) -> None:
-        symbolizers = [chain for chain in toolchains if "llvm-symbolizer" in chain.helpers and not chain.mounts]
-        self._installed = [
-            InstalledBuild(chain, runner, symbolizers[-1] if symbolizers else None) for chain in toolchains
-        ]
+    def __init__(self, runner: Runner, toolchains: Iterable[Toolchain]) -> None:
+        self.installed = InstalledBuilds(runner, toolchains)
         self.keys = frozenset[str]()  # Of the builds that started when they were last asked.
 
     def builds(self) -> dict[Build, InstalledBuild]:
         """Those that start."""
-        found = {build: installed for installed in self._installed if (build := installed.identify())}
+        found = self.installed.working()
         self.keys = frozenset(build.key for build in found)
         return found
 
     def describe(self) -> list[str]:
         """One line for each toolchain."""
-        lines = []
-        for installed in self._installed:
-            build, toolchain = installed.identify(), installed.toolchain
-            state = build.version + " with assertions" * build.has_assertions if build else "does not start"
-            lines.append(f"{toolchain.folder}: {state} ({', '.join(sorted(toolchain.tools))})")
-        return lines
+        return [installed.describe() for installed in self.installed.all()]
 
     def confirm(
         self, session: Session, reported: Failure, candidates: Sequence[Reproducer], known: Sequence[Run] = ()
@@ -78,17 +69,11 @@ def _run_on(session: Session, builds: Sequence[InstalledBuild], reproducer: Repr
 
 
 def open_verifier(extra: Sequence[Path] = (), *, sandboxed: bool = True) -> Verifier:
-    """With the installed toolchains and those in `extra`. Raises a UserError if nothing could be run."""
-    toolchains = find_toolchains(extra)
-    if not toolchains:
-        raise UserError(
-            "No compiler is installed to run reproducers. Install one, for example with "
-            "`apt-get install mlir-19-tools llvm-19 clang-19`, or name the folder of your own build."
-        )
+    """With the toolchains in `extra`, and whichever are installed at each job. Raises a UserError if it cannot run."""
+    mounts = [mount for folder in extra for mount in own_build(folder).mounts]
     if not sandboxed:
-        return Verifier(Unconfined(), toolchains)
+        return Verifier(Unconfined(), Toolchains(extra))
     sandbox = Sandbox()
     sandbox.self_test()
-    for toolchain in toolchains[: len(extra)]:
-        sandbox.check_mounts(toolchain.mounts)
-    return Verifier(sandbox, toolchains)
+    sandbox.check_mounts(mounts)
+    return Verifier(sandbox, Toolchains(extra))

@@ -2,7 +2,7 @@
 
 from bot.sandbox.bubblewrap import Sandbox, SandboxError
 from bot.sandbox.process import Process, ProcessResult, ResourceLimits, Runner
-from bot.sandbox.toolchains import Toolchain, find_toolchains
+from bot.sandbox.toolchains import Toolchain, Toolchains, find_toolchains, own_build
 from bot.sandbox.unconfined import Unconfined
 
 __all__ = [
@@ -13,6 +13,8 @@ __all__ = [
     "Sandbox",
     "SandboxError",
     "Toolchain",
+    "Toolchains",
     "Unconfined",
     "find_toolchains",
+    "own_build",
 ]

@@ -61,20 +61,19 @@ class Sandbox:
 
     def self_test(self) -> None:
         """Raise a SandboxError, with the cause and its cure, unless the sandbox starts and isolates."""
-        started = self.run(Process(["readlink", "/proc/self/ns/net"]))
+        network = Path("/proc/self/ns/net")
+        with tempfile.NamedTemporaryFile() as outside:
+            started = self.run(Process(["sh", "-c", f'test -e "$0" || exec readlink {network}', outside.name]))
         if started.code != 0:
             said = started.stderr.strip() or f"exit code {started.code}"
             remedy = next((cure for sign, cure in REMEDIES.items() if sign in said), NAMESPACE_REMEDY)
             raise SandboxError(f"The sandbox does not start ({said}). {remedy}")
-        with tempfile.NamedTemporaryFile() as outside:
-            seen = self.run(Process(["test", "-e", outside.name])).code == 0
-        if seen or started.stdout.decode().strip() == str(Path("/proc/self/ns/net").readlink()):
+        if started.stdout.decode().strip() in ("", str(network.readlink())):
             raise SandboxError(f"{_locate('bwrap')} does not hide this machine's files and network. Reinstall it.")
 
     def check_mounts(self, mounts: Sequence[Path]) -> None:
         """Raise a SandboxError unless the sandbox can show these."""
-        result = self.run(Process(["true"], mounts=mounts))
-        if result.code != 0:
+        if mounts and (result := self.run(Process(["true"], mounts=mounts))).code != 0:
             raise SandboxError(
                 f"The sandbox cannot see a toolchain ({result.stderr.strip()}). "
                 "Let every user read it and enter the folders above it."

@@ -11,8 +11,9 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from bot.core.errors import UserError
-from bot.execution import open_verifier
-from bot.sandbox import Sandbox, SandboxError
+from bot.execution.builds import InstalledBuilds
+from bot.sandbox import Sandbox, SandboxError, find_toolchains
+from bot.sandbox.toolchains import toolchains_folder, unusable
 from bot.server_settings import CREDENTIALS_FILE, ServerSettings
 from bot.services.doctor import Diagnosis, Grade
 from bot.store import jobs
@@ -98,8 +99,28 @@ def _verification(settings: ServerSettings, grade_if_missing: Grade) -> Iterator
     try:
         Sandbox().self_test()
         yield Diagnosis(Grade.OK, "Sandbox", "It starts, and hides this machine's files and network.")
-        for toolchain in open_verifier(settings.toolchains).describe():
-            yield Diagnosis(Grade.OK, "Toolchain", toolchain)
+        yield from _toolchains(settings, grade_if_missing)
     except UserError as error:
         subject = "Sandbox" if isinstance(error, SandboxError) else "Toolchain"
         yield Diagnosis(grade_if_missing, subject, str(error), remedy)
+
+
+def _toolchains(settings: ServerSettings, grade_if_missing: Grade) -> Iterator[Diagnosis]:
+    """Each is really started, whatever is remembered of it."""
+    builds = InstalledBuilds(Sandbox(), find_toolchains(settings.toolchains))
+    remedy = "Mend it, or take it out with `crash-triage toolchains remove`."
+    for installed in builds.all():
+        if (answer := installed.ask_version()).succeeded:
+            yield Diagnosis(Grade.OK, "Toolchain", installed.describe())
+        else:
+            toolchain = installed.toolchain
+            fact = f"{toolchain.name or toolchain.folder} does not start: {answer.output.strip()}"
+            yield Diagnosis(Grade.FAULT if toolchain.mounts else Grade.NOTE, "Toolchain", fact, remedy)
+    for name, cause in unusable().items():
+        yield Diagnosis(Grade.FAULT, "Toolchain", f"{name}: {cause}", remedy)
+    working = builds.working().values()
+    install = "Run `crash-triage toolchains add llvm@17..23`, as this user and with the same TOOLCHAINS_DIR."
+    if not working:
+        yield Diagnosis(grade_if_missing, "Toolchain", f"No compiler is in {toolchains_folder()}.", install)
+    elif not any(installed.symbolizer for installed in working):
+        yield Diagnosis(Grade.NOTE, "Toolchain", "None has llvm-symbolizer, so traces may lack names.", install)
