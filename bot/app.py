@@ -19,6 +19,7 @@ from bot.fetch import Fetcher
 from bot.github import Access, TokenAccess
 from bot.jobs import handlers
 from bot.jobs.worker import Chore, Worker, repeating
+from bot.proxies import through_proxy
 from bot.server_settings import CREDENTIALS_FILE, ServerSettings, load_settings
 from bot.services import runs, tasks
 from bot.services.classify.labellers import Labellers
@@ -67,7 +68,8 @@ def open_database(url: str) -> Iterator[Database]:
 
 
 def open_http() -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar())
+    """The session for every outside host. It obeys the proxy variables, and adds no cookie or password of its own."""
+    return aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar(), middlewares=[through_proxy])
 
 
 @asynccontextmanager
