@@ -38,13 +38,15 @@ class Registration(GitHubModel):
         return f"{self.html_url}/installations/new"
 
 
-def manifest(*, name: str, url: str, webhook_url: str, redirect_url: str, callback_url: str) -> dict[str, object]:
+def manifest(
+    *, name: str, url: str, webhook_url: str, redirect_url: str, callback_url: str, public: bool
+) -> dict[str, object]:
     """What the browser posts, as JSON in the form field `manifest`, to `registration_url`."""
     return {
         "name": name,
         "url": url,
         "description": "Labels compiler crash reports, finds their duplicates and gives a command to reproduce them.",
-        "public": False,
+        "public": public,  # With a private App, only its owner's members can sign in.
         "hook_attributes": {"url": webhook_url},
         "redirect_url": redirect_url,
         "callback_urls": [callback_url],

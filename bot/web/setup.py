@@ -61,18 +61,20 @@ class Setup:
             token=self._token,
             organization=organization,
             target=is_valid and manifest.registration_url(self._endpoints, self._state, organization),
-            manifest=json.dumps(self._manifest(organization)),
+            public_manifest=json.dumps(self._manifest(organization, public=True)),
+            private_manifest=json.dumps(self._manifest(organization, public=False)),
             permissions=manifest.PERMISSIONS,
             address=self._address,
         )
 
-    def _manifest(self, organization: str) -> dict[str, object]:
+    def _manifest(self, organization: str, *, public: bool) -> dict[str, object]:
         return manifest.manifest(
             name=f"crash-triage-{organization or secrets.token_hex(3)}"[:LONGEST_APP_NAME],  # Unique on all of GitHub.
             url=self._address,
             webhook_url=f"{self._address}/webhook",
             redirect_url=self._address + RETURN_PATH,
             callback_url=self._address + CALLBACK_PATH,
+            public=public,
         )
 
     async def _finish(self, request: web.Request) -> web.Response:

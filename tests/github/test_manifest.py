@@ -10,7 +10,12 @@ from tests.support.github import faults
 
 BOT = "http://127.0.0.1"
 MANIFEST = manifest(
-    name="Triage", url=BOT, webhook_url=f"{BOT}/webhook", redirect_url=f"{BOT}/set-up", callback_url=f"{BOT}/signed-in"
+    name="Triage",
+    url=BOT,
+    webhook_url=f"{BOT}/webhook",
+    redirect_url=f"{BOT}/set-up",
+    callback_url=f"{BOT}/signed-in",
+    public=True,
 )
 
 
@@ -21,7 +26,7 @@ async def test_the_registered_app_can_do_the_bots_work(github, session, organiza
     async with session.post(url, data={"manifest": json.dumps(MANIFEST)}, allow_redirects=False) as response:
         returned = URL(response.headers["Location"]).query
     registration = await convert(session, github.endpoints, returned["code"])
-    assert (returned["state"], registration.owner, MANIFEST["public"]) == ("once", owner, False)
+    assert (returned["state"], registration.owner, MANIFEST["public"]) == ("once", owner, True)
     assert "secret" not in repr(registration)
     assert "PRIVATE" not in repr(registration)
 

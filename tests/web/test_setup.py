@@ -95,8 +95,10 @@ async def test_only_the_operator_can_register_and_only_once(github, session, tmp
             assert refusal.status == 403
             assert "state" not in await refusal.text()
         assert (await session.get(link.update_query(organization="../acme"))).status == 400
-        manifest = json.loads(fields(await (await session.get(link)).text())["manifest"])
-        assert (manifest["public"], manifest["hook_attributes"]["url"]) == (False, f"{server.url}/webhook")
+        offered = re.findall(r'name="manifest" value="([^"]*)"', await (await session.get(link)).text())
+        manifests = [json.loads(html.unescape(each)) for each in offered]
+        assert [manifest["public"] for manifest in manifests] == [True, False]
+        assert {manifest["hook_attributes"]["url"] for manifest in manifests} == {f"{server.url}/webhook"}
 
         back = await visit_github(session, github, link)
         assert (await session.get(back.update_query(state=link.query["token"]))).status == 403
