@@ -38,8 +38,10 @@ def _fit_curve(inputs: Floats, given: Flags, asked: Flags) -> Calibration:
     if issues < _LEAST_ISSUES or answers.all() or not answers.any():
         issues, coefficients = 0, np.zeros(inputs.shape[-1])
     else:
-        regression = LogisticRegression(C=_INVERSE_PENALTY, fit_intercept=False, solver="liblinear", random_state=0)
-        coefficients = regression.fit(inputs[asked], answers).coef_[0]
+        # Heavier samples weaken the penalty in every scikit-learn, whose own parameter for that is being renamed.
+        weights = np.full(len(answers), _INVERSE_PENALTY)
+        regression = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+        coefficients = regression.fit(inputs[asked].astype(np.float64), answers, weights).coef_[0]
     return Calibration(
         coefficients.astype(np.float32), np.array(issues), np.empty(0, np.float32), np.empty(0, np.bool_)
     )

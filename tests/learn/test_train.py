@@ -78,6 +78,7 @@ def test_a_history_of_nothing_but_corrections_does_not_silence_the_bot():
     assert applied(trained(corrections), TENSOR) == ["mlir:tensor", "crash"]
 
 
+@pytest.mark.filterwarnings("error::FutureWarning")  # How scikit-learn announces a removal.
 @pytest.mark.parametrize(("noise", "expected"), [(0.0, ["gc"]), (0.5, [])])
 def test_a_tracker_with_no_profile_gets_its_labels_once_they_are_predictable(noise, expected):
     labeller = trained(list(topic_history(200, noise)), OTHER, frozenset({*TOPICS, "bug"}))
