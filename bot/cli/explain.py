@@ -30,7 +30,8 @@ from bot.core.text.thread import Thread
 def explain(files: tuple[str, ...], repo: str | None, config: Path | None, as_json_line: bool, fetch: bool) -> None:
     """Triage saved reports, and print the comment that the bot would post.
 
-    Each FILE is Markdown or a plain log, and - is standard input. A first line "# text" is the title.
+    Each FILE is Markdown, a plain log or the output of `gh issue view --json`, and - is standard input. A first line
+    "# text" is the title.
     """
     rules = rules_for(repo, config)
     has_failed = False

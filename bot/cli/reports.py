@@ -16,11 +16,13 @@ from bot.core.text.thread import Thread
 
 _MOST_UNREADABLE = 0.25  # A few stray bytes are normal in a log. An archive or UTF-16 has far more.
 _TITLE = re.compile(r"#[ \t]++(.*)")
+_JSON_OBJECT = re.compile(r'[\s\[]*+\{\s*+"')
+_POST_FIELD = re.compile(r'"(?:body|comments)"\s*+:')
 _TERMINAL_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def read_report(source: str) -> Thread:
-    """A file, or standard input for `-`. A first line `# text` is the title."""
+    """A file, or standard input for `-`. A first line `# text` is the title, unless it is an issue as JSON."""
     try:
         with click.open_file(source, encoding="utf-8-sig", errors="replace") as file:
             text = file.read(MAX_CHARACTERS + 1)
@@ -33,9 +35,20 @@ def read_report(source: str) -> Thread:
         raise UserError(f"{source} is not UTF-8 text. Unpack it, or save it as UTF-8.")
     if not text.strip():
         click.echo(printable(f"Warning: {source} is empty."), err=True)
+    if _JSON_OBJECT.match(text) and _POST_FIELD.search(text):
+        return _from_json(source, text)
     first_line, _, rest = text.lstrip().partition("\n")
     title = _TITLE.fullmatch(clean_characters(first_line))
     return Thread(title[1].strip(), rest) if title else Thread("", text)
+
+
+def _from_json(source: str, text: str) -> Thread:
+    from bot.services.history.exports import read_thread  # Here, so that a plain report does not wait for it to load.
+
+    try:
+        return read_thread(text)
+    except UserError as error:
+        raise UserError(f"Cannot read {source} as an issue: {error}.") from error
 
 
 def print_verdict(source: str, verdict: Verdict, *, as_json_line: bool) -> None:

@@ -114,3 +114,32 @@ def test_a_settings_file_is_tried_out(tmp_path):
     assert "Component Shuffles" in explain("-", "--config", settings, stdin=REPORT).stdout
     settings.write_text("mode: loud")
     assert f"{settings}: line 1: mode" in explain("-", "--config", settings, stdin=REPORT).stderr
+
+
+@pytest.mark.parametrize("in_a_comment", [False, True])
+def test_the_json_of_gh_issue_view_reads_as_its_text(in_a_comment):
+    title, _, body = REPORT.removeprefix("# ").partition("\n")
+    comment = {"author": {"login": "ann"}, "body": body}
+    viewed = {"author": {"login": "ann"}, "title": title} | (
+        {"body": "", "comments": [comment]} if in_a_comment else {"body": body}
+    )
+    assert explain("-", "--json", stdin=json.dumps(viewed)).stdout == explain("-", "--json", stdin=REPORT).stdout
+
+
+@pytest.mark.parametrize(
+    ("saved", "cause"),
+    [
+        (json.dumps({"body": REPORT})[:-9], "not valid JSON"),
+        (json.dumps({"body": 3}), "`body`"),
+        (json.dumps([{"title": "A", "body": REPORT}] * 2), "replay"),
+        (f"{json.dumps({'title': 'A', 'body': REPORT})}\n" * 2, "replay"),
+    ],
+    ids=["cut", "wrong type", "array", "lines"],
+)
+def test_json_that_is_not_one_issue_is_refused(saved, cause):
+    result = explain("-", stdin=saved)
+    assert (result.exit_code, cause in result.stderr) == (1, True)
+
+
+def test_a_log_that_starts_with_json_is_still_a_log():
+    assert "mask < 4" in explain("-", stdin=f'{{"level": "info"}}\n{REPORT}').stdout

@@ -1,4 +1,4 @@
-"""Read a repository's export: JSON Lines, or the array that `gh issue list --json` prints. Either may be gzipped."""
+"""Read a repository's export: JSON Lines, or what `gh issue list --json` or `gh api` prints. Any may be gzipped."""
 
 import gzip
 import io
@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TextIO
 
@@ -24,18 +25,20 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails
 
+from bot.core.comment.markers import TRIAGE_MARKER
 from bot.core.duplicates import find_duplicate_link
 from bot.core.errors import UserError
 from bot.core.text.document import MAX_CHARACTERS
 from bot.core.text.thread import Thread, number_commenters
+from bot.services.history.json_records import RecordReader
 
 GZIP_MAGIC = b"\x1f\x8b"
-CHUNK_CHARACTERS = 1 << 16
-MAX_ISSUE_CHARACTERS = 2 * MAX_CHARACTERS  # As JSON, with its comments.
-MAX_INDENT = 8
+MARKER_PREFIX = TRIAGE_MARKER.removesuffix("-->")  # Each of the bot's own comments starts so.
+# The nearest that an export comes to the triage role.
+INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
 _NEVER = "0001-01-01T00:00:00Z"  # Go's zero time, which `gh` can print for none.
 _REPOSITORY = r"[\w.-]+/[\w.-]+"
-_ISSUE_URL = rf"https?://[^/]+/({_REPOSITORY})/issues/\d+"
+_ISSUE_URL = rf"https?://[^/]+/(?:(?:api/v3/)?repos/)?({_REPOSITORY})/issues/\d+"
 
 
 def _storable(text: str) -> str:
@@ -64,7 +67,12 @@ class _Exported(BaseModel):
 class ExportedComment(_Exported):
     body: ExportedText
     author: ExportedAuthor = None
+    author_association: str | None = None
     created_at: Time | None = None
+
+    @property
+    def may_link(self) -> bool:
+        return self.author_association is None or self.author_association.upper() in INSIDERS
 
     @model_validator(mode="before")
     @classmethod
@@ -72,28 +80,17 @@ class ExportedComment(_Exported):
         return {"body": value} if isinstance(value, str) else value
 
 
-class ExportedIssue(_Exported):
-    repo: Annotated[str, Field(pattern=f"^{_REPOSITORY}$")] | None = None  # None: only the user can say.
-    number: Number
-    title: ExportedText
-    body: ExportedText
+class ExportedThread(_Exported):
+    title: ExportedText = ""
+    body: ExportedText = ""
     author: ExportedAuthor = None
-    created_at: Time | None = None
-    closed_at: Time | None = None
-    state: ExportedState | None = None
-    labels: tuple[ExportedLabel, ...] = ()
     comments: tuple[ExportedComment, ...] = ()
-    duplicate_of: Number | None = None
-    linked_at: Time | None = None  # When `duplicate_of` was set, if the export shows it.
-
-    @property
-    def is_open(self) -> bool:
-        return self.state == "open" if self.state else self.closed_at is None
 
     @property
     def thread(self) -> Thread:
-        commenters = number_commenters(self.author, [comment.author for comment in self.comments])
-        return Thread(self.title, self.body, tuple(comment.body for comment in self.comments), commenters=commenters)
+        said = [comment for comment in self.comments if not comment.body.startswith(MARKER_PREFIX)]
+        commenters = number_commenters(self.author, [comment.author for comment in said])
+        return Thread(self.title, self.body, tuple(comment.body for comment in said), commenters=commenters)
 
     @model_validator(mode="before")
     @classmethod
@@ -105,9 +102,26 @@ class ExportedIssue(_Exported):
             fields.setdefault("body", "")
         if isinstance(fields.get("comments"), int):  # The REST API gives only their count.
             del fields["comments"]
-        if url := re.fullmatch(_ISSUE_URL, str(fields.get("url"))):
+        if url := re.fullmatch(_ISSUE_URL, str(fields.get("html_url") or fields.get("url"))):
             fields.setdefault("repo", url[1])
         return fields
+
+
+class ExportedIssue(ExportedThread):
+    repo: Annotated[str, Field(pattern=f"^{_REPOSITORY}$")] | None = None  # None: only the user can say.
+    number: Number
+    title: ExportedText
+    body: ExportedText
+    created_at: Time | None = None
+    closed_at: Time | None = None
+    state: ExportedState | None = None
+    labels: tuple[ExportedLabel, ...] = ()
+    duplicate_of: Number | None = None
+    linked_at: Time | None = None  # When `duplicate_of` was set, if the export shows it.
+
+    @property
+    def is_open(self) -> bool:
+        return self.state == "open" if self.state else self.closed_at is None
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
@@ -119,7 +133,7 @@ class ExportedIssue(_Exported):
     def _link_from_comments(self) -> Self:
         given = self.duplicate_of
         for comment in self.comments:
-            number = find_duplicate_link([comment.body], self.repo)
+            number = find_duplicate_link([comment.body], self.repo) if comment.may_link else None
             if number and number != self.duplicate_of and given is None:
                 self.duplicate_of, self.linked_at = number, None
             if number and number == self.duplicate_of:
@@ -141,9 +155,9 @@ def read_export(path: Path) -> Iterator[ExportedIssue | BadLine]:
         with path.open("rb") as file:
             raw = gzip.GzipFile(fileobj=file) if file.peek().startswith(GZIP_MAGIC) else file
             encoding = json.detect_encoding(raw.peek(4)[:4])
-            with io.TextIOWrapper(raw, encoding, errors="replace") as text:
+            with io.TextIOWrapper(raw, encoding, errors="surrogateescape") as text:
                 yield from _read_text(text)
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, zlib.error, UnicodeError) as error:
         raise UserError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
@@ -155,46 +169,45 @@ def good_issues(path: Path, complain: Callable[[str], object]) -> Iterator[Expor
             yield line
 
 
+def read_thread(saved: str) -> Thread:
+    """One issue, as `gh issue view --json` prints it."""
+    first, *others = islice(RecordReader(io.StringIO(saved), "number"), 2)
+    if first.damage:
+        raise UserError(first.damage)
+    if others:
+        raise UserError("more than one issue; use `replay` for an export")
+    try:
+        return ExportedThread.model_validate(first.value).thread
+    except ValidationError as error:
+        raise UserError(_causes(error)) from error
+
+
 def _read_text(text: TextIO) -> Iterator[ExportedIssue | BadLine]:
-    """Read objects one after another, whatever lines, commas and array brackets lie between them."""
-    decoder, between = json.JSONDecoder(), re.compile(r"[\s,\[\]\ufeff]*")
-    buffer, position, line = "", 0, 1
-    while True:
-        start = between.match(buffer, position).end()  # type: ignore[union-attr]
-        line += buffer.count("\n", position, start)
-        try:
-            value, position = decoder.raw_decode(buffer, start)
-        except (ValueError, RecursionError) as error:
-            # JSON's strings hold no line breaks, so only an error on the buffer's last line can be a cut.
-            may_be_cut = buffer.find("\n", getattr(error, "pos", start)) < 0
-            if may_be_cut and (more := text.read(max(CHUNK_CHARACTERS, len(buffer) - start))):
-                if len(buffer) - start > MAX_ISSUE_CHARACTERS:
-                    raise UserError(f"line {line}: no whole issue in {MAX_ISSUE_CHARACTERS:,} characters") from None
-                buffer, position = buffer[start:] + more, 0
-                continue
-            if start == len(buffer):
-                return
-            yield BadLine(line, f"not valid JSON ({getattr(error, 'msg', 'too large or too deep')})")
-            position = _next_object(buffer, start)
+    last_line, after = 0, ""
+    for record in RecordReader(text, "number"):
+        if isinstance(record.value, dict) and record.value.get("pull_request"):  # The REST API lists those too.
+            continue
+        issue = record.damage or _validate(record.value)
+        if isinstance(issue, str):
+            # `gh` prints a whole array on one line.
+            yield BadLine(record.line, issue + after * (record.line == last_line))
         else:
-            yield _validate(value, line)
-        line += buffer.count("\n", start, position)
+            last_line, after = record.line, f", after issue {issue.number}"
+            yield issue
 
 
-def _next_object(buffer: str, start: int) -> int:
-    """Where to go on after the broken object at `start`: the next line that opens one at no deeper an indent."""
-    indent = min(start - buffer.rfind("\n", 0, start) - 1, MAX_INDENT)
-    found = re.compile(rf"\n[ \t]{{0,{indent}}}[^\s}}\]]").search(buffer, start)
-    return found.start() if found else len(buffer)
-
-
-def _validate(value: object, line: int) -> ExportedIssue | BadLine:
+def _validate(value: object) -> ExportedIssue | str:
+    """The issue, or what is wrong with it."""
     if not isinstance(value, dict):
-        return BadLine(line, "expected an object with `number`, `title` and `body`")
+        return "expected an object with `number`, `title` and `body`"
     try:
         return ExportedIssue.model_validate(value)
     except ValidationError as error:
-        return BadLine(line, "; ".join(map(_describe, error.errors()[:3])))
+        return _causes(error)
+
+
+def _causes(error: ValidationError) -> str:
+    return "; ".join(map(_describe, error.errors()[:3]))
 
 
 def _describe(fault: ErrorDetails) -> str:

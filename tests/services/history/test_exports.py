@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.core.errors import UserError
-from bot.services.history import exports
+from bot.services.history import json_records
 from bot.services.history.exports import BadLine, ExportedIssue, read_export
 
 ISSUES = [{"repo": "acme/cc", "number": n, "title": f"Größe {n}", "body": "one\u2028two\n" * n} for n in (1, 2, 3)]
@@ -25,7 +25,7 @@ FROM_GH = {
 
 @pytest.fixture(params=[16, 1 << 16], ids=["tiny chunks", "one chunk"])
 def read(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(exports, "CHUNK_CHARACTERS", request.param)
+    monkeypatch.setattr(json_records, "CHUNK_CHARACTERS", request.param)
 
     def read(content):
         (tmp_path / "export").write_bytes(content.encode() if isinstance(content, str) else content)
@@ -107,7 +107,7 @@ def test_a_truncated_archive_is_an_error(read):
 
 
 def test_an_endless_line_is_refused(read, monkeypatch):
-    monkeypatch.setattr(exports, "MAX_ISSUE_CHARACTERS", 1000)
+    monkeypatch.setattr(json_records, "MAX_RECORD_CHARACTERS", 1000)
     with pytest.raises(UserError, match="line 1: no whole issue"):
         read('{"body": "' + "x" * 500_000)
 
@@ -117,3 +117,58 @@ def test_the_thread_tells_the_author_from_others(read, key):
     comments = [{"body": "Same.", key: {"login": login}} for login in ("bob", "ann", "bob")]
     [issue] = read(json.dumps(FROM_GH | {key: {"login": "ann"}, "comments": comments}))
     assert issue.thread.commenters == (1, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("association", "original"),
+    [("OWNER", 4), ("MEMBER", 4), ("COLLABORATOR", 4), ("CONTRIBUTOR", None), ("NONE", None)],
+)
+def test_a_passer_bys_comment_is_no_link(read, association, original):
+    comment = {"body": "Duplicate of #4", "authorAssociation": association}
+    [issue] = read(json.dumps(FROM_GH | {"comments": [comment]}))
+    assert issue.duplicate_of == original
+
+
+@pytest.mark.parametrize("api", ["https://api.github.com", "https://git.example.org/api/v3"])
+def test_the_rest_apis_pages_name_their_repository_and_hold_pull_requests(read, api):
+    def record(number, **more):
+        return {"url": f"{api}/repos/acme/cc/issues/{number}", "number": number, "title": "T", "body": None, **more}
+
+    pages = [record(1), record(2, pull_request={"url": f"{api}/repos/acme/cc/pulls/2"})], [record(3)]
+    assert [(issue.repo, issue.number) for issue in read("".join(map(json.dumps, pages)))] == [
+        ("acme/cc", 1),
+        ("acme/cc", 3),
+    ]
+
+
+DAMAGES = {
+    "a stray quote": lambda record: record.replace("Crash", 'Cr"ash'),
+    "a lost quote": lambda record: record.replace('"Crash"', '"Crash'),
+    "a lost bracket": lambda record: record.replace("}]", "}", 1),
+    "a lost last bracket": lambda record: record.removesuffix("]}"),
+    "a lost brace": lambda record: record.removesuffix("}"),
+    "in a comment": lambda record: record.replace("Duplicate", "\\xDuplicate"),
+    "cut short": lambda record: record[:30],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+@pytest.mark.parametrize("damaged", [(1,), (2,), (2, 3), (5,)], ids=str)
+def test_damaged_records_in_a_one_line_array_lose_no_other(read, damage, damaged):
+    records = {n: json.dumps(FROM_GH | {"number": n}, separators=(",", ":")) for n in range(1, 6)}
+    found = read(f"[{','.join(DAMAGES[damage](text) if n in damaged else text for n, text in records.items())}]\n")
+    assert [issue.number for issue in found if isinstance(issue, ExportedIssue)] == sorted(records.keys() - damaged)
+    first = next(bad for bad in found if isinstance(bad, BadLine))
+    assert "not valid JSON" in first.cause
+    assert damaged == (1,) or f"after issue {damaged[0] - 1}" in first.cause
+
+
+def test_damage_does_not_make_a_long_array_one_endless_issue(read, monkeypatch):
+    monkeypatch.setattr(json_records, "MAX_RECORD_CHARACTERS", 1000)
+    text = json.dumps([FROM_GH | {"number": n} for n in range(1, 500)]).replace("Crash", 'Cr"ash', 1)
+    assert len(read(text)) == 499
+
+
+def test_latin_1_is_named_and_not_garbled(read):
+    bad, good = read(LINES.split("\n")[0].replace("\u2028", "").encode("latin-1") + f"\n{json.dumps(FROM_GH)}".encode())
+    assert (bad.number, "UTF-8" in bad.cause, good.number) == (1, True, 9)
