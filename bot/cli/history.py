@@ -26,7 +26,7 @@ from bot.store.repositories import Repository
 @click.option("--repo", metavar="OWNER/NAME", callback=check_repository, help="Where the export does not say.")
 @click.option("--public", is_flag=True, help="The repository is public, so others may search it as an upstream.")
 def import_(file: Path, repo: str | None, public: bool) -> None:
-    """Load history from JSON Lines, `gh issue list --json` or `gh api`. Exits 1 if a record was bad; the rest are kept."""
+    """Load history from JSON Lines, or from what `gh` prints. Exits 1 if a record was bad; the rest are kept."""
     app.configure_logging(logging.WARNING)
     if not asyncio.run(_import(load_settings(), file, repo, public=public)):
         raise SystemExit(1)
