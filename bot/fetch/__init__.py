@@ -1,8 +1,9 @@
 """Fetching the sources and logs that a thread only links to."""
 
 import asyncio
+import json
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import chain
@@ -10,15 +11,17 @@ from itertools import chain
 import aiohttp
 from yarl import URL
 
-from bot.core.text.links import MAX_LINKS, short_link_id
+from bot.core.explorer import attachments_of
+from bot.core.text.links import MAX_LINKS, short_link_id, within_budget
 from bot.core.text.thread import Attachment
-from bot.fetch.archives import read_texts
-from bot.fetch.explorer import read_short_link
+from bot.fetch.archives import read_files
 from bot.fetch.limits import FetchLimits, LinkRefusedError
 
 EXPLORER_ORIGINS = (
     "https://godbolt.org",
     "https://*.godbolt.org",
+    "https://godbo.lt",
+    "https://*.godbo.lt",
     "https://compiler-explorer.com",
     "https://*.compiler-explorer.com",
 )
@@ -49,20 +52,13 @@ class Fetcher:
     async def fetch(self, urls: Iterable[str]) -> tuple[Attachment, ...]:
         """What could be read, in the order of the links. A link that fails is logged and left out."""
         found = await asyncio.gather(*map(self._try, list(urls)[:MAX_LINKS]))
-        return tuple(self._within_budget(chain.from_iterable(found)))
-
-    def _within_budget(self, attachments: Iterable[Attachment]) -> Iterator[Attachment]:
-        room = self.limits.text_bytes
-        for attachment in attachments:
-            if len(attachment.text) <= room:
-                room -= len(attachment.text)
-                yield attachment
+        return within_budget(list(chain.from_iterable(found)), self.limits.text_bytes)
 
     async def _try(self, url: str) -> list[Attachment]:
         try:
             async with asyncio.timeout(self.limits.seconds):
                 return await self._read(url)
-        except (LinkRefusedError, aiohttp.ClientError, TimeoutError, ValueError) as error:
+        except (LinkRefusedError, aiohttp.ClientError, TimeoutError, ValueError, RecursionError) as error:
             logger.warning("Did not read %r: %s", url, str(error) or "it took too long")
             return []
 
@@ -70,10 +66,9 @@ class Fetcher:
         address = URL(url)
         if link_id := short_link_id(url):
             answer = await self._download(address.with_path(f"/api/shortlinkinfo/{link_id}"), self.explorer_origins)
-            return read_short_link(url, answer)[: self.limits.members]
+            return attachments_of(url, json.loads(answer))[: self.limits.members]
         data = await self._download(address, self.file_origins)
-        texts = await asyncio.to_thread(read_texts, address.name, data, self.limits)
-        return [Attachment(url, name, text) for name, text in texts]
+        return await asyncio.to_thread(read_files, url, address.name, data, self.limits)
 
     async def _download(self, address: URL, origins: tuple[str, ...]) -> bytes:
         for _ in range(self.limits.redirects + 1):

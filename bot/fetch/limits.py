@@ -11,7 +11,8 @@ class FetchLimits:
     redirects: int = 4
     download_bytes: int = 25 * MEGABYTE  # GitHub's own limit for an attachment.
     unpacked_bytes: int = 50 * MEGABYTE  # Read from one archive, skipped members included.
-    text_bytes: int = 10 * MEGABYTE  # Kept from all of a thread's links together.
+    text_bytes: int = 10 * MEGABYTE  # Kept from all of a thread's links together, Base64 included.
+    binary_bytes: int = 5 * MEGABYTE  # One binary input.
     members: int = 20  # Files kept from one archive.
 
 

@@ -1,10 +1,13 @@
 """The fetcher against servers on loopback. No test leaves the default origins in place."""
 
 import asyncio
+import base64
 import gzip
 import io
+import subprocess
 import tarfile
 import zipfile
+from dataclasses import replace
 
 import aiohttp
 import pytest
@@ -16,6 +19,7 @@ from bot.core.rules import Rules
 from bot.core.text.links import find_links
 from bot.core.text.thread import Thread
 from bot.fetch import Fetcher, FetchLimits
+from tests.support.crashes import RELEASE_19, toolchain_19
 
 FILES = "/user-attachments/files/1"
 SMALL = FetchLimits(seconds=5, download_bytes=50_000, unpacked_bytes=100_000, text_bytes=10_000, members=3)
@@ -111,10 +115,10 @@ def redirect(location):
     [
         ("a.mlir.txt", b"\xef\xbb\xbfmodule {}", {"a.mlir.txt": "module {}"}),
         ("a.c.gz", gzip.compress(b"int a;"), {"a.c": "int a;"}),
-        ("a.zip", zipped({"../../a.c": "int a;", "a.o": b"\x7fELF\0", "empty/": ""}), {"a.c": "int a;"}),
+        ("a.zip", zipped({"../../a.c": "int a;", "a.out": b"\x7fELF\0", "empty/": ""}), {"a.c": "int a;"}),
         ("a.tgz", tarred({"/tmp/a.c": b"int a;", "big.c": b"x" * 20_000}), {"a.c": "int a;"}),
         ("many.zip", zipped({f"{number}.c": "x" for number in range(9)}), {"0.c": "x", "1.c": "x", "2.c": "x"}),
-        ("model.onnx", b"\x08\x07\0\0", {}),
+        ("shot.png", b"\x89PNG\0", {}),
         ("huge.txt", b"x" * 60_000, {}),
         ("bomb.gz", gzip.compress(b"x" * 10_000_000), {}),
         ("bomb.zip", zipped({f"{number}.c": "x" * 9000 for number in range(20)}), {}),
@@ -127,6 +131,67 @@ def redirect(location):
 async def test_reads_text_and_archives_within_limits(site, fetch, name, content, expected):
     attachments = await fetch(site.serve(f"{FILES}/{name}", content))
     assert {attachment.name: attachment.text for attachment in attachments} == expected
+
+
+@pytest.mark.parametrize("packing", ["bare", "zip", "gz"])
+@pytest.mark.parametrize(
+    ("name", "command", "source"),
+    [
+        ("a.bc", ["opt"], "@a = global i32 0"),
+        ("bitcode.txt", ["opt"], "@a = global i32 0"),
+        ("a.mlirbc", ["mlir-opt", "--emit-bytecode"], "module {}"),
+        ("a.o", ["llc", "-filetype=obj"], "@a = global i32 0"),
+    ],
+)
+async def test_a_binary_input_comes_whole(site, fetch, packing, name, command, source):
+    toolchain_19()
+    made = subprocess.run([RELEASE_19 / command[0], *command[1:]], input=source.encode(), capture_output=True).stdout
+    suffix, download = {
+        "bare": ("", made),
+        "zip": (".zip", zipped({f"crash/{name}": made, f"__MACOSX/crash/._{name}": b"\0\5"})),
+        "gz": (".gz", gzip.compress(made)),
+    }[packing]
+    (attachment,) = await fetch(site.serve(f"{FILES}/{name}{suffix}", download))
+    assert (attachment.name, attachment.is_binary, base64.b64decode(attachment.text)) == (name, True, made)
+
+
+async def test_a_model_is_binary_by_its_name_and_bitcode_by_its_content(site, fetch):
+    members = {"big.onnx": b"\x08" * 101, "model.onnx": b"\x08\x07", "text.bc": "@a = global i32 0"}
+    attachments = await fetch(site.serve(f"{FILES}/a.zip", zipped(members)), limits=replace(SMALL, binary_bytes=100))
+    assert [(each.name, each.is_binary) for each in attachments] == [("model.onnx", True), ("text.bc", False)]
+
+
+async def test_a_binary_input_does_not_crowd_out_the_log(site, fetch):
+    urls = site.serve(f"{FILES}/a.onnx", b"\x08" * 6000), site.serve(f"{FILES}/log.txt", b"x" * 6000)
+    assert [each.name for each in await fetch(*urls)] == ["log.txt"]
+
+
+CRASH_SCRIPT = b"""# Crash reproducer for clang version 19.1.7
+# Driver args: "-O2" "-c" "x.cpp"
+ "/usr/bin/clang-19" "-cc1" "-triple" "x86_64-pc-linux-gnu" "-emit-obj" "-O2" "-x" "c++" "x-1f2e3d.cpp"
+"""
+PREPROCESSED = b'# 1 "<built-in>"\n# 1 "x.cpp"\nint f() { return 1; }\n'
+PAIR = {"x-1f2e3d.sh": CRASH_SCRIPT, "x-1f2e3d.cpp": PREPROCESSED}
+
+
+@pytest.mark.parametrize(
+    "downloads",
+    [
+        {"crash.zip": zipped({f"tmp/{name}": content for name, content in PAIR.items()})},
+        {"crash.tar.gz": tarred(PAIR)},
+        {f"{name}.txt": content for name, content in PAIR.items()},
+        {f"{name}.gz": gzip.compress(content) for name, content in PAIR.items()},
+        {f"{name}.zip": zipped({name: content}) for name, content in PAIR.items()},
+    ],
+    ids=lambda downloads: next(iter(downloads)),
+)
+async def test_clangs_script_and_source_make_a_reproducer(site, fetch, downloads):
+    attachments = await fetch(*(site.serve(f"{FILES}/{name}", content) for name, content in downloads.items()))
+    assert {each.name.removesuffix(".txt"): each.text.encode() for each in attachments} == PAIR
+    body = "```\nclang++: Sema.cpp:1: void f(): Assertion `ok' failed.\n```"
+    reproducer = read(Thread("Crash", body, attachments=attachments), Rules()).reproducer
+    assert list(reproducer.files.values()) == [PREPROCESSED.decode()]
+    assert "-O2" in reproducer.stages[0].arguments
 
 
 async def test_a_short_link_gives_a_block_to_paste(site, fetch):
