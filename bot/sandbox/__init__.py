@@ -1,7 +1,7 @@
 """Running a stranger's input on the installed compilers."""
 
-from bot.sandbox.bubblewrap import Sandbox, SandboxError
-from bot.sandbox.process import Process, ProcessResult, ResourceLimits, Runner
+from bot.sandbox.bubblewrap import Sandbox
+from bot.sandbox.process import Process, ProcessResult, ResourceLimits, Runner, SandboxError
 from bot.sandbox.toolchains import Toolchain, Toolchains, find_toolchains, own_build
 from bot.sandbox.unconfined import Unconfined
 

@@ -1,30 +1,38 @@
-"""The sandbox: no privileges, no network, no environment, and no files but the compilers'."""
+"""The sandbox: no privileges, no network, no environment, few system calls, and no files but the compilers'."""
 
 import math
 import os
 import shutil
+import stat
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
-from bot.core.errors import UserError
-from bot.sandbox.process import MIB, SEARCH_PATH, Process, ProcessResult, ResourceLimits, spool, supervise
+from bot.sandbox.memory import MemoryBudget, shared_budget
+from bot.sandbox.process import MIB, SEARCH_PATH, Process, ProcessResult, ResourceLimits, SandboxError, spool, supervise
+from bot.sandbox.seccomp import compiled_filter
 
 NOBODY = 65534
 WORKING_FOLDER = "/tmp"
+SHARED_MEMORY = "/dev/shm"
 OPEN_FILES = 256
 # Not all of /usr: container images keep their application in /usr/local or /usr/src.
 SYSTEM_PATHS = (
     *("/bin", "/lib", "/lib64", "/etc/ld.so.cache"),
     *("/usr/bin", "/usr/include", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share/cvise"),
 )
+# Fewer than `--dev` gives, since each mount slows every start. /dev/full reads as zeros too, but cannot be mapped,
+# which would give memory that counts as no process's.
+DEVICES = {"null": "null", "urandom": "urandom", "zero": "full"}
+DEVICE_LINKS = {"random": "urandom", "fd": "/proc/self/fd", "stdin": "fd/0", "stdout": "fd/1", "stderr": "fd/2"}
 ISOLATION = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
     *("--die-with-parent", "--new-session", "--clearenv", "--hostname", "sandbox"),
 )
-PACKAGES = {"bwrap": "bubblewrap", "prlimit": "util-linux", "setpriv": "util-linux"}
+PACKAGES = {"bwrap": "bubblewrap", "choom": "util-linux", "prlimit": "util-linux", "setpriv": "util-linux"}
 # What bubblewrap says when it cannot start, and the cure.
 REMEDIES = {
     "Unknown option": "Install bubblewrap 0.8 or later.",
@@ -36,28 +44,30 @@ NAMESPACE_REMEDY = (
 )
 
 
-class SandboxError(UserError):
-    """The sandbox does not work on this machine."""
-
-
 class Sandbox:
+    def __init__(self, memory: MemoryBudget | None = None) -> None:
+        self.memory = memory or shared_budget()
+
     def run(self, process: Process, stop: threading.Event | None = None) -> ProcessResult:
         with ExitStack() as stack:
             copies: list[str] = []
-            descriptors = []
+            descriptors = [stack.enter_context(spool(compiled_filter())).fileno()]
             for mode, files in (("0644", process.files), ("0755", process.scripts)):
                 for name, text in files.items():
                     descriptor = stack.enter_context(spool(text.encode(errors="replace"))).fileno()
                     descriptors.append(descriptor)
                     copies += ["--perms", mode, "--file", str(descriptor), f"{WORKING_FOLDER}/{name}"]
+            without_root, sources = _without_root(process.mounts)
             command = [
-                *_without_root(),
-                *(_locate("bwrap"), *ISOLATION, *_variables(process), *_file_system(process), *copies),
-                *("--remount-ro", "/", "--chdir", WORKING_FOLDER),
+                *(_locate("choom"), "-n", "1000", "--"),  # If the machine runs out of memory, this is killed first.
+                *without_root,
+                *(_locate("bwrap"), *ISOLATION, *_variables(process), *_file_system(process, sources), *copies),
+                *("--remount-ro", "/", "--chdir", WORKING_FOLDER, "--seccomp", str(descriptors[0])),
                 *(_locate("prlimit"), *_resource_limits(process.limits), "--", *process.arguments),
             ]
+            watch = partial(self.memory.counting, folders=(WORKING_FOLDER, SHARED_MEMORY))
             # Empty even for bubblewrap itself, whose environment shows inside as /proc/1/environ.
-            return supervise(command, process, stop, environment={}, folder="/", descriptors=descriptors)
+            return supervise(command, process, stop, environment={}, folder="/", descriptors=descriptors, watch=watch)
 
     def self_test(self) -> None:
         """Raise a SandboxError, with the cause and its cure, unless the sandbox starts and isolates."""
@@ -86,11 +96,24 @@ def _locate(program: str) -> str:
     raise SandboxError(f"The sandbox needs Linux and `{program}`. Install the package {PACKAGES[program]}.")
 
 
-def _without_root() -> list[str]:
-    """The kernel does not hold root to a limit on processes."""
+def _without_root(mounts: Sequence[Path]) -> tuple[list[str], Sequence[Path]]:
+    """A command that gives up root, whom the kernel holds to no limit on processes; and where the mounts are then."""
     if os.geteuid() != 0:
-        return []
-    return [_locate("setpriv"), f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+        return [], mounts
+    command = [_locate("setpriv"), f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+    if all(map(_anyone_can_reach, mounts)):
+        return command, mounts
+    # Root first mounts them where `nobody` can reach them, in a namespace that only this run sees.
+    sources = [Path(SHARED_MEMORY, str(number)) for number in range(len(mounts))]
+    binds = [word for pair in zip(mounts, sources, strict=True) for word in ("--ro-bind", *map(str, pair))]
+    outer = [_locate("bwrap"), "--die-with-parent", "--dev-bind", "/", "/", "--tmpfs", SHARED_MEMORY, *binds]
+    return [*outer, *command], sources
+
+
+def _anyone_can_reach(path: Path) -> bool:
+    return all(
+        not above.exists() or above.stat().st_mode & stat.S_IXOTH for above in {*path.parents, *path.resolve().parents}
+    )
 
 
 def _variables(process: Process) -> Iterator[str]:
@@ -99,17 +122,21 @@ def _variables(process: Process) -> Iterator[str]:
         yield from ("--setenv", name, value)
 
 
-def _file_system(process: Process) -> Iterator[str]:
+def _file_system(process: Process, sources: Sequence[Path]) -> Iterator[str]:
     for path in map(Path, SYSTEM_PATHS):
         if path.is_symlink():
             yield from ("--symlink", str(path.readlink()), str(path))
         else:
             yield from ("--ro-bind-try", str(path), str(path))
-    yield from ("--proc", "/proc", "--dev", "/dev")
-    yield from ("--size", str(MIB), "--tmpfs", "/dev/shm", "--remount-ro", "/dev")  # For C-Vise's semaphores.
+    yield from ("--proc", "/proc", "--remount-ro", "/proc")
+    for name, device in DEVICES.items():
+        yield from ("--dev-bind", f"/dev/{device}", f"/dev/{name}")
+    for name, target in DEVICE_LINKS.items():
+        yield from ("--symlink", target, f"/dev/{name}")
+    yield from ("--size", str(MIB), "--tmpfs", SHARED_MEMORY)  # For C-Vise's semaphores.
     yield from ("--size", str(process.limits.disk), "--tmpfs", WORKING_FOLDER)
-    for path in process.mounts:
-        yield from ("--ro-bind", str(path), str(path))
+    for source, path in zip(sources, process.mounts, strict=True):
+        yield from ("--ro-bind", str(source), str(path))
 
 
 def _resource_limits(limits: ResourceLimits) -> list[str]:

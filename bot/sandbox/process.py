@@ -7,24 +7,32 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Protocol
 
+from bot.core.errors import UserError
 from bot.core.runs.results import ECHOED, SIGNAL_BASE
 
 MIB = 1024 * 1024
 STOP_POLL_SECONDS = 0.05
 SEARCH_PATH = "/usr/bin:/bin"
 LIMIT_SIGNALS = (signal.SIGKILL, signal.SIGXCPU, signal.SIGXFSZ)
-# What a program prints when it is refused memory, a thread, a file or room, or when its child is killed for a limit.
+# What a program prints when it is refused memory, a thread, a file, room or a system call, or its child is killed.
 LIMIT_SIGNS = re.compile(
     r"out of memory|[Aa]llocation failed|bad_alloc|[Cc]annot allocate|failed to (?:map segment|allocate)"
     r"|Resource temporarily unavailable|pthread_create failed|Too many open files|No space left on device"
-    r"|File too large|(?:File size|CPU time) limit exceeded|execute command: Killed"
+    r"|File too large|(?:File size|CPU time) limit exceeded|execute command: Killed|Function not implemented"
 )
+
+# Given a new process's id, watches it meanwhile, and gives a test of whether it must end.
+Watch = Callable[[int], AbstractContextManager[Callable[[], bool]]]
+
+
+class SandboxError(UserError):
+    """The sandbox does not work on this machine."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +65,7 @@ class ProcessResult:
     code: int
     stdout: bytes
     stderr: str
-    cut_short: bool  # By the time limit, the output limit or a request to stop.
+    cut_short: bool  # By the limit on time, output or all runs' memory, or a request to stop.
     seconds: float = 0.0
 
     @property
@@ -97,8 +105,9 @@ def supervise(
     environment: Mapping[str, str],
     folder: str,
     descriptors: Sequence[int] = (),
+    watch: Watch = lambda _: nullcontext(lambda: False),
 ) -> ProcessResult:
-    """Run `command` until it ends, its time is up or `stop` is set."""
+    """Run `command` until it ends, its time is up, `stop` is set or `watch` ends it."""
     # Files, not pipes: the kernel's limit on file size then bounds the output.
     with spool(process.stdin) as stdin, spool() as stdout, spool() as stderr:
         child = subprocess.Popen(
@@ -112,7 +121,8 @@ def supervise(
             start_new_session=True,
         )
         start = time.monotonic()
-        killed = _wait(child, start + process.limits.seconds, stop or threading.Event())
+        with watch(child.pid) as must_end:
+            killed = _wait(child, start + process.limits.seconds, stop or threading.Event(), must_end)
         output, errors = (os.pread(file.fileno(), _size(file, process.limits), 0) for file in (stdout, stderr))
     code = child.returncode if child.returncode >= 0 else SIGNAL_BASE - child.returncode
     overflowed = max(len(output), len(errors)) >= process.limits.output
@@ -123,7 +133,7 @@ def _size(file: IO[bytes], limits: ResourceLimits) -> int:
     return min(os.fstat(file.fileno()).st_size, limits.output)
 
 
-def _wait(child: subprocess.Popen[bytes], deadline: float, stop: threading.Event) -> bool:
+def _wait(child: subprocess.Popen[bytes], deadline: float, stop: threading.Event, must_end: Callable[[], bool]) -> bool:
     """Return whether the process had to be killed."""
     # `Popen.wait(timeout)` sleeps between polls, which would add a third to a compiler's short run.
     waiter = threading.Thread(target=child.wait)
@@ -131,6 +141,8 @@ def _wait(child: subprocess.Popen[bytes], deadline: float, stop: threading.Event
     try:
         while waiter.is_alive() and not stop.is_set() and time.monotonic() < deadline:
             waiter.join(STOP_POLL_SECONDS)
+            if waiter.is_alive() and must_end():
+                break
     finally:
         killed = child.returncode is None
         if killed:

@@ -120,7 +120,7 @@ def test_resources_are_limited(sandbox, script, tight):
     ],
 )
 def test_the_self_test_names_the_cure(sandbox, public_folder, monkeypatch, body, advice):
-    for program in ("prlimit", "setpriv"):
+    for program in ("choom", "prlimit", "setpriv"):
         (public_folder / program).symlink_to(f"/usr/bin/{program}")
     if body:
         (public_folder / "bwrap").write_text(f"#!/bin/sh\n{body}\n")
@@ -128,3 +128,13 @@ def test_the_self_test_names_the_cure(sandbox, public_folder, monkeypatch, body,
     monkeypatch.setattr(bubblewrap, "SEARCH_PATH", str(public_folder))
     with pytest.raises(SandboxError, match=advice):
         Sandbox().self_test()
+
+
+def test_a_mount_may_lie_in_a_private_folder_of_which_nothing_else_shows(sandbox, tmp_path):
+    tmp_path.chmod(0o700)
+    (tmp_path / "build").mkdir()
+    (tmp_path / "build/note").write_text("shown")
+    (tmp_path / "key.pem").write_text("private")
+    result = sandbox.run(shell(f"cat {tmp_path}/build/note {tmp_path}/key.pem", mounts=[tmp_path / "build"]))
+    assert result.stdout == b"shown"
+    assert sandbox.run(Process(["id", "-u"], mounts=[tmp_path / "build"])).stdout != b"0\n"

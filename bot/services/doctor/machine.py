@@ -97,8 +97,10 @@ def _credentials(file: Path) -> Iterator[Diagnosis]:
 def _verification(settings: ServerSettings, grade_if_missing: Grade) -> Iterator[Diagnosis]:
     remedy = "Until then the bot triages, but runs no reproducer here."
     try:
-        Sandbox().self_test()
-        yield Diagnosis(Grade.OK, "Sandbox", "It starts, and hides this machine's files and network.")
+        sandbox = Sandbox()
+        sandbox.self_test()
+        bound = f"All runs together may hold {sandbox.memory.limit // MEGABYTE:,} MB of memory."
+        yield Diagnosis(Grade.OK, "Sandbox", f"It hides this machine's files and network, and has its filter.\n{bound}")
         yield from _toolchains(settings, grade_if_missing)
     except UserError as error:
         subject = "Sandbox" if isinstance(error, SandboxError) else "Toolchain"
