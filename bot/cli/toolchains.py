@@ -50,9 +50,11 @@ def add(specs: tuple[str, ...], name: str | None) -> None:
         if homes := _installed(spec):
             click.echo(f"{homes[-1].name} is already installed.")
     if not all(map(_installed, wanted)):
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # Cleans up, as Ctrl-C does.
+        previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # Cleans up, as Ctrl-C does.
+        click.get_current_context().call_on_close(partial(signal.signal, signal.SIGTERM, previous))
         with changing(_say) as changed:
             _install(changed, [spec for spec in wanted if not _installed(spec)])
+        _check_in_sandbox()
 
 
 @toolchains.command("list")
@@ -99,6 +101,16 @@ def _install(folder: Folder, specs: Sequence[Spec]) -> None:
         home = folder.path / plan.name
         installed = InstalledBuild(records()[home].toolchain(home), Unconfined())
         click.echo(f"Installed {installed.describe()}, {megabytes_in(home):,} MB.")
+
+
+def _check_in_sandbox() -> None:
+    """This also has Debian's builds identified, so that later commands need not start them."""
+    runner = _runner()
+    builds = InstalledBuilds(runner, Toolchains()).working().values()
+    if isinstance(runner, Sandbox):
+        runner.check_mounts([mount for installed in builds for mount in installed.toolchain.mounts])
+    if not any(installed.symbolizer for installed in builds):
+        _say("No toolchain has llvm-symbolizer, so traces may lack names. A release of llvm brings one.")
 
 
 def _register(given: Path, name: str | None) -> None:

@@ -13,7 +13,7 @@ CACHE = ".identities"
 # The first that matches counts: IREE also prints its LLVM's version.
 VERSIONS = {
     "iree": re.compile(r"IREE compiler version (\d++\.\d++\.\d++)"),
-    "llvm": re.compile(r"(?:LLVM|clang|flang|flang-new) version (\d++\.\d++\.\d++\w*+)"),
+    "llvm": re.compile(r"(?:(?:LLVM|clang|flang|flang-new) version|LLD) (\d++\.\d++\.\d++\w*+)"),
 }
 COMMIT = re.compile(r"version .*?[ (]([0-9a-f]{40}|(?=\d*+[a-f])[0-9a-f]{7,12})(?:\)|$)", re.MULTILINE)
 ASSERTIONS = ("with assertions", "+assertions")

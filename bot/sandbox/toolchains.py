@@ -17,7 +17,7 @@ RECORD = "toolchain.json"
 HELPERS = ("llvm-reduce", "llvm-symbolizer")
 FORMER_NAMES = {"flang": "flang-new"}
 BESIDE_TOOLS = ("*.so", "*.so.*", "*.cfg")
-BESIDE_BIN = ("include", "lib", "lib64")
+BESIDE_BIN = ("include", "lib", "lib64", "*-conda-linux-gnu")  # The last holds the sysroot of conda's clang.
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +84,8 @@ class Toolchains:
             found.append(Toolchain(folder, *_known(_programs(folder))))
         by_folder: dict[Path, Toolchain] = {}
         for toolchain in found:
-            by_folder.setdefault(toolchain.folder, toolchain)
+            if toolchain.folder not in by_folder or toolchain.identity:  # A release knows best what it needs.
+                by_folder[toolchain.folder] = toolchain
         return (toolchain for toolchain in by_folder.values() if toolchain.tools)
 
 
@@ -141,7 +142,7 @@ def own_build(given: Path) -> Toolchain:
     mounts = [found.path(name) for name in sorted(found.tools | found.helpers)]
     mounts += sorted(path for pattern in BESIDE_TOOLS for path in folder.glob(pattern))
     if folder.name == "bin":
-        mounts += (folder.parent / name for name in BESIDE_BIN)
+        mounts += sorted(path for pattern in BESIDE_BIN for path in folder.parent.glob(pattern))
     for mount in mounts:
         if any(own.is_relative_to(mount.resolve()) for own in (Path(__file__).resolve(), Path.cwd())):
             raise UserError(f"The sandbox would see the bot's own files in {mount}. Install that toolchain apart.")

@@ -9,6 +9,7 @@ from aiohttp.test_utils import RawTestServer
 from sqlalchemy import text, update
 
 from bot.sandbox import Sandbox, SandboxError, find_toolchains
+from bot.sandbox.toolchains import Identity, Record
 from bot.store import jobs, schema
 from bot.store.database import now
 from bot.store.jobs import Task
@@ -128,6 +129,23 @@ def test_a_verification_worker_needs_no_app(doctor, tmp_path):
     assert "ok Toolchain" in report
     assert report.endswith("Faults: none.")
     assert "fault Toolchain" in doctor("--verify-only", TOOLCHAINS=str(tmp_path / "missing"))
+
+
+def test_toolchains_that_are_missing_or_broken(doctor, tmp_path, monkeypatch):
+    program("bwrap")
+    monkeypatch.setattr("bot.sandbox.toolchains.SYSTEM_LIBRARIES", tmp_path)
+    assert (
+        "toolchains add llvm" in doctor("--verify-only", TOOLCHAINS_DIR=str(tmp_path)).partition("fault Toolchain")[2]
+    )
+    for name, record in {
+        "gone": Record(str(tmp_path / "absent")),
+        "llvm@21": Record(None, "21.1.8", Identity("llvm", "21.1.8"), ["llc"]),
+    }.items():
+        (tmp_path / name).mkdir()
+        record.write(tmp_path / name)
+    report = doctor("--verify-only", TOOLCHAINS_DIR=str(tmp_path))
+    assert "fault Toolchain gone:" in report
+    assert "fault Toolchain llvm@21 does not start" in report
 
 
 @pytest.mark.parametrize(("verify", "grade"), [("", "note"), ("true", "fault")])
