@@ -5,6 +5,11 @@ branding:
   color: red
 
 inputs:
+  token:
+    description: >-
+      An App's token, as actions/create-github-app-token makes it. Labels that an App adds start other workflows, such
+      as one that notifies a team; those added with the workflow's own token do not. Give it to every job.
+    default: ""
   minutes:
     description: How long a scheduled or manual run may spend on reading history. The next run goes on from there.
     default: "30"
@@ -14,10 +19,10 @@ inputs:
       that run for pull requests from forks.
     default: "false"
   verify:
-    description: Run and minimise reproducers. An earlier step must install bubblewrap and the compilers.
+    description: Run and minimise reproducers. An earlier step must install bubblewrap, or this one fails.
     default: "false"
   toolchains:
-    description: Folders that hold your own builds of the compilers, separated by commas.
+    description: Releases to install for `verify`, such as llvm@21..23, and folders of your own builds, with commas between.
     default: ""
 
 runs:
@@ -29,14 +34,21 @@ runs:
         python-version: "3.13"
         update-environment: false
 
+    # This Python finds its library only through LD_LIBRARY_PATH in a container, and on most self-hosted runners.
+    # The launcher sets it, so that the job's other steps keep their own Python.
     - name: Install
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
-        SOURCE: ${{ github.action_path }}
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/crash-triage-venv"
-        "$RUNNER_TEMP/crash-triage-venv/bin/pip" install --quiet --no-compile --disable-pip-version-check "$SOURCE"
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        venv="$RUNNER_TEMP/crash-triage-venv"
+        "$PYTHON" -m venv "$venv"
+        cd "$GITHUB_ACTION_PATH"
+        "$venv/bin/pip" install --quiet --no-compile --disable-pip-version-check --requirement requirements.txt
+        printf '#!/usr/bin/env bash\nLD_LIBRARY_PATH=%q DATA_DIR=%q exec %q action "$@"\n' \
+          "$LD_LIBRARY_PATH" "$RUNNER_TEMP/crash-triage" "$venv/bin/crash-triage" > "$RUNNER_TEMP/crash-triage-action"
+        chmod +x "$RUNNER_TEMP/crash-triage-action"
 
     # A key is written only once, so each run has its own and restores the newest.
     - id: restore
@@ -51,13 +63,13 @@ runs:
       shell: bash
       env:
         GITHUB_TOKEN: ${{ github.token }}
-        DATA_DIR: ${{ runner.temp }}/crash-triage
+        APP_TOKEN: ${{ inputs.token }}
         MINUTES: ${{ inputs.minutes }}
         CACHE_PRIVATE: ${{ inputs.cache-private }}
         VERIFY: ${{ inputs.verify }}
-        TOOLCHAINS: ${{ inputs.toolchains }}
+        WANTED_TOOLCHAINS: ${{ inputs.toolchains }}
       run: |
-        "$RUNNER_TEMP/crash-triage-venv/bin/crash-triage" action --minutes "$MINUTES" --cache-private "$CACHE_PRIVATE"
+        "$RUNNER_TEMP/crash-triage-action" --minutes "$MINUTES" --cache-private "$CACHE_PRIVATE"
 
     # Even after a failure, since every page that was read is kept with its cursor.
     - id: kept
@@ -72,3 +84,12 @@ runs:
       with:
         path: ${{ runner.temp }}/crash-triage/action
         key: ${{ steps.restore.outputs.cache-primary-key }}
+
+    - name: Delete old caches
+      if: ${{ !cancelled() && steps.restore.outcome == 'success' && !startsWith(github.event_name, 'issue') }}
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ github.token }}
+        CACHE_PRIVATE: ${{ inputs.cache-private }}
+      run: |
+        "$RUNNER_TEMP/crash-triage-action" --tidy --cache-private "$CACHE_PRIVATE"

@@ -17,6 +17,7 @@ from bot.core.errors import UserError
 from bot.execution import Verifier, open_verifier
 from bot.fetch import Fetcher
 from bot.github import Access, TokenAccess
+from bot.github.workflows import AppTokenAccess
 from bot.jobs import handlers
 from bot.jobs.worker import Chore, Worker, repeating
 from bot.proxies import through_proxy
@@ -73,13 +74,17 @@ def open_http() -> aiohttp.ClientSession:
 
 
 @asynccontextmanager
-async def open_context(settings: ServerSettings, *, use_token: bool = False) -> AsyncIterator[Context]:
-    """With `use_token`, GitHub is reached with GITHUB_TOKEN where that is set, and not as the App."""
+async def open_context(
+    settings: ServerSettings, *, use_token: bool = False, app_token: str | None = None
+) -> AsyncIterator[Context]:
+    """GitHub is reached with `app_token`; else, with `use_token`, with GITHUB_TOKEN if it is set; else as the App."""
     with open_database(settings.database_url) as database:
         async with open_http() as http:
             throttle = SharedThrottle(database, settings.write_interval)
             access: Access | None = app_of(settings, http, throttle)
-            if use_token and settings.github_token:
+            if app_token:
+                access = AppTokenAccess(http, endpoints_of(settings), app_token, throttle)
+            elif use_token and settings.github_token:
                 access = TokenAccess(http, endpoints_of(settings), settings.github_token.get_secret_value(), throttle)
             fetcher = Fetcher(http) if settings.fetch_links else None
             with closing(SearchCache(database, settings.data_dir / "index")) as search:

@@ -13,6 +13,7 @@ from bot.github.limits import RateLimits, Throttle
 from bot.github.repository import RepositoryClient
 
 KEPT_CLIENTS = 4096
+WORKFLOW_LOGIN = "github-actions[bot]"
 
 
 class Access(ABC):
@@ -50,7 +51,7 @@ class TokenAccess(Access):
         self._token = token
 
     async def login(self) -> str:
-        return "github-actions[bot]"
+        return WORKFLOW_LOGIN
 
     def _token_for(self, installation_id: int) -> str:
         return self._token

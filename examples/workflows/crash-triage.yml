@@ -15,8 +15,10 @@ permissions: {}
 
 jobs:
   triage:
-    # On a pull request, the bot speaks only when asked.
-    if: github.event.issue && (!github.event.issue.pull_request || contains(github.event.comment.body, '/triage'))
+    # On a pull request, the bot speaks only when asked. An App's comments need no run, and must displace none.
+    if: >-
+      github.event.issue && (!github.event.issue.pull_request || contains(github.event.comment.body, '/triage'))
+      && (github.event_name == 'issues' || github.event.sender.type != 'Bot')
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
@@ -36,6 +38,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 90
     permissions:
+      actions: write # Deleting the caches that a newer one replaces.
       contents: read
       issues: read
     concurrency:

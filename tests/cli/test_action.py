@@ -9,18 +9,8 @@ from bot.store import models, repositories
 from tests.support.commands import as_process
 from tests.support.crashes import WIDE_INTEGER, verifier_19
 from tests.support.github import faults
-from tests.support.reports import FEATURE_REQUEST, LLVM_LABELS, TOSA_CRASH, crash
-from tests.support.workflow import BOT, Workflow, bot_comments
-
-
-@pytest.fixture
-def tracker(threaded_github):
-    return threaded_github.add_repository("acme/llvm-project", labels=LLVM_LABELS)
-
-
-@pytest.fixture
-def workflow(threaded_github, tracker, tmp_path):
-    return Workflow(threaded_github, tracker, tmp_path)
+from tests.support.reports import FEATURE_REQUEST, TOSA_CRASH, crash
+from tests.support.workflow import BOT, bot_comments
 
 
 def long_ago(github):

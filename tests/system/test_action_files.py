@@ -35,29 +35,48 @@ def test_no_expression_is_pasted_into_a_script():
     assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
 
 
+def python_that_needs_its_library(prefix):
+    """As setup-python's in a container. Its virtual environments download nothing, and run this checkout."""
+    python = prefix / "bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text(f"""#!/bin/sh
+        [ "$LD_LIBRARY_PATH" = "{prefix}/lib" ] || exit 127
+        case "$0" in
+        */python) mkdir -p "$3/bin" && cp "$0" "$3/bin/pip" && cp "$0" "$3/bin/crash-triage" ;;
+        */crash-triage) exec "{sys.executable}" -m bot "$@" ;;
+        esac
+    """)
+    python.chmod(0o755)
+    return python
+
+
 @pytest.mark.parametrize("private", [False, True])
 def test_the_actions_scripts_run(threaded_github, tmp_path, private):
     tracker = threaded_github.add_repository("acme/llvm-project", labels=LLVM_LABELS, private=private)
     issue = tracker.open_issue("Crash $(touch ran) `touch ran`", crash())
     opened = threaded_github.outbox.take()[-1]
-    (tmp_path / "crash-triage-venv").symlink_to(sys.prefix)  # In place of the step that installs it.
+    python = python_that_needs_its_library(tmp_path / "tool cache")
     output = tmp_path / "output"
     output.touch()
 
     def run(step, event, payload):
         runner = Workflow(threaded_github, tracker, tmp_path).environment(event, payload)
-        values = {"github.token": runner.pop("GITHUB_TOKEN"), "runner.temp": str(tmp_path)}
+        values = {"github.token": runner.pop("GITHUB_TOKEN"), "steps.python.outputs.python-path": str(python)}
         values |= {f"inputs.{name}": details["default"] for name, details in ACTION["inputs"].items()}
         given = {
             name: re.sub(r"\$\{\{ (\S+) }}", lambda expression: values[expression[1]], value)
             for name, value in STEPS[step].get("env", {}).items()
         }
         runner |= {"PATH": os.defpath, "RUNNER_TEMP": str(tmp_path), "GITHUB_OUTPUT": str(output)}
+        runner |= {"GITHUB_ACTION_PATH": str(ROOT), "DATA_DIR": ""}
         subprocess.run(["bash", "-e", "-c", STEPS[step]["run"]], env=runner | given, cwd=tmp_path, check=True)
 
+    run("Install", "schedule", b"{}")
     run("Run", "schedule", b"{}")
     run("Look for history to save", "schedule", b"{}")
     assert output.read_text() == ("" if private else "history=true\n")
+    run("Delete old caches", "schedule", b"{}")
+    assert threaded_github.log.count("GET", "/actions/caches") == 1
     run("Run", opened.name, opened.body)
     assert len(bot_comments(issue)) == 1
     assert not (tmp_path / "ran").exists()

@@ -9,7 +9,7 @@ from threading import Thread
 from aiohttp import web
 
 from bot.github import Endpoints
-from tests.support.github import contract, faults, rest_app, rest_issues, rest_repositories
+from tests.support.github import contract, faults, rest_app, rest_caches, rest_issues, rest_repositories
 from tests.support.github.answers import CALLER, WORLD, RefusalError, not_found
 from tests.support.github.browser_flows import ManifestFlow, SignInFlow
 from tests.support.github.graphql_api import answer_query
@@ -33,6 +33,7 @@ class GitHub(World):
         self.quotas = Quotas(hourly_quota)
         self.graphql_times_out_above = math.inf  # Issues in one page.
         self.graphql_nulls = {}  # (id of an issue or comment, field): the type of error that it gives, or None.
+        self.caches = []  # Of workflows.
         self.browser_user = None  # If set, sign-in and registration go through at once as this person.
         self.callback_urls = []  # If empty, sign-in returns to any address.
         self._links = set()
@@ -78,7 +79,8 @@ class GitHub(World):
 
     def _application(self):
         registration = ManifestFlow(self)
-        rest = [*rest_app.routes, *rest_repositories.route, *rest_issues.route, *registration.api_routes()]
+        rest = [*rest_app.routes, *rest_repositories.route, *rest_issues.route, *rest_caches.route]
+        rest += registration.api_routes()
         api = web.Application(middlewares=[self._watch, self._serve])
         api.add_routes(web.route(route.method, f"/v3{route.path}", route.handler) for route in rest)
         api.router.add_post("/graphql", answer_query)
