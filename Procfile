@@ -1,3 +1,3 @@
 release: crash-triage db migrate
-web: HOST=0.0.0.0 crash-triage serve --no-worker
+web: HOST=0.0.0.0 crash-triage serve
 worker: crash-triage worker

@@ -1,12 +1,13 @@
 # From the project's root:
 #   docker build -f deploy/Dockerfile -t crash-triage .
-#   docker build -f deploy/Dockerfile -t crash-triage:compilers --target compilers .
+#   docker build -f deploy/Dockerfile -t crash-triage:compilers --target compilers --build-arg RELEASES=llvm@21..23 .
 
 FROM python:3.13-slim-bookworm AS base
 
 FROM base AS build
-COPY . /source
-RUN python -m venv /opt/crash-triage && /opt/crash-triage/bin/pip install --no-cache-dir /source
+WORKDIR /source
+COPY . .
+RUN python -m venv /opt/crash-triage && /opt/crash-triage/bin/pip install --no-cache-dir --requirement requirements.txt
 
 FROM base AS system
 RUN useradd --uid 10001 --home-dir /data --shell /usr/sbin/nologin triage \
@@ -19,14 +20,14 @@ ENTRYPOINT ["crash-triage"]
 
 # Runs reproducers. The sandbox needs the three security options that compose.yml gives its verifier.
 FROM system AS compilers
-ARG LLVM_VERSIONS="16 19 22"
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends bubblewrap cvise \
-    && for version in $LLVM_VERSIONS; do \
-        apt-get install --yes --no-install-recommends "clang-$version" "llvm-$version" "mlir-$version-tools" || exit 1; \
-    done \
+    && apt-get install --yes --no-install-recommends bubblewrap cvise libseccomp2 \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /opt/crash-triage /opt/crash-triage
+# Root owns them, so that no run can change a compiler. Separate several with spaces.
+ARG RELEASES=llvm@17..23
+ENV TOOLCHAINS_DIR=/usr/local/share/crash-triage/toolchains
+RUN crash-triage toolchains add $RELEASES
 USER 10001
 CMD ["worker", "--verify-only"]
 

@@ -30,6 +30,8 @@ x-bot: &bot
     PUBLIC_URL: ${PUBLIC_URL:?the address at which GitHub reaches your proxy}
     ALLOWED_OWNERS:
     GITHUB_API_URL:
+    HTTPS_PROXY:
+    NO_PROXY:
     # Only for an App that already exists. The one-click set-up saves these in the volume.
     GITHUB_APP_ID:
     GITHUB_PRIVATE_KEY:
@@ -45,7 +47,7 @@ services:
     command: [serve, --no-worker]
     ports: ["127.0.0.1:${PORT:-8080}:8080"] # For a proxy on this machine, which adds TLS.
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/healthz', timeout=5)"]
+      test: [CMD, env, "no_proxy=*", python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/healthz', timeout=5)"]
 
   worker:
     <<: *bot
@@ -59,6 +61,7 @@ services:
       context: ..
       dockerfile: deploy/Dockerfile
       target: compilers
+      args: [RELEASES] # As for `toolchains add`. To change them, set it in deploy/.env and build again.
     command: [worker, --verify-only]
     environment: *database
     networks: [database]

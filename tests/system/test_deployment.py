@@ -3,18 +3,24 @@
 import asyncio
 import json
 import os
+import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import aiohttp
+import pytest
+from packaging.requirements import Requirement
 
+from tests.support.crashes import verifier_19
 from tests.support.databases import free_port
 from tests.support.needs import program
 from tests.support.reports import LLVM_LABELS, crash
 from tests.support.running import QUIET, eventually
 
 ROOT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 PROGRAMS = Path(sys.executable).parent
 HONCHO = [PROGRAMS / "honcho", "--procfile", ROOT / "Procfile", "start"]
 
@@ -29,7 +35,8 @@ def test_the_release_step_refuses_sqlite_on_a_disk_that_is_wiped(tmp_path):
     assert b"Set a PostgreSQL DATABASE_URL" in result.stdout
 
 
-async def test_the_procfile_triages(github, postgres, tmp_path):
+@pytest.mark.parametrize("processes", [["web"], ["web", "worker"]])  # Heroku starts only `web` by itself.
+async def test_the_procfile_triages(github, postgres, tmp_path, processes):
     port, log = free_port(), tmp_path / "log"
     url = postgres.create_database().replace("postgresql:", "postgres:")
     environment = on_a_platform(tmp_path, PORT=str(port), DATABASE_URL=url, **github.environment())
@@ -39,7 +46,7 @@ async def test_the_procfile_triages(github, postgres, tmp_path):
             return asyncio.create_subprocess_exec(*HONCHO, *names, env=environment, cwd=tmp_path, stdout=output)
 
         assert await (await start("release")).wait() == 0
-        honcho = await start("web", "worker")
+        honcho = await start(*processes)
     try:
         await eventually(lambda: f"Listening on http://0.0.0.0:{port}" in log.read_text())
         issue = github.add_repository("acme/llvm-project", labels=LLVM_LABELS).open_issue("Crash", crash())
@@ -49,6 +56,19 @@ async def test_the_procfile_triages(github, postgres, tmp_path):
     finally:
         honcho.terminate()
         await honcho.wait()
+
+
+def test_heroku_is_told_a_python_that_the_project_supports():
+    assert f">={(ROOT / '.python-version').read_text().strip()}" == PROJECT["requires-python"]
+
+
+def test_each_dependency_is_pinned_within_its_bounds_and_no_registry_is_named():
+    text = (ROOT / "deploy/constraints.txt").read_text()
+    assert "://" not in text
+    pins = [Requirement(line) for line in text.splitlines() if not line.startswith("#")]
+    for needed in map(Requirement, PROJECT["dependencies"]):
+        versions = [each.version for pin in pins if pin.name == needed.name for each in pin.specifier]
+        assert versions and all(map(needed.specifier.contains, versions)), f"run `make pins` for {needed}"
 
 
 def compose_config(**variables):
@@ -86,3 +106,26 @@ def test_systemd_accepts_the_unit(tmp_path):
     result = subprocess.run([program("systemd-analyze"), "verify", unit], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert unit.name not in result.stderr  # An unknown key is only a warning.
+
+
+def system_calls(names):
+    """With systemd's groups expanded."""
+    for name in names:
+        if name.startswith("@"):
+            listed = subprocess.check_output([program("systemd-analyze"), "syscall-filter", name], text=True)
+            yield from system_calls(line.strip() for line in listed.splitlines()[1:] if line and "#" not in line)
+        else:
+            yield name
+
+
+def test_the_sandbox_works_under_the_units_system_call_filter():
+    verifier_19()
+    allowed = re.search(r"^SystemCallFilter=(.*)", (ROOT / "deploy/crash-triage.service").read_text(), re.M)[1].split()
+
+    def run_with(names):
+        command = [sys.executable, "-m", "tests.system.as_the_service", *system_calls(names)]
+        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+
+    result = run_with(allowed)
+    assert "answer:" in result.stdout, result.stderr
+    assert "SandboxError" in run_with(["@system-service"]).stderr
