@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,8 @@ from bot.core.errors import UserError
 from bot.sandbox.toolchains import RECORD, Record, toolchains_folder
 
 MEGABYTE = 10**6
+CLEARING_ATTEMPTS = 50
+SETTLING_SECONDS = 0.2
 
 
 class Folder:
@@ -41,6 +44,14 @@ class Folder:
     def remove(self, name: str) -> None:
         (self.path / name).rename(self.scratch / name)
 
+    def clear_scratch(self) -> None:
+        """After an interruption, threads go on unpacking into it for a moment."""
+        for _ in range(CLEARING_ATTEMPTS):
+            if not self.scratch.exists():
+                return
+            shutil.rmtree(self.scratch, ignore_errors=True)
+            time.sleep(SETTLING_SECONDS)
+
 
 @contextmanager
 def changing(say: Callable[[str], None]) -> Iterator[Folder]:
@@ -55,12 +66,12 @@ def changing(say: Callable[[str], None]) -> Iterator[Folder]:
             except BlockingIOError:
                 say(f"Waiting for another command that is changing {folder.path}.")
                 fcntl.flock(lock, fcntl.LOCK_EX)
-            shutil.rmtree(folder.scratch, ignore_errors=True)
+            folder.clear_scratch()
             try:
                 folder.scratch.mkdir()
                 yield folder
             finally:
-                shutil.rmtree(folder.scratch, ignore_errors=True)
+                folder.clear_scratch()
     except OSError as error:
         raise UserError(f"Cannot write in {folder.path}: {error.strerror}. TOOLCHAINS_DIR chooses another.") from error
     finally:

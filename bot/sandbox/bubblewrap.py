@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from bot.sandbox.memory import MemoryBudget, shared_budget
+from bot.sandbox.memory import Inside, MemoryBudget, shared_budget
 from bot.sandbox.process import MIB, SEARCH_PATH, Process, ProcessResult, ResourceLimits, SandboxError, spool, supervise
 from bot.sandbox.seccomp import compiled_filter
 
@@ -57,15 +57,15 @@ class Sandbox:
                     descriptor = stack.enter_context(spool(text.encode(errors="replace"))).fileno()
                     descriptors.append(descriptor)
                     copies += ["--perms", mode, "--file", str(descriptor), f"{WORKING_FOLDER}/{name}"]
-            without_root, sources = _without_root(process.mounts)
+            remounting, sources = _within_reach(process.mounts)
             command = [
                 *(_locate("choom"), "-n", "1000", "--"),  # If the machine runs out of memory, this is killed first.
-                *without_root,
+                *(*remounting, *_without_root()),
                 *(_locate("bwrap"), *ISOLATION, *_variables(process), *_file_system(process, sources), *copies),
                 *("--remount-ro", "/", "--chdir", WORKING_FOLDER, "--seccomp", str(descriptors[0])),
                 *(_locate("prlimit"), *_resource_limits(process.limits), "--", *process.arguments),
             ]
-            watch = partial(self.memory.counting, folders=(WORKING_FOLDER, SHARED_MEMORY))
+            watch = partial(self.memory.counting, sandbox=Inside((WORKING_FOLDER, SHARED_MEMORY), _without_root()))
             # Empty even for bubblewrap itself, whose environment shows inside as /proc/1/environ.
             return supervise(command, process, stop, environment={}, folder="/", descriptors=descriptors, watch=watch)
 
@@ -96,18 +96,22 @@ def _locate(program: str) -> str:
     raise SandboxError(f"The sandbox needs Linux and `{program}`. Install the package {PACKAGES[program]}.")
 
 
-def _without_root(mounts: Sequence[Path]) -> tuple[list[str], Sequence[Path]]:
-    """A command that gives up root, whom the kernel holds to no limit on processes; and where the mounts are then."""
+def _without_root() -> list[str]:
+    """The kernel does not hold root to a limit on processes."""
     if os.geteuid() != 0:
+        return []
+    return [_locate("setpriv"), f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+
+
+def _within_reach(mounts: Sequence[Path]) -> tuple[list[str], Sequence[Path]]:
+    """What to run before giving up root, so that the mounts can still be reached; and where they then are."""
+    if os.geteuid() != 0 or all(map(_anyone_can_reach, mounts)):
         return [], mounts
-    command = [_locate("setpriv"), f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-    if all(map(_anyone_can_reach, mounts)):
-        return command, mounts
     # Root first mounts them where `nobody` can reach them, in a namespace that only this run sees.
     sources = [Path(SHARED_MEMORY, str(number)) for number in range(len(mounts))]
     binds = [word for pair in zip(mounts, sources, strict=True) for word in ("--ro-bind", *map(str, pair))]
     outer = [_locate("bwrap"), "--die-with-parent", "--dev-bind", "/", "/", "--tmpfs", SHARED_MEMORY, *binds]
-    return [*outer, *command], sources
+    return outer, sources
 
 
 def _anyone_can_reach(path: Path) -> bool:

@@ -3,12 +3,16 @@
 import mmap
 import os
 import re
+import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from bot.sandbox.process import SEARCH_PATH
 
 PROC = Path("/proc")
 CGROUPS = Path("/sys/fs/cgroup")
@@ -24,21 +28,29 @@ BYTES_A_FILE = 1024
 BYTES_A_SOCKET = 512 * 1024
 
 
+@dataclass(frozen=True, slots=True)
+class Inside:
+    """How to look into a run's sandbox."""
+
+    folders: Sequence[str]  # Those that are in memory.
+    as_its_user: Sequence[str]  # Put before a command.
+
+
 class MemoryBudget:
     """When the runs hold more than `limit` bytes, the largest must end. A run is known by its first process."""
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
-        self._runs: dict[int, tuple[str, ...]] = {}  # With their folders that are in memory.
+        self._runs: dict[int, Inside] = {}
         self._condemned: set[int] = set()
         self._run_of: dict[int, int | None] = {}  # For each process on the machine. It never changes.
         self._measured = 0.0
         self._measuring = threading.Lock()
 
     @contextmanager
-    def counting(self, run: int, folders: tuple[str, ...]) -> Iterator[Callable[[], bool]]:
+    def counting(self, run: int, sandbox: Inside) -> Iterator[Callable[[], bool]]:
         """Gives a test of whether the run must end."""
-        self._runs[run] = folders
+        self._runs[run] = sandbox
         try:
             yield lambda: self._must_end(run)
         finally:
@@ -65,7 +77,7 @@ class MemoryBudget:
             del held[largest]
         self._condemned.intersection_update(self._runs.copy())
 
-    def _members(self, runs: dict[int, tuple[str, ...]]) -> dict[int, list[int]]:
+    def _members(self, runs: dict[int, Inside]) -> dict[int, list[int]]:
         """Each run's processes. An orphan stays a descendant, of the sandbox's own init."""
         living = {int(name) for name in os.listdir(PROC) if name.isdigit()}  # noqa: PTH208 - much quicker
         # A run that has only just begun may have been taken for an outsider.
@@ -107,13 +119,13 @@ def machine_memory() -> int:
     return min(limits)
 
 
-def _held(pids: list[int], folders: tuple[str, ...]) -> int:
+def _held(pids: list[int], sandbox: Inside) -> int:
     # Until its filter is on, a process may still see the machine's own folders and sockets.
     filters = _filters("self")
     for pid in pids:
         if _filters(pid) > filters:
             with suppress(OSError):
-                return sum(map(_held_by_process, pids)) + _held_by_kernel(pid, folders)
+                return sum(map(_held_by_process, pids)) + _held_by_kernel(pid, sandbox)
     return sum(map(_held_by_process, pids))
 
 
@@ -131,14 +143,23 @@ def _held_by_process(pid: int) -> int:
     return sum(map(int, sizes)) * 1024
 
 
-def _held_by_kernel(pid: int, folders: tuple[str, ...]) -> int:
+def _held_by_kernel(pid: int, sandbox: Inside) -> int:
     """For the sandbox that this process is in."""
-    total = sum(map(int, SOCKETS.findall(_read(PROC / f"{pid}/net/protocols")))) * BYTES_A_SOCKET
-    for folder in folders:
-        with suppress(PermissionError):  # Root in a container may not look. The folder's own size still bounds it.
-            used = os.statvfs(f"{PROC}/{pid}/root{folder}")
-            total += (used.f_blocks - used.f_bfree) * used.f_frsize + (used.f_files - used.f_ffree) * BYTES_A_FILE
-    return total
+    sockets = sum(map(int, SOCKETS.findall(_read(PROC / f"{pid}/net/protocols"))))
+    usage = _usage([f"{PROC}/{pid}/root{folder}" for folder in sandbox.folders], sandbox.as_its_user)
+    return sockets * BYTES_A_SOCKET + sum(
+        (blocks - free_blocks) * block_size + (files - free_files) * BYTES_A_FILE
+        for block_size, blocks, free_blocks, files, free_files in usage
+    )
+
+
+def _usage(folders: Sequence[str], as_their_user: Sequence[str]) -> list[Sequence[int]]:
+    try:
+        return [(it.f_frsize, it.f_blocks, it.f_bfree, it.f_files, it.f_ffree) for it in map(os.statvfs, folders)]
+    except PermissionError:  # Root in a container may not look into another user's processes.
+        command = [*as_their_user, "stat", "--file-system", "--format=%S %b %f %c %d", *folders]
+        lines = subprocess.run(command, capture_output=True, env={"PATH": SEARCH_PATH}).stdout.splitlines()
+        return [list(map(int, line.split())) for line in lines]
 
 
 def _read(path: Path) -> bytes:

@@ -9,6 +9,7 @@ import pytest
 
 from bot.sandbox import Process, ResourceLimits, Sandbox, SandboxError, Unconfined, bubblewrap
 from bot.sandbox.process import MIB
+from tests.support.needs import require
 
 
 def shell(script, **settings):
@@ -131,6 +132,7 @@ def test_the_self_test_names_the_cure(sandbox, public_folder, monkeypatch, body,
 
 
 def test_a_mount_may_lie_in_a_private_folder_of_which_nothing_else_shows(sandbox, tmp_path):
+    require(Unconfined().run(Process(["bwrap", "--dev-bind", "/", "/", "true"])).succeeded, "root to be able to mount")
     tmp_path.chmod(0o700)
     (tmp_path / "build").mkdir()
     (tmp_path / "build/note").write_text("shown")

@@ -40,6 +40,14 @@ def test_a_run_past_the_bound_hits_a_limit(bounded, hoard):
     assert (result.cut_short, result.hit_limit, result.stdout) == (True, True, b"")
 
 
+def test_files_count_where_root_may_not_look_at_them(bounded, monkeypatch):
+    def refuse(_):
+        raise PermissionError
+
+    monkeypatch.setattr(memory.os, "statvfs", refuse)
+    assert bounded.run(python(HOARDS["files"] + WAIT, limits=PATIENT)).cut_short
+
+
 def test_a_run_within_the_bound_is_left_alone(bounded):
     assert bounded.run(python("kept = b'x' * 60 * 2**20; time.sleep(0.5)", limits=PATIENT)).succeeded
 
