@@ -44,6 +44,7 @@ class PendingReply:
     author: str
     lines: tuple[str, ...] = ()
     obeyed: frozenset[Verb] = frozenset()
+    by_triager: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,13 +121,15 @@ def plan_new_issue(verdict: Verdict, labeller: Labeller) -> Plan:
 def defer_to_people(verdict: Verdict, on_issue: Mapping[str, IssueLabel], labeller: Labeller) -> Verdict:
     """Offer no label that a person removed or gave, and no component once a person has chosen one."""
     removed = labels_in(on_issue, LabelState.REMOVED)
-    component_is_chosen = any(map(labeller.is_component_label, labels_in(on_issue, LabelState.GIVEN)))
+    component_is_chosen = any(
+        labeller.is_component_label(name) for name, x in on_issue.items() if x.state.is_from_others
+    )
 
     def is_settled(name: str) -> bool:
         label = on_issue.get(name, IssueLabel())
         if label.was_applied:
             return False
-        return label.state is LabelState.GIVEN or (component_is_chosen and labeller.is_component_label(name))
+        return label.state.is_from_others or (component_is_chosen and labeller.is_component_label(name))
 
     labels = tuple(
         replace(label, apply=False, suggest=False) if is_settled(label.name) else label

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AliasPath, BeforeValidator, Field, model_validator
 
-from bot.github.models import Comment, GitHubIssue, GitHubModel, LabelEvent, Login
+from bot.github.models import Comment, DuplicateMark, DuplicateMarks, GitHubIssue, GitHubModel, LabelEvent, Login
 
 _ISSUE_FRAGMENT = """
 fragment Who on Actor { __typename login }
@@ -23,15 +23,19 @@ fragment Whole on Issue {
   }
   event_page: timelineItems(first: $inner, after: $afterEvent, itemTypes: [
     LABELED_EVENT, UNLABELED_EVENT, MARKED_AS_DUPLICATE_EVENT, UNMARKED_AS_DUPLICATE_EVENT, REOPENED_EVENT,
-    COMMENT_DELETED_EVENT
+    CLOSED_EVENT, COMMENT_DELETED_EVENT
   ]) {
     pageInfo { ...Paging }
     nodes {
       __typename
       ... on LabeledEvent { created_at: createdAt actor { ...Who } label { name } }
       ... on UnlabeledEvent { created_at: createdAt actor { ...Who } label { name } }
-      ... on MarkedAsDuplicateEvent { canonical { ...Link } duplicate { ...Link } }
-      ... on UnmarkedAsDuplicateEvent { canonical { ...Link } duplicate { ...Link } }
+      ... on MarkedAsDuplicateEvent {
+        created_at: createdAt actor { ...Who } canonical { ...Link } duplicate { ...Link }
+      }
+      ... on UnmarkedAsDuplicateEvent { created_at: createdAt canonical { ...Link } duplicate { ...Link } }
+      ... on ReopenedEvent { created_at: createdAt }
+      ... on ClosedEvent { actor { ...Who } }
       ... on CommentDeletedEvent { actor { ...Who } deleted_author: deletedCommentAuthor { ...Who } }
     }
   }
@@ -142,22 +146,28 @@ class PastIssue(GitHubModel):
         return tuple(e.deleted_author for e in events if e.deleted_author and e.deleted_author != e.actor)
 
     @property
-    def duplicate_of(self) -> int | None:
-        """The issue in this repository that GitHub holds to be the original."""
-        link = self.original or self._standing_mark()
-        return link.number if link and link.repository_id == self.itself.repository_id else None
-
-    def _standing_mark(self) -> Link | None:
-        # A mark shows on the timelines of both issues, so its direction must be checked.
-        mark, itself = None, self.itself
+    def marks(self) -> DuplicateMarks:
+        standing: list[DuplicateMark] = []
+        undone = []
+        closer, closed_at = self.issue.author, self.issue.closed_at or self.issue.updated_at
         for event in self.event_page.nodes:
-            if event.kind == "ReopenedEvent":
-                mark = None
-            elif event.kind == "MarkedAsDuplicateEvent" and event.duplicate == itself:
-                mark = event.canonical
-            elif event.kind == "UnmarkedAsDuplicateEvent" and (event.duplicate, event.canonical) == (itself, mark):
-                mark = None
-        return mark
+            at = event.created_at or closed_at
+            mark = DuplicateMark(original=self._number(event.canonical), actor=event.actor, created_at=at)
+            is_own = event.duplicate == self.itself  # A mark shows on the timelines of both issues.
+            if event.kind == "ClosedEvent":
+                closer = event.actor
+            elif event.kind == "MarkedAsDuplicateEvent" and is_own:
+                standing = [mark]
+            elif event.kind == "ReopenedEvent" or (is_own and mark.original):
+                standing = [each for each in standing if mark.original not in (None, each.original)]
+                undone.append(mark)
+        if self.original:
+            standing.append(DuplicateMark(original=self._number(self.original), actor=closer, created_at=closed_at))
+        return DuplicateMarks(standing=tuple(mark for mark in standing if mark.original), undone=tuple(undone))
+
+    def _number(self, link: Link | None) -> int | None:
+        """If it leads to an issue of this repository."""
+        return link.number if link and link.repository_id == self.itself.repository_id else None
 
 
 class HistoryPage(GitHubModel):

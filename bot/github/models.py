@@ -70,9 +70,28 @@ class LabelEvent(GitHubModel):
     created_at: datetime
 
 
+class DuplicateMark(GitHubModel):
+    original: int | None  # None in a reopening, which undoes any link.
+    actor: Login = None
+    created_at: datetime
+
+
+class DuplicateMarks(GitHubModel):
+    """Within the issue's own repository."""
+
+    standing: tuple[DuplicateMark, ...] = ()  # The last is the one that GitHub shows.
+    undone: tuple[DuplicateMark, ...] = ()  # Each with the time of its undoing.
+
+    @property
+    def original(self) -> int | None:
+        return self.standing[-1].original if self.standing else None
+
+
 class IssueEvents(GitHubModel):
     labels: list[LabelEvent] = []  # Oldest first. Each label is named as it was at the time.
     transferred_at: datetime | None = None
+    reopenings: tuple[DuplicateMark, ...] = ()
+    has_marks: bool = False  # Of a duplicate, made or undone. Only GraphQL says of which issue.
 
 
 class RepositoryLabel(GitHubModel):

@@ -1,21 +1,24 @@
 """Everything that the bot reads from and writes to one repository."""
 
 import base64
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, MutableMapping
 from contextlib import contextmanager
 from datetime import datetime
 from http import HTTPStatus
 from urllib.parse import quote
 
+from cachetools import TTLCache
 from pydantic import AliasPath, Field, RootModel
 
 from bot.github import models
 from bot.github.connection import Connection, parse
-from bot.github.errors import GitHubError, Gone, Moved, Rejected
+from bot.github.errors import Forbidden, GitHubError, Gone, Moved, Rejected, Uninstalled
 from bot.github.history import History
 
 MAX_COMMENT_LENGTH = 65_536
 MAX_LABEL_DESCRIPTION_LENGTH = 100
+REMEMBERED_ROLES = 10_000
+ROLE_SECONDS = 3600
 TRIAGE_ROLES = frozenset({"triage", "write", "maintain", "admin"})
 
 
@@ -51,6 +54,7 @@ class RepositoryClient:
     def __init__(self, connection: Connection, full_name: str) -> None:
         self._connection = connection
         self._url = repository_url(full_name)
+        self._roles: MutableMapping[str, bool] = TTLCache(REMEMBERED_ROLES, ROLE_SECONDS)
         self.history = History(connection, full_name)
 
     async def details(self) -> models.GitHubRepository:
@@ -74,7 +78,15 @@ class RepositoryClient:
             if e.label and e.event in ("labeled", "unlabeled")
         ]
         transfers = (event.created_at for event in events if event.event == "transferred")
-        return models.IssueEvents(labels=labels, transferred_at=max(transfers, default=None))
+        reopenings = (
+            models.DuplicateMark(original=None, created_at=e.created_at) for e in events if e.event == "reopened"
+        )
+        return models.IssueEvents(
+            labels=labels,
+            transferred_at=max(transfers, default=None),
+            reopenings=tuple(reopenings),
+            has_marks=any(event.event in ("marked_as_duplicate", "unmarked_as_duplicate") for event in events),
+        )
 
     async def labels(self) -> list[models.RepositoryLabel]:
         return await self._connection.read_all(models.RepositoryLabel, f"{self._url}/labels")
@@ -142,6 +154,22 @@ class RepositoryClient:
             role = await self._connection.read(_Collaborator, f"{self._url}/collaborators/{_segment(login)}/permission")
             return role.can_triage
         return False
+
+    async def triagers(self, logins: Iterable[str], *, remember: bool = False) -> frozenset[str]:
+        """Those with the role. A token without push access is told of nobody. `remember` suits a long history."""
+        roles = self._roles if remember else {}
+        found = set()
+        for login in set(logins):
+            if (has_role := roles.get(login)) is None:
+                try:
+                    has_role = roles[login] = await self.can_triage(login)
+                except Uninstalled:
+                    raise
+                except Forbidden:
+                    has_role = roles[login] = False
+            if has_role:
+                found.add(login)
+        return frozenset(found)
 
     async def file(self, path: str) -> bytes | None:
         """A file on the default branch, or None if there is none. One that cannot be read is an error."""

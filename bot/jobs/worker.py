@@ -21,6 +21,7 @@ from bot.store.database import Database, P, Query, StoreUnavailableError
 from bot.store.jobs import Job, Priority
 
 POLL_SECONDS = 0.25
+LOG_SECONDS = 2  # How long erased text may stay in SQLite's log.
 DRAIN_SECONDS = 20  # Platforms kill a process about 30 s after SIGTERM.
 LONGEST_BACKOFF_SECONDS = 300
 PATIENT_ATTEMPTS = 300  # About a day of outage, after which each try counts against the job.
@@ -73,7 +74,7 @@ class Worker:
     async def run(self, stop: asyncio.Event) -> None:
         """Work until told to stop, then let running jobs finish, or hand them back."""
         try:
-            with repeating((self._lease.total_seconds() / 3, self._expire_leases)):
+            with repeating((self._lease.total_seconds() / 3, self._expire_leases), (LOG_SECONDS, self._empty_log)):
                 while not stop.is_set():
                     await self._look_for_work()
             if self._tasks:
@@ -90,8 +91,9 @@ class Worker:
         while True:
             await self._start_jobs()
             if not self._tasks and not self._wake.is_set():
-                return
+                break
             await self._wake.wait()
+        await self._empty_log()
 
     @property
     def _tasks(self) -> set[asyncio.Task[None]]:
@@ -108,6 +110,9 @@ class Worker:
 
     async def _expire_leases(self) -> None:
         await self._database.write_rows(jobs.expire_leases)
+
+    async def _empty_log(self) -> None:
+        await self._database.run(self._database.empty_log)
 
     async def _start_jobs(self) -> None:
         self._wake.clear()

@@ -11,7 +11,7 @@ from bot.store.schema import counters
 
 class Counter(StrEnum):
     REVISION = "revision"  # Orders changes to issues for the search cache, as sequences would not by commit.
-    IDENTITY = "identity"  # Random, so that a search cache is never paired with another database.
+    IDENTITY = "identity"  # Random, and new in each copy, which must trust neither the search cache nor its own age.
     DELIVERIES_CHECKED = "deliveries_checked"  # Epoch seconds.
 
 

@@ -25,6 +25,7 @@ Query = Callable[Concatenate[Connection, P], T]
 WRITER_LOCK = 0x7472_6961  # The key of PostgreSQL's advisory lock. Any number serves, if every process uses it.
 THREADS = 5  # The size of SQLAlchemy's connection pool.
 SQLITE_BUSY_SECONDS = 8  # Inside the ten that GitHub waits for a webhook's answer.
+CHECKPOINT_WAIT_MILLISECONDS = 20  # For readers to finish. The webhook waits meanwhile.
 SQLITE_PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
 # With its defaults, which suit spinning disks, the planner passes over the dashboard's covering indexes.
 POSTGRESQL_SNAPSHOT = """
@@ -106,6 +107,18 @@ class Database:
         with queue, open(f"{self.url.database}-lock", "rb", buffering=0, opener=_open_lock) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
+
+    def empty_log(self) -> None:
+        """SQLite's write-ahead log keeps erased text until it is overwritten. If a reader needs it, try again later."""
+        log = Path(f"{self.url.database}-wal")
+        if not (self.is_sqlite and log.exists() and log.stat().st_size):
+            return
+        with self._sqlite_lock(urgent=False), self.reading() as connection:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {CHECKPOINT_WAIT_MILLISECONDS}")
+            try:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {SQLITE_BUSY_SECONDS * 1000}")
 
     def close(self) -> None:
         self._threads.shutdown()

@@ -17,7 +17,16 @@ from bot.store.schema import issue_contents, issues
 MAX_SUMMARY = 500  # Of each searchable column; PostgreSQL cannot index much more.
 STALE = 0  # The reading version of an issue whose repository changed its rules.
 _IN_SEARCH_CACHE = {"erased", "is_pull_request", "is_open", "created_at", "closed_at", "duplicate_of"}
-_NOT_SUMMARISED = {"handled_through", "comment_id", "comment_deleted", "asked_in", "corrected", "judged"}
+_NOT_SUMMARISED = {
+    "handled_through",
+    "comment_id",
+    "comment_deleted",
+    "asked_in",
+    "corrected",
+    "judged",
+    "duplicate_decided",
+    "stuck_comment_id",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,13 +49,24 @@ class Issue(Facts):
     erased: bool
     handled_through: datetime | None  # Changes on GitHub up to this time have been acted on.
     duplicate_pending: bool  # `duplicate_of` was decided here, and is not yet written to GitHub.
+    duplicate_decided: bool  # It was decided here, and GitHub has not been seen to show it.
     rejected_matches: Sequence[int]
     watched: bool  # The bot may start writing here.
     asked_in: int | None  # The comment with the last `/triage`.
     off: bool
     comment_id: int | None
     comment_deleted: bool
+    stuck_comment_id: int | None  # Of the bot's. It repeats removed text, and GitHub refuses to change it.
     signature: str | None
+    checked_under: int | None  # The identity that the database had when this was last read from GitHub.
+
+    @property
+    def is_from_github(self) -> bool:
+        return self.updated_at is not None and not self.erased
+
+    def is_unchecked(self, identity: int) -> bool:
+        """Whether it has not been read since the database was restored, moved or upgraded."""
+        return self.is_from_github and self.checked_under != identity
 
     @property
     def is_active(self) -> bool:
@@ -143,9 +163,35 @@ def mark_duplicate_written(connection: Connection, written: Issue, is_open: bool
 def erase(connection: Connection, issue_id: int, *, may_return: bool = False) -> None:
     """Drop an issue's text. The row stays, so that a late page of history cannot bring it back."""
     connection.execute(delete(issue_contents).where(issue_contents.c.issue_id == issue_id))
-    blank = dict.fromkeys(("author", "suggested_label", "likely_duplicate_of", "handled_through")) | _columns_from(None)
+    blank = dict.fromkeys(("author", "suggested_label", "likely_duplicate_of", "handled_through", "stuck_comment_id"))
     updated_at = None if may_return else now()
-    change(connection, issue_id, erased=True, title="", is_open=False, updated_at=updated_at, **blank)
+    change(
+        connection,
+        issue_id,
+        erased=True,
+        title="",
+        is_open=False,
+        updated_at=updated_at,
+        **blank,
+        **_columns_from(None),
+    )
+
+
+def mark_checked(connection: Connection, issue_ids: Collection[int]) -> None:
+    if issue_ids:
+        identity = counters.identity(connection)
+        connection.execute(update(issues).where(issues.c.id.in_(issue_ids)).values(checked_under=identity))
+
+
+def unchecked(connection: Connection, repository_id: int, identity: int) -> list[Issue]:
+    found = _select(
+        connection, issues.c.repository_id == repository_id, issues.c.checked_under.is_distinct_from(identity)
+    )
+    return [issue for issue in found if issue.is_unchecked(identity)]
+
+
+def with_stuck_comments(connection: Connection, repository_id: int) -> list[Issue]:
+    return _select(connection, issues.c.repository_id == repository_id, issues.c.stuck_comment_id > 0)
 
 
 def ids_in(connection: Connection, repository_id: int, limit: int) -> list[int]:

@@ -67,7 +67,8 @@ class Depth:
     running: int
     retrying: int
     failed: int
-    oldest_seconds: float  # Of live jobs that are due.
+    oldest_seconds: float  # Since an unfinished live job was asked for, whatever it has waited for.
+    overdue_seconds: float  # Since one could have been started.
 
 
 _IN_QUEUE = (jobs.c.state == JobState.WAITING, jobs.c.priority == bindparam("priority"))
@@ -96,6 +97,7 @@ def add(connection: Connection, *tasks: Task) -> None:
         "state": case((is_running, jobs.c.state), else_=JobState.WAITING),
         "run_at": case((is_running, jobs.c.run_at), else_=statement.excluded.run_at),
         "strikes": case((jobs.c.state == JobState.FAILED, 0), else_=jobs.c.strikes),
+        "created_at": case((jobs.c.state == JobState.FAILED, statement.excluded.created_at), else_=jobs.c.created_at),
     }
     rows = _rows(connection, list({task.key: task for task in tasks}.values()), now(), is_delivery=False)
     connection.execute(statement.on_conflict_do_update(index_elements=[jobs.c.key], set_=changes), rows)
@@ -182,6 +184,7 @@ def repeat(connection: Connection, job: Job, delay: timedelta) -> None:
         update(jobs)
         .where(_held(job))
         .values(state=JobState.WAITING, lease=None, asked_again=False, attempts=0, strikes=0, error=None)
+        .values(created_at=moment)
         .values(run_at=case((jobs.c.asked_again, bindparam(None, moment, jobs.c.run_at.type)), else_=moment + delay))
         .values(turn=case((jobs.c.priority == Priority.LIVE, jobs.c.turn), else_=back.scalar_subquery()))
     )
@@ -255,10 +258,16 @@ _COUNTS = select(
 def depth(connection: Connection) -> Depth:
     unadmitted, first_arrival = connection.execute(select(func.sum(inbox.c.size), func.min(inbox.c.arrived_at))).one()
     first_due = connection.scalar(select(func.min(jobs.c.run_at)).where(*_IN_QUEUE), {"priority": Priority.LIVE})
-    oldest = min(filter(None, (first_arrival, first_due)), default=None)
-    age = max(0.0, (now() - oldest).total_seconds()) if oldest else 0.0
+    unfinished = (jobs.c.state.in_([JobState.WAITING, JobState.RUNNING]), jobs.c.priority == Priority.LIVE)
+    first_asked = connection.scalar(select(func.min(jobs.c.created_at)).where(*unfinished))
+    ages = _age_of_first(first_arrival, first_due, first_asked), _age_of_first(first_arrival, first_due)
     waiting, running, retrying, failed = connection.execute(_COUNTS).one()
-    return Depth(waiting + int(unadmitted or 0), running, retrying, failed, age)
+    return Depth(waiting + int(unadmitted or 0), running, retrying, failed, *ages)
+
+
+def _age_of_first(*times: datetime | None) -> float:
+    moment = now()
+    return (moment - min(filter(None, (*times, moment)))).total_seconds()
 
 
 def recent_latencies(connection: Connection, limit: int = 200) -> list[float]:

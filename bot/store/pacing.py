@@ -1,12 +1,14 @@
 """Write pacing and rate-limit state for each installation, shared by all processes."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, Row, delete, exists, select, update
 
+from bot.core.shares import Purpose, Share, may_spend
 from bot.store.database import now, put, upsert
-from bot.store.schema import installations, quotas
+from bot.store.schema import installations, quotas, repositories, write_shares
 
 WRITES_AN_HOUR = 500  # GitHub's secondary limit on creating content.
 HOUR = timedelta(hours=1)
@@ -28,23 +30,42 @@ class Quota:
 
 
 def reserve_write(connection: Connection, installation_id: int, interval: timedelta) -> Slot:
-    connection.execute(upsert(connection, installations).on_conflict_do_nothing(), {"id": installation_id})
-    this = installations.c.id == installation_id
-    row = connection.execute(select(installations).where(this).with_for_update()).one()
-    moment = now()
-    in_hour = row.hour_started_at is not None and moment < row.hour_started_at + HOUR
-    started, writes = (row.hour_started_at, row.writes_this_hour) if in_hour else (moment, 0)
-    if writes >= WRITES_AN_HOUR:
-        return Slot(started + HOUR - moment, granted=False)
-    turn = max(moment, row.next_write_at or moment)
-    changes = {"next_write_at": turn + interval, "hour_started_at": started, "writes_this_hour": writes + 1}
-    connection.execute(update(installations).where(this).values(changes))
+    hour, moment = _lock_this_hour(connection, installation_id), now()
+    if hour.writes_this_hour >= WRITES_AN_HOUR:
+        return Slot(hour.hour_started_at + HOUR - moment, granted=False)
+    turn = max(moment, hour.next_write_at or moment)
+    changes = {"next_write_at": turn + interval, "writes_this_hour": hour.writes_this_hour + 1}
+    connection.execute(update(installations).filter_by(id=installation_id).values(changes))
     return Slot(turn - moment, granted=True)
 
 
-def writes_left(connection: Connection, installation_id: int | None) -> int:
-    this_hour = (installations.c.id == installation_id, installations.c.hour_started_at > now() - HOUR)
-    return WRITES_AN_HOUR - (connection.scalar(select(installations.c.writes_this_hour).where(*this_hour)) or 0)
+def take_share(connection: Connection, installation_id: int, wanted: Share) -> timedelta | None:
+    """Set aside writes that are about to be made. If they must wait, returns for how long."""
+    hour = _lock_this_hour(connection, installation_id)
+    rows = connection.execute(select(write_shares).filter_by(installation_id=installation_id))
+    spent = [Share(row.repository_id, row.account, Purpose(row.purpose), row.writes) for row in rows]
+    left = WRITES_AN_HOUR - max(hour.writes_this_hour, sum(share.writes for share in spent))
+    others = exists().where(
+        repositories.c.installation_id == installation_id, repositories.c.id != wanted.repository_id
+    )
+    if not may_spend(wanted, spent, left, is_only_repository=not connection.scalar(select(others))):
+        wait: timedelta = hour.hour_started_at + HOUR - now()
+        return wait
+    adding = upsert(connection, write_shares).values(installation_id=installation_id, **asdict(wanted))
+    total = {"writes": write_shares.c.writes + wanted.writes}
+    connection.execute(adding.on_conflict_do_update(index_elements=write_shares.primary_key, set_=total))
+    return None
+
+
+def _lock_this_hour(connection: Connection, installation_id: int) -> Row[Any]:
+    """The installation's row, with a new hour begun if the last is over."""
+    connection.execute(upsert(connection, installations).on_conflict_do_nothing(), {"id": installation_id})
+    row = connection.execute(select(installations).filter_by(id=installation_id).with_for_update()).one()
+    if row.hour_started_at and now() < row.hour_started_at + HOUR:
+        return row
+    connection.execute(delete(write_shares).filter_by(installation_id=installation_id))
+    afresh = update(installations).filter_by(id=installation_id).values(hour_started_at=now(), writes_this_hour=0)
+    return connection.execute(afresh.returning(installations)).one()
 
 
 def note_limited(connection: Connection, installation_id: int, wait: timedelta) -> None:

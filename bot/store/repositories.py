@@ -44,6 +44,7 @@ class Repository:
     backfill_done: bool
     examples: int  # Counts changes to people's labels, to time retraining.
     corrections: int  # Counts those that overruled the bot.
+    checked_under: int | None  # The identity that the database had when a reading of the whole history last began.
 
     @property
     def settings(self) -> RepositorySettings:

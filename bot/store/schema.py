@@ -57,6 +57,11 @@ def _flag(name: str, default: bool = False) -> Column[bool]:
     return Column(name, Boolean, nullable=False, default=default)
 
 
+def _later_flag(name: str) -> Column[bool]:
+    """One that a migration added, which needed a default for the rows that were there."""
+    return Column(name, Boolean, nullable=False, server_default=false())
+
+
 def _count(name: str) -> Column[int]:
     return Column(name, BigInteger, nullable=False, default=0)
 
@@ -79,6 +84,17 @@ installations = Table(
     Column("hour_started_at", Instant),
     _count("writes_this_hour"),
     Column("limited_until", Instant),
+)
+
+# Of the installation's current hour.
+write_shares = Table(
+    "write_shares",
+    metadata,
+    Column("installation_id", BigInteger, primary_key=True),
+    Column("repository_id", BigInteger, primary_key=True),
+    Column("account", Words, primary_key=True),
+    Column("purpose", Text, primary_key=True),
+    _count("writes"),
 )
 
 quotas = Table(
@@ -116,6 +132,7 @@ repositories = Table(
     _flag("backfill_done"),
     _count("examples"),
     _count("corrections"),
+    Column("checked_under", BigInteger),
 )
 
 tracker_labels = Table(
@@ -127,7 +144,7 @@ tracker_labels = Table(
     _flag("deleted"),
     _flag("created_by_bot"),
     Column("renamed_to", Words),
-    Column("is_component", Boolean, nullable=False, server_default=false()),  # As `issue_summaries` counts it.
+    _later_flag("is_component"),  # As `issue_summaries` counts it.
 )
 
 models = Table(
@@ -179,11 +196,15 @@ issues = Table(
     _flag("judged"),
     Column("suggested_label", Words),
     Column("likely_duplicate_of", Integer),
+    Column("checked_under", BigInteger),
+    _later_flag("duplicate_decided"),
+    Column("stuck_comment_id", BigInteger),
     UniqueConstraint("repository_id", "number"),
     Index("issues_by_signature", "repository_id", "signature", "number"),
     Index("issues_by_likely_original", "repository_id", "likely_duplicate_of"),
     Index("issues_by_reading_version", "reading_version"),
     Index("issues_to_judge", "repository_id", "judged", "is_open"),
+    Index("issues_by_stuck_comment", "repository_id", "stuck_comment_id"),
 )
 
 issue_contents = Table(
@@ -245,6 +266,7 @@ issue_labels = Table(
     _flag("was_applied"),
     _flag("pending"),
     _count("person_changes"),
+    _later_flag("confirmed"),
 )
 
 # Derived: what the dashboard counts, filters and searches. Times are epoch seconds. The indexes cover their queries.

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from aiohttp import web
@@ -13,6 +14,7 @@ from sqlalchemy import Connection
 from bot.store import jobs, pacing
 from bot.store.database import Database, StoreUnavailableError
 from bot.store.jobs import Depth
+from bot.web.webhook import Intake
 
 QUANTILES = ("0.5", "0.99")
 
@@ -37,8 +39,9 @@ def _status(connection: Connection) -> ServerStatus:
 
 
 class Health:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, intake: Intake) -> None:
         self._database = database
+        self._intake = intake
         self._registry = CollectorRegistry()
         self._answers = Histogram(
             "crash_triage_webhook_seconds", "Time to answer a delivery.", ["status"], registry=self._registry
@@ -57,10 +60,10 @@ class Health:
         return time_answer
 
     async def healthz(self, _: web.Request) -> web.Response:
-        try:
-            return web.json_response({"status": "ok", **asdict(await self._database.read(_status))})
-        except StoreUnavailableError:
-            return web.json_response({"status": "the database is unavailable"}, status=503)
+        with suppress(StoreUnavailableError):
+            if await self._intake.can_store():
+                return web.json_response({"status": "ok", **asdict(await self._database.read(_status))})
+        return web.json_response({"status": "the database is unavailable or full"}, status=503)
 
     async def metrics(self, _: web.Request) -> web.Response:
         body = await asyncio.to_thread(generate_latest, self._registry)
@@ -76,8 +79,8 @@ class Health:
         if status is None:
             return
         states = asdict(status.queue)
-        age = states.pop("oldest_seconds")
-        yield GaugeMetricFamily("crash_triage_queue_age_seconds", "The longest that a live job has been due.", age)
+        age, _ = states.pop("oldest_seconds"), states.pop("overdue_seconds")
+        yield GaugeMetricFamily("crash_triage_queue_age_seconds", "The longest that a live job has waited.", age)
         for name, meaning, label, values in (
             ("jobs", "Jobs; those retrying are also waiting.", "state", states),
             ("latency_seconds", "From a recent delivery to the end of its job.", "quantile", status.latency_seconds),

@@ -12,8 +12,9 @@ from bot.web.webhook import Intake, Webhook
 
 def create_server(context: Context, wake_worker: Callable[[], None]) -> web.Application:
     secret = context.settings.github_webhook_secret
-    webhook = Webhook(secret.get_secret_value() if secret else None, Intake(context.database, wake_worker))
-    health = Health(context.database)
+    intake = Intake(context.database, wake_worker)
+    webhook = Webhook(secret.get_secret_value() if secret else None, intake)
+    health = Health(context.database, intake)
     server = web.Application()
     server.router.add_post("/webhook", health.timed(webhook.receive))
     server.router.add_get("/healthz", health.healthz)

@@ -1,11 +1,14 @@
 """`POST /webhook`: check the signature, store the delivery, and only then say yes."""
 
 import asyncio
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import structlog
 from aiohttp import web
+from sqlalchemy import Connection
 
 from bot.github.webhook import MAX_BODY_BYTES, BadDeliveryError, BadSignatureError, read_delivery
 from bot.services import tasks
@@ -15,6 +18,7 @@ from bot.store.jobs import Task
 
 LARGE_BODY_BYTES = 256 * 1024  # Above this, checking a body would hold up other requests.
 STORE_SECONDS = 4.5  # A delivery waits for at most two commits, and GitHub gives up after ten seconds.
+TRUSTED_SECONDS = 1  # After a commit. Anybody may ask for `/healthz`, and must not cause a write each time.
 
 log = structlog.get_logger()
 
@@ -27,6 +31,16 @@ class Intake:
         self._on_stored = on_stored
         self._waiting: list[tuple[Task, asyncio.Future[None]]] = []
         self._committing: asyncio.Task[None] | None = None
+        self._probing: asyncio.Task[None] | None = None
+        self._trusted_until = 0.0
+
+    async def can_store(self) -> bool:
+        """A full disk can still be read, so only a write tells."""
+        if time.monotonic() >= self._trusted_until:
+            if self._probing is None or self._probing.done():
+                self._probing = asyncio.create_task(self._probe())
+            await asyncio.shield(self._probing)
+        return time.monotonic() < self._trusted_until
 
     def store(self, task: Task) -> asyncio.Future[None]:
         """Done once the delivery is on disk."""
@@ -41,8 +55,7 @@ class Intake:
             group, self._waiting = self._waiting, []
             failure = None
             try:
-                async with asyncio.timeout(STORE_SECONDS):
-                    await self._database.write_first(partial(inbox.add, tasks=[task for task, _ in group]))
+                await self._commit(partial(inbox.add, tasks=[task for task, _ in group]))
                 self._on_stored()
             except Exception as error:
                 failure = error
@@ -53,6 +66,19 @@ class Intake:
                     stored.set_exception(failure)
                 else:
                     stored.set_result(None)
+
+    async def _probe(self) -> None:
+        with suppress(StoreUnavailableError, TimeoutError):
+            await self._commit(inbox.probe)
+
+    async def _commit(self, work: Callable[[Connection], None]) -> None:
+        try:
+            async with asyncio.timeout(STORE_SECONDS):
+                await self._database.write_first(work)
+        except Exception:
+            self._trusted_until = 0
+            raise
+        self._trusted_until = time.monotonic() + TRUSTED_SECONDS
 
 
 class Webhook:

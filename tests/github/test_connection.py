@@ -123,7 +123,7 @@ async def test_a_stated_wait_holds_back_that_installations_requests_only(github,
         with pytest.raises(RateLimited):
             await client.issue(1)
     assert github.log.count("GET", ISSUE) == 1
-    assert (await client.history.issue(1)).duplicate_of is None
+    assert (await client.history.issue(1)).marks.original is None
     assert (await app.repository(other.installation.id, other.full_name).details()).id == other.id
 
 

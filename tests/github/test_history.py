@@ -132,8 +132,8 @@ async def test_duplicate_links(github, client, repo, steps, expected):
     for step in steps.split():
         action, _, target = step.partition("_")
         actions[action](targets[target])
-    assert [past.duplicate_of for past in await read_history(client)] == [None, expected, None]
-    assert (await client.history.issue(2)).duplicate_of == expected
+    assert [past.marks.original for past in await read_history(client)] == [None, expected, None]
+    assert (await client.history.issue(2)).marks.original == expected
 
 
 async def test_pages_shrink_when_github_times_out(github, app, client, repo):
@@ -242,7 +242,7 @@ async def test_a_broken_comment_does_not_pass_for_a_deleted_issue(github, client
     again = repo.open_issue("Again")
     again.mark_duplicate(issue)
     github.graphql_nulls = {(again.comment("Me too").id, "body"): "NOT_FOUND"}
-    assert (await client.history.issue(2)).duplicate_of == 1
+    assert (await client.history.issue(2)).marks.original == 1
 
 
 def undefined(field):
@@ -253,7 +253,7 @@ def undefined(field):
 async def test_a_server_with_an_older_schema(github, client, repo, issue):
     repo.open_issue("Again").mark_duplicate(issue)
     github.faults.add(undefined("duplicateOf"), pattern="/graphql")
-    assert [past.duplicate_of for past in await read_history(client)] == [None, 1]
+    assert [past.marks.original for past in await read_history(client)] == [None, 1]
     assert b"duplicateOf" not in github.log.calls[-1].body
     github.faults.add(undefined("stateReason"), pattern="/graphql")
     with pytest.raises(GitHubError, match="No stateReason"):

@@ -152,9 +152,9 @@ async def test_closing_as_a_duplicate_and_reopening(client, repo, issue):
     with pytest.raises(Rejected):
         await client.close_as_duplicate(2, issue.number)
     await client.close_as_duplicate(2, issue.id)
-    assert (second.state_reason, (await client.history.issue(2)).duplicate_of) == ("duplicate", 1)
+    assert (second.state_reason, (await client.history.issue(2)).marks.original) == ("duplicate", 1)
     await client.reopen(2)
-    assert (second.is_open, (await client.history.issue(2)).duplicate_of) == (True, None)
+    assert (second.is_open, (await client.history.issue(2)).marks.original) == (True, None)
 
 
 @pytest.mark.parametrize(

@@ -136,3 +136,11 @@ def test_sqlite_finds_the_next_job_without_sorting_the_backlog(tmp_path):
         plans = [connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values).all() for sql, values in ordered]
     assert len(plans) == 2
     assert not [step.detail for plan in plans for step in plan if "TEMP B-TREE" in step.detail]
+
+
+def test_a_job_that_was_put_off_is_still_waiting(do, claim):
+    do(jobs.add_deliveries, [task("a")], now() - timedelta(minutes=20))
+    do(jobs.postpone, claim(), timedelta(minutes=40), "this hour's writes are spent")
+    depth = do(jobs.depth)
+    assert depth.oldest_seconds >= 20 * 60
+    assert depth.overdue_seconds == 0

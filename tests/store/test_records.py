@@ -87,4 +87,6 @@ def test_a_decided_duplicate_stands_until_the_issue_is_reopened(connection, repo
         record_history(connection, repository, [replace(seen, facts=replace(seen.facts, **facts))])
         return issues.find(connection, repository.id, 2).duplicate_of
 
-    assert [see(0, is_open=False, duplicate_of=1), see(1, is_open=False), see(2)] == [1, 1, None]
+    assert [see(0, is_open=False, duplicate_of=1), see(1, is_open=False)] == [1, None]
+    issues.change(connection, issues.find(connection, repository.id, 2).id, duplicate_of=1, duplicate_decided=True)
+    assert [see(2, is_open=False), see(3)] == [1, None]

@@ -14,7 +14,7 @@ from bot.app import open_database
 from bot.core.comment.steps import status_parts
 from bot.core.pipeline import read
 from bot.core.rules import Rules
-from bot.store import contents, jobs, schema
+from bot.store import contents, issues, jobs, schema
 from bot.store.database import Database
 
 DUMP = Path(__file__).parent / "formats/0001.sql"
@@ -130,3 +130,11 @@ def test_a_queued_run_stays_queued(migrated):
     statement = "UPDATE jobs SET key = 'verify 1 2', kind = 'verify', state = 'waiting', is_delivery = 0 WHERE id = 1"
     with migrated(statement) as database, database.reading() as connection:
         assert jobs.states(connection, ["confirm 1 2"]) == {"confirm 1 2": "waiting"}
+
+
+@pytest.mark.parametrize(("detail", "is_decided"), [("duplicate #1", True), ("duplicate #11", False)])
+def test_a_link_that_a_triager_decided_is_known_as_theirs(migrated, detail, is_decided):
+    statement = "UPDATE actions SET detail = ? WHERE detail = 'duplicate #1'"
+    with migrated(statement, detail) as database, database.reading() as connection:
+        issue = issues.find(connection, 1, 2)
+    assert (issue.duplicate_of, issue.duplicate_decided, issue.checked_under) == (1, is_decided, None)

@@ -1,16 +1,18 @@
 import asyncio
 import hmac
 import json
+import resource
 import threading
 from urllib.parse import urlencode
 
+import aiohttp
 import pytest
 from sqlalchemy import select
 
 from bot.github.webhook import MAX_BODY_BYTES
 from bot.store import inbox, jobs, schema
 from tests.support.reports import crash
-from tests.support.running import start_bot
+from tests.support.running import BotProcess, start_bot
 
 OPENED = {
     "action": "opened",
@@ -128,3 +130,23 @@ async def test_health_is_answered_while_slow_work_holds_every_shared_thread(bot)
     finally:
         done.set()
         await slow
+
+
+async def test_health_fails_for_as_long_as_no_delivery_can_be_stored(github, tmp_path):
+    repo = github.add_repository("acme/compiler")
+    with BotProcess(["serve", "--no-worker"], github.environment(), tmp_path) as server:
+        async with aiohttp.ClientSession() as session:
+
+            async def statuses():
+                repo.open_issue("Another")
+                *_, delivered = await github.outbox.deliver(session, f"{server.url}/webhook")
+                async with session.get(f"{server.url}/healthz") as health:
+                    return delivered, health.status
+
+            await server.ready(session)
+            _, unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+            resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (8192, unlimited))
+            assert await statuses() == (503, 503)
+            resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (unlimited, unlimited))
+            await server.ready(session)
+            assert await statuses() == (202, 200)

@@ -15,6 +15,7 @@ MAX_MATCHES = 10
 JUDGED_CLUSTERS = 20  # The best by points. Any with the query's signature is judged too.
 MAX_LINKS = 8  # Followed from a duplicate towards its cluster's canonical issue.
 CATCH_ALL_FIXES = 2  # A signature that was fixed this often is a check that many bugs trip.
+BORROWED_REASONS = 3
 LIKELY_SHARE = 0.9  # Of the best likely match's score.
 
 # Points, on the scale of `weigh`. Most duplicates are of an issue that is still open, and many of a recent one.
@@ -53,7 +54,10 @@ class _Pair:
 
 def rank_candidates(query: Entry, candidates: Iterable[Entry], tracker: SearchScope) -> tuple[Match, ...]:
     """One match for each cluster: its canonical issue, on the evidence of the member most like the query."""
-    pairs = sorted(_compare(query, candidates, tracker), key=lambda pair: (-pair.points, pair.canonical.number))
+    comparer = Comparer(query.fingerprint, tracker.rarity)
+    pairs = sorted(
+        _compare(query, comparer, candidates, tracker), key=lambda pair: (-pair.points, pair.canonical.number)
+    )
     alike = {pair.canonical.number: pair.canonical for pair in pairs if pair.evidence.same_signature}.values()
     clusters: dict[int, tuple[_Pair, Relation]] = {}
     for pair in pairs:
@@ -63,7 +67,10 @@ def rank_candidates(query: Entry, candidates: Iterable[Entry], tracker: SearchSc
             if known is None or _STRENGTH[relation] > _STRENGTH[known[1]]:
                 clusters[pair.canonical.number] = pair, relation
     judged = _without_routine_failures(clusters.values())
-    matches = best_matches(_as_match(query, pair, relation, tracker) for pair, relation in judged)
+    matches = best_matches(
+        _as_match(pair, relation, _reasons(query, comparer, pair, relation, alike), tracker)
+        for pair, relation in judged
+    )
     # Unlinked issues are seldom all one bug, so only those close to the best stay likely.
     return best_matches(
         replace(match, relation=Relation.RELATED)
@@ -87,8 +94,7 @@ def _without_routine_failures(judged: Collection[tuple[_Pair, Relation]]) -> Ite
         yield pair, Relation.WEAK if is_arbitrary and relation is Relation.RECURRENCE else relation
 
 
-def _compare(query: Entry, candidates: Iterable[Entry], tracker: SearchScope) -> Iterator[_Pair]:
-    comparer = Comparer(query.fingerprint, tracker.rarity)
+def _compare(query: Entry, comparer: Comparer, candidates: Iterable[Entry], tracker: SearchScope) -> Iterator[_Pair]:
     mentioned = _find_mentioned(query, tracker)
     for candidate in ({entry.number: entry for entry in candidates} | mentioned).values():
         if canonical := _find_canonical(candidate, tracker):
@@ -157,12 +163,20 @@ def _timeliness(query: Entry, earlier: Entry) -> float:
     return points
 
 
-def _as_match(query: Entry, pair: _Pair, relation: Relation, tracker: SearchScope) -> Match:
-    reasons = give_reasons(query.fingerprint.crash, pair.evidence)
-    if pair.is_mentioned:
-        reasons += ("mentioned in this report",)
-    if pair.candidate.number != pair.canonical.number:
-        reasons += ("found through one of its duplicates",)
+def _reasons(
+    query: Entry, comparer: Comparer, pair: _Pair, relation: Relation, alike: Collection[Entry]
+) -> tuple[str, ...]:
+    """They stand beside the canonical issue, so they are its own, or else name the duplicate that they are true of."""
+    reasons = give_reasons(query.fingerprint.crash, pair.evidence) + ("mentioned in this report",) * pair.is_mentioned
+    if pair.candidate.number == pair.canonical.number:
+        return reasons
+    own = replace(pair, candidate=pair.canonical, evidence=comparer.compare(pair.canonical.fingerprint))
+    if relation is not Relation.WEAK and _STRENGTH[_relate(query, own, alike)] >= _STRENGTH[relation]:
+        return give_reasons(query.fingerprint.crash, own.evidence)
+    return (f"through its duplicate #{pair.candidate.number} ({', '.join(reasons[:BORROWED_REASONS])})",)
+
+
+def _as_match(pair: _Pair, relation: Relation, reasons: tuple[str, ...], tracker: SearchScope) -> Match:
     score = 1 / (1 + exp((HALF_SCORE_POINTS - pair.points) / POINTS_SCALE))
     canonical = pair.canonical
     return Match(canonical.number, round(score, 3), relation, reasons, canonical.is_open, tracker.name)

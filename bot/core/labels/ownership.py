@@ -1,4 +1,4 @@
-"""Whose each label on an issue is. People overrule the bot, and only their labels become training examples."""
+"""Whose each label on an issue is. People overrule the bot, and only triagers' labels become training examples."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -6,14 +6,23 @@ from enum import StrEnum
 
 
 class LabelState(StrEnum):
-    GIVEN = "given"  # On the issue, by a person.
+    GIVEN = "given"  # On the issue, by a person with the triage role.
     APPLIED = "applied"  # On the issue, by the bot.
     REMOVED = "removed"  # Taken off or refused by a person: never to be applied again.
     ABSENT = "absent"
+    PRESET = "preset"  # On the issue, by an issue form or another bot. It is left alone, but teaches nothing.
 
     @property
     def is_present(self) -> bool:
-        return self in (LabelState.GIVEN, LabelState.APPLIED)
+        return self in (LabelState.GIVEN, LabelState.APPLIED, LabelState.PRESET)
+
+    @property
+    def teaches(self) -> bool:
+        return self in (LabelState.GIVEN, LabelState.REMOVED)
+
+    @property
+    def is_from_others(self) -> bool:
+        return self in (LabelState.GIVEN, LabelState.PRESET)
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +31,7 @@ class IssueLabel:
     was_applied: bool = False  # The bot chose it at some time, and has not withdrawn it itself.
     pending: bool = False  # Decided here, and not yet written to GitHub.
     person_changes: int = 0  # How many of people's changes to it were known when the state was set.
+    confirmed: bool = False  # It was there already when a triager gave it, so no event shows that.
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +39,11 @@ class LabelChange:
     name: str
     added: bool
     by_bot: bool
+    by_triager: bool = True
+
+    @property
+    def giving(self) -> LabelState:
+        return LabelState.GIVEN if self.by_triager else LabelState.PRESET
 
 
 def follow_labels(
@@ -44,14 +59,16 @@ def follow_labels(
 def _follow(label: IssueLabel, is_present: bool, changes: list[LabelChange]) -> IssueLabel:
     person_changes = max(label.person_changes, sum(not change.by_bot for change in changes))
     person_spoke = person_changes > label.person_changes
-    if not person_spoke and (label.pending or label.state.is_present == is_present):
-        return replace(label, pending=label.state.is_present != is_present)
     last = changes[-1] if changes else None
+    giving = last.giving if last and last.added and not last.by_bot else None
+    if not person_spoke and (label.pending or label.state.is_present == is_present):
+        state = giving if giving and label.state.is_from_others and not label.confirmed else label.state
+        return replace(label, state=state, pending=label.state.is_present != is_present)
     by_bot = last is not None and last.by_bot and last.added == is_present
     if by_bot:
         state = LabelState.APPLIED if is_present else LabelState.ABSENT
     else:
-        state = LabelState.GIVEN if is_present else LabelState.REMOVED
+        state = (giving or LabelState.GIVEN) if is_present else LabelState.REMOVED
     # The bot also adds labels at people's request, so its changes count only where nothing else is known.
     was_applied = label.was_applied or (label == IssueLabel() and any(c.by_bot and c.added for c in changes))
     return IssueLabel(state, was_applied and state is not LabelState.ABSENT, person_changes=person_changes)

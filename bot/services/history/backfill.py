@@ -17,17 +17,19 @@ from bot.github.history_nodes import HistoryPage, NodePage, PastIssue
 from bot.services import tasks
 from bot.services.classify.reading import skipping_on_error
 from bot.services.context import NO_INSTALLATION, Context
+from bot.services.history import rechecking
 from bot.services.history.catching_up import OVERLAP
 from bot.services.repositories import installations, metadata
 from bot.services.tasks import JobKind
 from bot.services.triage.recording import ObservedIssue, is_news, record_history
-from bot.services.triage.snapshots import Snapshot
-from bot.store import issues, jobs, repositories
+from bot.services.triage.snapshots import Snapshot, with_roles
+from bot.store import counters, issues, jobs, pacing, repositories
+from bot.store.counters import Counter
 from bot.store.database import now
-from bot.store.issues import Facts
 from bot.store.repositories import Repository
 
 POINTS_KEPT_FOR_TRIAGE = 200
+REST_KEPT_FOR_TRIAGE = 0.3
 MAX_REVISITS = 100
 LONGEST_REST_SECONDS = 30
 
@@ -47,12 +49,13 @@ async def connect(context: Context, name: str) -> Repository:
         installation_id = await context.app.installation_for(name)
         live = await context.app.repository(installation_id, name).details()
         if served := await installations.locate(context, installation_id, live):
-            return served
+            return await context.database.write(rechecking.start_over_if_unchecked, served.id)
         raise UserError(f"{name} is archived or suspended, or its owner is not in ALLOWED_OWNERS.")
     if context.access is None:
         raise UserError("A backfill needs GITHUB_TOKEN, or the App's GITHUB_APP_ID and GITHUB_PRIVATE_KEY.")
     live = await context.access.repository(NO_INSTALLATION, name).details()
-    return await context.database.write(repositories.register, live.full_name, live.id, private=live.private)
+    loaded = await context.database.write(repositories.register, live.full_name, live.id, private=live.private)
+    return await context.database.write(rechecking.start_over_if_unchecked, loaded.id)
 
 
 async def read_pages(
@@ -79,12 +82,13 @@ async def read_pages(
 
 async def backfill_page(context: Context, repository: Repository) -> timedelta | None:
     """Read one page. Returns the wait before the next, or None after the last."""
+    repository = await context.database.write(rechecking.start_over_if_unchecked, repository.id)
     rest = None if repository.backfill_done else await _read_page(context, repository)
     return None if rest is None else timedelta(seconds=max(rest))
 
 
 async def _read_page(context: Context, repository: Repository) -> _Rest | None:
-    """Store the next page with its cursor, so that a kill loses nothing."""
+    """Store the next page and then its cursor, so that a kill loses nothing."""
     started = now()
     repository = await metadata.refresh(context, repository.id)
     client = context.client(repository)
@@ -95,16 +99,16 @@ async def _read_page(context: Context, repository: Repository) -> _Rest | None:
         log.warning("GitHub gives null for some issues", repository=repository.name, left_out=page.unreadable)
     login = await context.github.login()
     known = await context.database.read(issues.numbered, repository.id, [past.issue.number for past in page.issues])
-    snapshots = [Snapshot(p.issue, p.comments, p.label_events, p.duplicate_of, login) for p in page.issues]
-
-    def read_news() -> list[ObservedIssue]:
-        seen = ((snapshot.facts(repository.name), snapshot) for snapshot in snapshots)
-        return [_observed(repository, facts, s) for facts, s in seen if is_news(facts, known.get(facts.number))]
-
-    observed = await asyncio.to_thread(read_news)
+    identity = await context.database.read(counters.get, Counter.IDENTITY)
+    news = [past for past in page.issues if is_news(past.issue.updated_at, known.get(past.issue.number), identity)]
+    snapshots = [Snapshot(past.issue, past.comments, past.label_events, past.marks, login) for past in news]
+    snapshots = await with_roles(context, repository, snapshots, remember=True)
+    observed = await asyncio.to_thread(lambda: [_observed(repository, snapshot) for snapshot in snapshots])
+    await context.database.write(record_history, repository, observed)
+    if not page.has_more:
+        await rechecking.look_up_unlisted(context, repository)
 
     def store(connection: Connection) -> None:
-        record_history(connection, repository, observed)
         _note_deleted_comments(connection, repository, page.issues, login)
         _advance(connection, repository, page)
         if repository.backfill_started_at is None:
@@ -117,7 +121,11 @@ async def _read_page(context: Context, repository: Repository) -> _Rest | None:
     interval = context.settings.write_interval
     pace = max(interval, min(took, LONGEST_REST_SECONDS)) if interval else 0
     is_low = page.points_remaining is not None and page.points_remaining < POINTS_KEPT_FOR_TRIAGE
-    return _Rest(pace, max(0, (page.reset_at - now()).total_seconds()) if is_low and page.reset_at else 0)
+    resets = [page.reset_at] if is_low and page.reset_at else []
+    if snapshots:  # Their roles are asked through REST.
+        quotas = await context.database.read(pacing.current_quotas, repository.installation_id or NO_INSTALLATION)
+        resets += (q.reset_at for q in quotas if q.resource == "core" and q.remaining < q.total * REST_KEPT_FOR_TRIAGE)
+    return _Rest(pace, max([0, *((reset - now()).total_seconds() for reset in resets)]))
 
 
 async def _with_holes_filled(client: RepositoryClient, page: HistoryPage) -> HistoryPage:
@@ -130,11 +138,11 @@ async def _with_holes_filled(client: RepositoryClient, page: HistoryPage) -> His
     return page.model_copy(update={"nodes": nodes})
 
 
-def _observed(repository: Repository, facts: Facts, snapshot: Snapshot) -> ObservedIssue:
+def _observed(repository: Repository, snapshot: Snapshot) -> ObservedIssue:
     thread, reading = snapshot.thread, None
-    with skipping_on_error(repository, facts.number):
+    with skipping_on_error(repository, snapshot.issue.number):
         reading = read(thread, repository.rules)
-    return ObservedIssue(facts, thread, reading or blank_reading(), snapshot.issue.labels, snapshot.label_changes)
+    return snapshot.observed(repository.name, thread, reading or blank_reading())
 
 
 def _note_deleted_comments(

@@ -27,7 +27,11 @@ async def catch_up(context: Context) -> None:
     served = [repository for repository in await context.database.read(repositories.everything) if repository.is_served]
     work = [tasks.background(JobKind.CATCH_UP_REPOSITORY, repository) for repository in served]
     # A suspension or a run of errors ends a backfill's job.
-    work += [tasks.background(JobKind.BACKFILL, repository) for repository in served if not repository.backfill_done]
+    identity = await context.database.read(counters.get, Counter.IDENTITY)
+    unread = [
+        repository for repository in served if not repository.backfill_done or repository.checked_under != identity
+    ]
+    work += [tasks.background(JobKind.BACKFILL, repository) for repository in unread]
     await context.database.write(jobs.add, *work)
     with suppress(Gone):  # An older Enterprise Server keeps no deliveries.
         await _ask_for_failed_deliveries(context, context.app)

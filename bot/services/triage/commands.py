@@ -112,7 +112,7 @@ async def _carry_out(
             obeyed.add(command.verb)
         except RefusedError as refusal:
             lines.append(str(refusal))
-    return PendingReply(stored.comment_id, stored.author, tuple(lines), frozenset(obeyed))
+    return PendingReply(stored.comment_id, stored.author, tuple(lines), frozenset(obeyed), stored.is_triager)
 
 
 def _check_role(verb: Verb, stored: StoredCommand, issue: Issue) -> None:
@@ -140,6 +140,8 @@ async def _execute(visit: Visit, issue: Issue, stored: StoredCommand, command: S
         if command.verb is Verb.DUPLICATE and command.number and command.number != issue.number:
             await _look_up(visit, command.number)
         await database.write(decisions.decide, visit.repository, issue, command, stored.author)
+        if command.verb is Verb.NOT_DUPLICATE and command.number and stored.is_triager:
+            await database.write(decisions.drop_decided_link, issue.id, command.number)
     return []
 
 

@@ -61,6 +61,13 @@ def undo(connection: Connection, repository: Repository, action_id: int, actor: 
     return issue
 
 
+def drop_decided_link(connection: Connection, issue_id: int, original: int) -> None:
+    """A triager has denied it. A link that comes from GitHub goes when the thread with that denial is read."""
+    issue = issues.get(connection, issue_id)
+    if issue.duplicate_decided and issue.duplicate_of == original:
+        issues.change(connection, issue_id, duplicate_of=None, duplicate_pending=False, duplicate_decided=False)
+
+
 def offered_new_labels(connection: Connection, issue: Issue) -> set[str]:
     """The labels that the bot would create for this issue."""
     stored = contents.get(connection, issue.id)
@@ -118,7 +125,7 @@ def _store(connection: Connection, repository: Repository, issue: Issue, decisio
         inverse["labels"], changes["corrected"] = earlier, True
     if "duplicate_of" in decision.model_fields_set and _moves_duplicate(issue, decision.duplicate_of):
         inverse["duplicate_of"] = issue.duplicate_of
-        changes |= {"duplicate_of": decision.duplicate_of, "duplicate_pending": True}
+        changes |= {"duplicate_of": decision.duplicate_of, "duplicate_pending": True, "duplicate_decided": True}
     if moved := {n: rejected for n, rejected in decision.rejected.items() if rejected != (n in issue.rejected_matches)}:
         inverse["rejected"] = {number: not rejected for number, rejected in moved.items()}
         changes["rejected_matches"] = sorted(set(issue.rejected_matches) ^ set(moved))
@@ -143,7 +150,10 @@ def _store_labels(
     before = {name: label for name in states if (label := on_issue.get(name, IssueLabel())).state is not states[name]}
     after = {
         name: replace(
-            label, state=states[name], pending=label.pending or label.state.is_present != states[name].is_present
+            label,
+            state=states[name],
+            pending=label.pending or label.state.is_present != states[name].is_present,
+            confirmed=label.state.is_present and states[name] is LabelState.GIVEN,
         )
         for name, label in before.items()
     }

@@ -8,14 +8,17 @@ from bot.core.failures import find_failures
 from bot.core.pipeline import read
 from bot.core.text.document import parse
 from bot.core.text.thread import Thread
+from bot.github import RepositoryClient
+from bot.github.errors import Gone, Moved
 from bot.services import tasks
 from bot.services.classify.reading import with_attachments
 from bot.services.context import Context
 from bot.services.repositories import metadata
 from bot.services.triage.recording import ObservedIssue, ask_for_training, record
-from bot.services.triage.snapshots import Snapshot, posts, take_snapshot
+from bot.services.triage.snapshots import Snapshot, posts, take_snapshot, with_roles
 from bot.services.triage.visit import Visit
 from bot.store import contents, issues, jobs, labels
+from bot.store.database import Database
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
@@ -25,7 +28,9 @@ MAX_REVISITS = 20  # Of other issues, for one change to this one.
 async def observe(context: Context, repository: Repository, number: int) -> tuple[Visit, Issue]:
     known = await context.database.read(issues.find, repository.id, number)
     snapshot = await take_snapshot(context.client(repository), number, await context.github.login(), known)
-    visit = Visit(context, await metadata.refresh(context, repository.id, snapshot.issue.labels), snapshot)
+    repository = await metadata.refresh(context, repository.id, snapshot.issue.labels)
+    [snapshot] = await with_roles(context, repository, [snapshot])
+    visit = Visit(context, repository, snapshot)
     # History is stored without following its links, so a first visit must try them all.
     return visit, await store_snapshot(visit, known, retry_links=known is None or known.handled_through is None)
 
@@ -37,11 +42,21 @@ async def store_snapshot(visit: Visit, known: Issue | None, *, retry_links: bool
     thread = await asyncio.to_thread(_subject, snapshot, known.asked_in if known else None)
     thread = await with_attachments(thread, before.thread if before else None, visit.context.fetcher, retry=retry_links)
     reading = await asyncio.to_thread(read, thread, repository.rules, before.runs if before else ())
-    if before and reading.untraced and not thread.extends(before.thread):  # The trace may be of a removed input.
+    has_lost_text = before is not None and not thread.extends(before.thread)
+    if before and reading.untraced and has_lost_text:  # The trace may be of a removed input.
         reading = await asyncio.to_thread(read, thread, repository.rules, reading.still_offered(before.runs))
-    facts = await asyncio.to_thread(snapshot.facts, repository.name)
-    seen = ObservedIssue(facts, thread, reading, snapshot.issue.labels, snapshot.label_changes)
-    return await visit.database.write(_record, repository, seen)
+    seen = await asyncio.to_thread(snapshot.observed, repository.name, thread, reading)
+    return await visit.database.write(_record, repository, seen, has_lost_text=has_lost_text)
+
+
+async def forget_if_gone(database: Database, repository: Repository, client: RepositoryClient, number: int) -> bool:
+    try:
+        await client.issue(number)
+    except (Gone, Moved):
+        if (await client.details()).full_name.lower() == repository.name.lower():  # Or else it was only renamed.
+            await database.write(forget, repository, number)
+            return True
+    return False
 
 
 def forget(connection: Connection, repository: Repository, number: int) -> None:
@@ -49,15 +64,22 @@ def forget(connection: Connection, repository: Repository, number: int) -> None:
     if issue := issues.find(connection, repository.id, number):
         _revisit_neighbours(connection, repository, issue)
         issues.erase(connection, issue.id)
-        if labels.of_issue(connection, issue.id):  # The model may hold its words.
-            ask_for_training(connection, repository)
+        _unlearn(connection, repository, issue)
 
 
-def _record(connection: Connection, repository: Repository, seen: ObservedIssue) -> Issue:
+def _unlearn(connection: Connection, repository: Repository, issue: Issue) -> None:
+    """The model may hold words that the issue has lost."""
+    if any(label.state.teaches for label in labels.of_issue(connection, issue.id).values()):
+        ask_for_training(connection, repository)
+
+
+def _record(connection: Connection, repository: Repository, seen: ObservedIssue, *, has_lost_text: bool) -> Issue:
     number = seen.facts.number
     known = issues.find(connection, repository.id, number)
     record(connection, repository, [seen])
     issue = issues.numbered(connection, repository.id, [number])[number]
+    if known and (has_lost_text or known.title != issue.title):
+        _unlearn(connection, repository, issue)
     # Later issues may have been classified before this one arrived, or before it changed.
     if known is None or _as_a_match(known) != _as_a_match(issue):
         _revisit_neighbours(connection, repository, issue)

@@ -1,18 +1,21 @@
-"""The executor of plans: `stage` stores one, or in shadow mode only logs it, and `perform` makes its writes."""
+"""The executor of plans: `stage` stores one, or in shadow mode only logs it, and `publish` makes its writes."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
+import structlog
 from sqlalchemy import Connection
 
 from bot.core.labels.ownership import IssueLabel
-from bot.core.plan import Plan, Write, WriteKind
-from bot.github.errors import Gone, Moved
+from bot.core.plan import PendingReply, Plan, Write, WriteKind
+from bot.core.retraction import saying_nothing_new
+from bot.github.errors import Forbidden, Gone, Moved
 from bot.github.models import Comment
 from bot.repository_settings import Mode
 from bot.services.repositories import metadata
 from bot.services.tasks import AT_ONCE, LaterError
+from bot.services.triage.budget import Budget
 from bot.services.triage.visit import Visit
 from bot.store import actions, command_log, issues, labels
 from bot.store.actions import ActionKind
@@ -30,6 +33,8 @@ LOGGED_AS = {
     WriteKind.WITHDRAW: ActionKind.WITHDREW,
     WriteKind.REPLY: ActionKind.REPLIED,
 }
+
+log = structlog.get_logger()
 
 
 def stage(
@@ -49,7 +54,35 @@ def stage(
     return writes
 
 
-async def perform(visit: Visit, issue: Issue, plan: Plan, writes: Sequence[Write]) -> datetime | None:
+async def publish(
+    budget: Budget, plan: Plan, staged: Sequence[Write], retractions: Sequence[Write], replies: Sequence[PendingReply]
+) -> datetime | None:
+    """Take back removed text first, even where nothing else may be written. Returns the time of a new comment."""
+    visit, issue = budget.visit, budget.issue
+    granted = await budget.grant(plan, staged, replies)
+    bare = await budget.grant_retractions([saying_nothing_new(write) for write in retractions if write not in granted])
+    first = [*(write for write in retractions if write in granted), *bare]
+    for write in first:
+        await _retract(visit, issue, plan, write)
+    if issue.stuck_comment_id and len(first) == len(retractions):
+        await visit.database.write(issues.change, issue.id, stuck_comment_id=None)
+    return await _perform(visit, issue, plan, [write for write in granted if write not in retractions])
+
+
+async def _retract(visit: Visit, issue: Issue, plan: Plan, write: Write) -> None:
+    """A comment that may not be edited is deleted. If GitHub refuses that too, the dashboard tells the maintainers."""
+    try:
+        await _perform(visit, issue, plan, [write])
+    except Forbidden:
+        if write.kind is not WriteKind.WITHDRAW:
+            await _retract(visit, issue, plan, Write(WriteKind.WITHDRAW, write.target))
+            return
+        log.warning("cannot take back removed text; delete the comment", issue=issue.number, comment=write.target)
+        await visit.database.write(issues.change, issue.id, stuck_comment_id=write.target)
+        raise
+
+
+async def _perform(visit: Visit, issue: Issue, plan: Plan, writes: Sequence[Write]) -> datetime | None:
     """Each write is recorded before the next, so a retry plans only the rest. Returns the time of a new comment."""
     posted_at = None
     for write in writes:

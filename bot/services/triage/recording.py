@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from sqlalchemy import Connection
 
 from bot.core.labels import KnownLabels
-from bot.core.labels.ownership import IssueLabel, LabelChange, LabelState, follow_labels
+from bot.core.labels.ownership import IssueLabel, LabelChange, LabelState, follow_labels, labels_in
 from bot.core.pipeline import Reading
 from bot.core.text.thread import Thread
 from bot.services import tasks
-from bot.store import contents, issues, jobs, labels, repositories
+from bot.store import contents, counters, issues, jobs, labels, repositories
 from bot.store.issues import Facts, Issue
 from bot.store.repositories import Repository
 
@@ -22,6 +23,7 @@ class ObservedIssue:
     reading: Reading
     labels: Sequence[str]
     label_changes: Sequence[LabelChange] = ()
+    unmarked: frozenset[int] = frozenset()  # The originals whose mark was undone on GitHub.
 
 
 def record(connection: Connection, repository: Repository, observed: Sequence[ObservedIssue]) -> None:
@@ -29,33 +31,49 @@ def record(connection: Connection, repository: Repository, observed: Sequence[Ob
     if not observed:
         return
     known = issues.numbered(connection, repository.id, [seen.facts.number for seen in observed])
-    read = [(_keep_decided_duplicate(s.facts, known.get(s.facts.number)), s.reading) for s in observed]
+    read = [(_with_link(connection, seen, known.get(seen.facts.number)), seen.reading) for seen in observed]
     ids = issues.save(connection, repository.id, read)
     contents.save(connection, [(ids[s.facts.number], s.thread, s.reading) for s in observed])
-
-    labels.add_known(connection, repository.id, {name for seen in observed for name in seen.labels})
-    known_labels = labels.known(connection, repository.id)
-    before = labels.of_issues(connection, ids.values())
-    after = {ids[s.facts.number]: _followed(before[ids[s.facts.number]], s, known_labels) for s in observed}
-    change_labels(connection, repository, before, after)
+    _record_labels(connection, repository, {ids[seen.facts.number]: seen for seen in observed})
+    issues.mark_checked(connection, [ids[seen.facts.number] for seen in observed if seen.facts.updated_at])
 
 
 def record_history(connection: Connection, repository: Repository, observed: Sequence[ObservedIssue]) -> int:
     """Store the observed that are news, and return how many those were."""
-    latest = {seen.facts.number: seen for seen in observed}
+    latest, identity = {seen.facts.number: seen for seen in observed}, counters.identity(connection)
     known = issues.numbered(connection, repository.id, latest)
-    news = [seen for number, seen in latest.items() if is_news(seen.facts, known.get(number))]
-    record(connection, repository, news)
+    news = {
+        number: seen for number, seen in latest.items() if is_news(seen.facts.updated_at, known.get(number), identity)
+    }
+    # Events keep a watched issue's text up to date, with the attachments that history lacks.
+    watched = [issue for number, issue in known.items() if number in news and issue.watched and issue.is_from_github]
+    for issue in watched:
+        seen = news.pop(issue.number)
+        if (original := _with_link(connection, seen, issue).duplicate_of) != issue.duplicate_of:
+            issues.change(connection, issue.id, duplicate_of=original)
+        _record_labels(connection, repository, {issue.id: seen})
+    issues.mark_checked(connection, [issue.id for issue in watched])
+    record(connection, repository, list(news.values()))
     return len(news)
 
 
-def is_news(facts: Facts, known: Issue | None) -> bool:
+def is_news(updated_at: datetime | None, known: Issue | None, identity: int) -> bool:
     """An import has no time of its own, so it never replaces what was read from GitHub."""
     if known is None or known.updated_at is None:
         return True
-    if known.watched:  # Events keep it up to date, with the attachments that history lacks.
+    if updated_at is None:
         return False
-    return facts.updated_at is not None and facts.updated_at > known.updated_at
+    return known.is_unchecked(identity) or (not known.watched and updated_at > known.updated_at)
+
+
+def _record_labels(connection: Connection, repository: Repository, observed: Mapping[int, ObservedIssue]) -> None:
+    labels.add_known(connection, repository.id, {name for seen in observed.values() for name in seen.labels})
+    known_labels, before = labels.known(connection, repository.id), labels.of_issues(connection, observed.keys())
+    after = {issue_id: _followed(before[issue_id], seen, known_labels) for issue_id, seen in observed.items()}
+    change_labels(connection, repository, before, after)
+    given = ((issue_id, name) for issue_id in observed for name in labels_in(before[issue_id], LabelState.GIVEN))
+    if any(after[issue_id][name].state is LabelState.PRESET for issue_id, name in given):
+        ask_for_training(connection, repository)
 
 
 def change_labels(
@@ -86,9 +104,7 @@ def ask_for_training(connection: Connection, repository: Repository) -> None:
 
 
 def _by_people(on_issue: Mapping[str, IssueLabel]) -> dict[str, LabelState]:
-    return {
-        name: label.state for name, label in on_issue.items() if label.state in (LabelState.GIVEN, LabelState.REMOVED)
-    }
+    return {name: label.state for name, label in on_issue.items() if label.state.teaches}
 
 
 def _overrules_bot(label: IssueLabel) -> bool:
@@ -101,11 +117,13 @@ def _followed(known: Mapping[str, IssueLabel], seen: ObservedIssue, known_labels
     return follow_labels(known, seen.labels, changes)
 
 
-def _keep_decided_duplicate(facts: Facts, known: Issue | None) -> Facts:
-    """A link that GitHub does not show stands until the issue is reopened."""
-    if known is None:
+def _with_link(connection: Connection, seen: ObservedIssue, known: Issue | None) -> Facts:
+    """A link that was decided here stands until GitHub shows one, or the issue is reopened or unmarked."""
+    facts = seen.facts
+    if known is None or not (known.duplicate_decided or known.duplicate_pending):
         return facts
-    was_reopened = facts.is_open and not known.is_open
-    if known.duplicate_pending or (facts.duplicate_of is None and not was_reopened):
+    is_undone = (facts.is_open and not known.is_open) or known.duplicate_of in seen.unmarked
+    if known.duplicate_pending or not (facts.duplicate_of or is_undone):
         return replace(facts, duplicate_of=known.duplicate_of)
+    issues.change(connection, known.id, duplicate_decided=False)
     return facts

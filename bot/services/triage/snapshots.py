@@ -1,26 +1,32 @@
 """An issue as GitHub has it now. Events come late, twice and out of order, so they only say where to look."""
 
+import asyncio
 import re
 import threading
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import accumulate
 
 from cachetools import LRUCache, cached
 
 from bot.core.comment.markers import TRIAGE_MARKER
-from bot.core.duplicates import find_duplicate_link
 from bot.core.labels.ownership import LabelChange
+from bot.core.labels.scheme import LabelScheme
+from bot.core.pipeline import Reading
 from bot.core.plan import OwnComment, RemoteState
 from bot.core.slash_commands import Mistyped, SlashCommand, parse_commands, without_commands
 from bot.core.text.thread import Thread, number_commenters
 from bot.github import RepositoryClient
 from bot.github.errors import Gone
-from bot.github.models import Comment, GitHubIssue, IssueEvents, LabelEvent
+from bot.github.models import Comment, DuplicateMarks, GitHubIssue, IssueEvents, LabelEvent
 from bot.services.classify.reading import digest
-from bot.store import issues
+from bot.services.context import Context
+from bot.services.triage.links import LinkStatements, link_statements
+from bot.services.triage.recording import ObservedIssue
+from bot.store import issues, labels
 from bot.store.issues import Facts
+from bot.store.repositories import Repository
 
 # Anybody can lengthen a thread, and each event reads it. Past this total only short comments count, such as commands.
 MAX_COMMENT_CHARACTERS = 1_000_000
@@ -36,9 +42,10 @@ class Snapshot:
     issue: GitHubIssue
     comments: Sequence[Comment]
     label_events: Sequence[LabelEvent]
-    duplicate_of: int | None
+    marks: DuplicateMarks
     bot_login: str
     transferred_at: datetime | None = None
+    triagers: frozenset[str] = frozenset()  # Of those in `roles_needed`.
 
     @property
     def people_comments(self) -> list[Comment]:
@@ -53,7 +60,7 @@ class Snapshot:
     @property
     def remote_state(self) -> RemoteState:
         own = tuple(OwnComment(c.id, c.body) for c in self.comments if c.author == self.bot_login)
-        return RemoteState(self.issue.labels, own, self.issue.is_open, self.duplicate_of)
+        return RemoteState(self.issue.labels, own, self.issue.is_open, self.marks.original)
 
     def own_comments(self) -> list[OwnComment]:
         return self.remote_state.marked(TRIAGE_MARKER)
@@ -66,18 +73,37 @@ class Snapshot:
 
     @property
     def label_changes(self) -> list[LabelChange]:
-        return [LabelChange(event.name, event.added, event.actor == self.bot_login) for event in self.label_events]
+        return [
+            LabelChange(e.name, e.added, e.actor == self.bot_login, self._is_triager(e.actor))
+            for e in self.label_events
+        ]
 
     def commands(self) -> list[tuple[Comment, Sequence[SlashCommand | Mistyped]]]:
         return [(c, parsed) for c in self.people_comments if c.author and (parsed := _parse_once(c.body))]
 
     def facts(self, repository: str) -> Facts:
-        issue = self.issue
-        said = (post.body for post in posts(self.people_comments))
-        said_in_comments = None if issue.is_open else find_duplicate_link(said, repository)
-        duplicate_of = self.duplicate_of or said_in_comments
-        original = None if issue.is_open or duplicate_of == issue.number else duplicate_of
-        return Facts(**issue.model_dump(include=set(Facts.__slots__)), duplicate_of=original)
+        original = self._link_statements(repository).original(self.triagers)
+        return Facts(**self.issue.model_dump(include=set(Facts.__slots__)), duplicate_of=original)
+
+    def observed(self, repository: str, thread: Thread, reading: Reading) -> ObservedIssue:
+        unmarked = frozenset(mark.original for mark in self.marks.undone if mark.original)
+        return ObservedIssue(self.facts(repository), thread, reading, self.issue.labels, self.label_changes, unmarked)
+
+    def roles_needed(self, repository: str, is_component: Callable[[str], bool]) -> list[str]:
+        """Only component labels are learned, so a form's other labels cost no role check."""
+        author = self.issue.author
+        has_labelled = any(e.actor == author and e.added and is_component(e.name) for e in self.label_events)
+        return [*self._link_statements(repository).logins, *([author] if author and has_labelled else [])]
+
+    def _link_statements(self, repository: str) -> LinkStatements:
+        if self.issue.is_open:
+            return LinkStatements()
+        return link_statements(repository, self.issue, self.marks, self.people_comments, self.commands())
+
+    def _is_triager(self, labeller: str | None) -> bool:
+        """GitHub demands the role, except of bots and for an issue form's labels, which it credits to the author."""
+        is_bot = (labeller or "").endswith("[bot]")
+        return not is_bot and (labeller != self.issue.author or labeller in self.triagers)
 
 
 def posts(comments: Iterable[Comment]) -> list[Comment]:
@@ -94,5 +120,19 @@ async def take_snapshot(client: RepositoryClient, number: int, bot_login: str, k
         events = await client.events(number)
     except Gone:
         events = IssueEvents()  # The issue is there, so this server keeps no events. What the store knows must do.
-    duplicate_of = (await client.history.issue(number)).duplicate_of if issue.state_reason == "duplicate" else None
-    return Snapshot(issue, comments, events.labels, duplicate_of, bot_login, events.transferred_at)
+    marks = DuplicateMarks(undone=events.reopenings)
+    if not (issue.is_open or issue.is_pull_request) and (issue.state_reason == "duplicate" or events.has_marks):
+        marks = (await client.history.issue(number)).marks
+    return Snapshot(issue, comments, events.labels, marks, bot_login, events.transferred_at)
+
+
+async def with_roles(
+    context: Context, repository: Repository, snapshots: Sequence[Snapshot], *, remember: bool = False
+) -> list[Snapshot]:
+    scheme = LabelScheme(repository.rules, await context.database.read(labels.known, repository.id))
+
+    def logins() -> set[str]:
+        return {login for each in snapshots for login in each.roles_needed(repository.name, scheme.is_component_label)}
+
+    triagers = await context.client(repository).triagers(await asyncio.to_thread(logins), remember=remember)
+    return [replace(snapshot, triagers=triagers) for snapshot in snapshots]

@@ -3,11 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from bot.core.comment.markers import EVIDENCE_MARKER
 from bot.core.plan import PendingReply, Plan, StoredState, Write, plan
+from bot.core.retraction import find_retractions
 from bot.core.slash_commands import Verb
 from bot.core.verdict import Match, Relation
 from bot.github.errors import Forbidden, Gone, Moved
@@ -16,21 +17,16 @@ from bot.services.classify.classifier import Classifier
 from bot.services.context import Context
 from bot.services.repositories import installations
 from bot.services.runs import offer_runs
-from bot.services.tasks import LaterError
-from bot.services.triage import commands, publishing
+from bot.services.triage import citing, commands, publishing
+from bot.services.triage.budget import Budget
 from bot.services.triage.lag import observe_new
 from bot.services.triage.observing import forget, observe
 from bot.services.triage.visit import Hints, Visit
-from bot.store import actions, command_log, contents, issues, labels, pacing
+from bot.store import actions, command_log, contents, issues, labels
 from bot.store.actions import ActionKind
 from bot.store.contents import Classification
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
-
-CHANGES = (ActionKind.COMMENTED, ActionKind.EDITED, ActionKind.WITHDREW, ActionKind.LABELLED, ActionKind.UNLABELLED)
-MAX_CHANGES = 24  # To one issue in an hour.
-WRITES_KEPT_FOR_NEWS = pacing.WRITES_AN_HOUR // 2  # For new issues, and for commands.
-CHANGE_PAUSE = timedelta(minutes=15)
 
 
 async def triage_issue(context: Context, repository: Repository, number: int, hints: Hints) -> None:
@@ -79,38 +75,35 @@ def _worth_naming(classification: Classification) -> list[Match]:
 
 async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> None:
     database, repository = visit.database, visit.repository
-    if issue.watched and issue.handled_through and not replies:
-        await database.read(_check_change_budget, repository, issue)
-    classifier = await database.read(Classifier.load, visit.context, repository)
+    classifier, remote = await citing.load_classifier(visit), visit.snapshot.remote_state
     issue, stored = await database.read(lambda c: (issues.get(c, issue.id), contents.get(c, issue.id)))
     if stored is None:
         raise Gone("The issue was erased during its triage")
     afresh = any(Verb.TRIAGE in owed.obeyed for owed in replies)
-    classification = await asyncio.to_thread(classifier.classify, issue, stored, afresh=afresh)
+    shows_weak = bool(issue.asked_in or replies or remote.marked(EVIDENCE_MARKER))
+    classification = await citing.classify(visit, classifier, issue, stored, afresh=afresh, shows_weak=shows_weak)
 
     def decide(connection: Connection) -> tuple[Plan, Sequence[Write]]:
         verdict = classifier.save(connection, issue, stored.reading, classification)
         state = _stored_state(connection, classifier, issue, stored.classification, replies)
-        planned = plan(visit.snapshot.remote_state, verdict, state)
+        planned = plan(remote, verdict, state)
         return planned, publishing.stage(connection, repository, issue, planned)
 
     planned, writes = await database.write(decide)
-    posted_at = await publishing.perform(visit, issue, planned, writes)
+    known = classifier.labeller.known_labels
+    retractions = await asyncio.to_thread(find_retractions, planned, remote, stored.thread, known.names | known.deleted)
+    budget = Budget(visit, issue)
+    posted_at = await publishing.publish(budget, planned, writes, retractions, replies)
 
     def finish(connection: Connection) -> None:
         issues.change(connection, issue.id, handled_through=posted_at or visit.snapshot.issue.updated_at)
         if issue.is_active:
             offer_runs(connection, repository, issue, planned.verdict.reading)
 
-    await database.write(finish)
-
-
-def _check_change_budget(connection: Connection, repository: Repository, issue: Issue) -> None:
-    """Editing issues back and forth must neither flood their subscribers nor spend the App's quota."""
-    if actions.count(connection, CHANGES, pacing.HOUR, issue_id=issue.id) >= MAX_CHANGES:
-        raise LaterError(CHANGE_PAUSE, "the verdict has changed too often in the last hour")
-    if pacing.writes_left(connection, repository.installation_id) <= WRITES_KEPT_FOR_NEWS:
-        raise LaterError(CHANGE_PAUSE, "the rest of this hour's writes is kept for new issues and commands")
+    if not budget.owes_verdict:
+        await database.write(finish)
+    if budget.postponement:
+        raise budget.postponement
 
 
 def _update_standing(connection: Connection, visit: Visit, issue: Issue, hints: Hints) -> Issue:

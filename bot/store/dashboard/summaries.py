@@ -77,7 +77,8 @@ def _summary(issue: Row[Any], labels: Sequence[Row[Any]], in_shadow: set[str] | 
     is_original = issue.duplicate_of is None
     is_undecided = issue.is_open and is_original and not issue.off
     if components:
-        question = None if by_person else Question.APPLIED
+        is_placed = any(label.is_component and LabelState(label.state).is_from_others for label in labels)
+        question = None if is_placed else Question.APPLIED
     elif issue.suggested_label not in (None, *removed):
         question = Question.SUGGESTED
     else:

@@ -7,14 +7,18 @@ from aiohttp import web
 from aiohttp_session import get_session
 from cachetools import TTLCache
 
+from bot.github import TokenAccess
 from bot.github.errors import Unauthorized
 from bot.github.signin import SignIn
-from bot.services.context import Context, endpoints_of
+from bot.services.context import NO_INSTALLATION, Context, endpoints_of
+from bot.services.repositories import visibility
+from bot.store import repositories
 from bot.store.repositories import Repository
 from bot.web.dashboard.loopback import is_local
 
 RECHECK_SECONDS = 120  # How long GitHub's word on what a person may read is trusted.
 REMEMBERED_PEOPLE = 2_000
+REMEMBERED_TRACKERS = 2_000
 LOCAL_ACTOR = "local"
 
 
@@ -40,6 +44,7 @@ class Gate:
         self._context = context
         self._settings = context.settings
         self._grants: TTLCache[str, dict[int, bool]] = TTLCache(REMEMBERED_PEOPLE, RECHECK_SECONDS)
+        self._checked: TTLCache[int, bool] = TTLCache(REMEMBERED_TRACKERS, RECHECK_SECONDS / 2)
 
     async def identify(self, request: web.Request) -> Viewer:
         """GitHub is asked afresh for every request but a plain read."""
@@ -54,15 +59,27 @@ class Gate:
         if not (token := session.get("token")):
             raise SignedOutError
         grants = self._grants.get(token) if request.method != "POST" else None
-        if grants is None:
-            try:
+        try:
+            if grants is None:
                 visible = await sign_in.repositories(token)
-            except Unauthorized as error:
-                self._grants.pop(token, None)
-                session.invalidate()
-                raise SignedOutError from error
-            grants = self._grants[token] = {seen.id: seen.permissions.can_triage for seen in visible}
+                grants = self._grants[token] = {seen.id: seen.permissions.can_triage for seen in visible}
+            await self._check_visibility(token)
+        except Unauthorized as error:
+            self._grants.pop(token, None)
+            session.invalidate()
+            raise SignedOutError from error
         return Viewer(session["login"], grants)
+
+    async def _check_visibility(self, token: str) -> None:
+        """With the viewer's token, since such a tracker may belong to no installation."""
+        context = self._context
+        for repository in filter(visibility.is_unfollowed, await context.database.read(repositories.everything)):
+            if repository.id not in self._checked:
+                access = TokenAccess(context.http, endpoints_of(self._settings), token, None)
+                await visibility.check(
+                    context.database, repository, access.repository(NO_INSTALLATION, repository.name)
+                )
+                self._checked[repository.id] = True
 
     def sign_in(self, request: web.Request) -> SignIn:
         settings = self._settings

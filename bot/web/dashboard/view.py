@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from bot.core.labels import Labeller
 from bot.services.context import Context
-from bot.store import labels
+from bot.store import issues, labels
 from bot.store.dashboard.scope import Filter, Scope
 from bot.store.database import Database
 from bot.store.repositories import Repository
@@ -74,6 +74,8 @@ class PageView:
             "label_names": sorted(self.labeller.known_labels.names, key=str.lower),
             "notice": take_notice(await get_session(self.request)),
         }
+        if frame["can_change"]:  # To anybody else it would point out the leak.
+            frame["stuck"] = await self.context.database.read(issues.with_stuck_comments, self.repository.id)
         return await render(self.request, template, **frame, **values)
 
 

@@ -2,8 +2,9 @@ import pytest
 
 from bot.core.labels.ownership import IssueLabel, LabelChange, LabelState, follow_labels
 
-GIVEN, APPLIED, REMOVED, ABSENT = LabelState
+GIVEN, APPLIED, REMOVED, ABSENT, PRESET = LabelState
 BOT_ADDS, BOT_REMOVES = LabelChange("x", True, True), LabelChange("x", False, True)
+FORM_ADDS = LabelChange("x", True, False, by_triager=False)
 PERSON_ADDS, PERSON_REMOVES = LabelChange("x", True, False), LabelChange("x", False, False)
 
 
@@ -11,6 +12,15 @@ PERSON_ADDS, PERSON_REMOVES = LabelChange("x", True, False), LabelChange("x", Fa
     ("known", "is_present", "changes", "state", "pending"),
     [
         pytest.param(None, True, [], GIVEN, False, id="imported"),
+        pytest.param(IssueLabel(GIVEN), True, [FORM_ADDS], PRESET, False, id="imported, then seen to be a form's"),
+        pytest.param(
+            IssueLabel(PRESET, person_changes=1),
+            True,
+            [FORM_ADDS, PERSON_REMOVES, PERSON_ADDS],
+            GIVEN,
+            False,
+            id="given again",
+        ),
         pytest.param(None, True, [BOT_ADDS], APPLIED, False, id="the bot's, seen by a new database"),
         pytest.param(None, False, [PERSON_ADDS, PERSON_REMOVES], REMOVED, False, id="removed before the bot came"),
         pytest.param(None, False, [BOT_ADDS, BOT_REMOVES], ABSENT, False, id="withdrawn by the bot"),

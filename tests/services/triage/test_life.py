@@ -12,9 +12,9 @@ from bot.core.labels.model import LabelModel
 from bot.core.labels.ownership import LabelState
 from bot.core.slash_commands import SlashCommand, Verb
 from bot.services.triage import decisions
+from bot.services.triage.budget import MAX_CHANGES
 from bot.services.triage.snapshots import MAX_COMMENT_CHARACTERS
-from bot.services.triage.visiting import MAX_CHANGES
-from bot.store import contents, labels, models, pacing, repositories
+from bot.store import contents, labels, models, repositories
 from bot.store.database import now
 from bot.store.schema import metadata
 from tests.support.reports import LLVM_LABELS, TOSA_CRASH, crash
@@ -241,17 +241,6 @@ async def test_editing_back_and_forth_cannot_spend_the_quota(bot, repo, issue, g
             issue.edit(body=body)
             await bot.settle(errors_allowed=True)
     assert len(github.log.writes) <= MAX_CHANGES
-
-
-async def test_half_of_the_hours_writes_are_kept_for_new_issues(bot, repo, issue):
-    with bot.database.writing() as connection:
-        for _ in range(pacing.WRITES_AN_HOUR // 2):
-            pacing.reserve_write(connection, repo.installation.id, timedelta())
-    issue.edit(body=TOSA_CRASH)
-    new = repo.open_issue("Another crash", crash(function="foldSplat", assertion="isSplat"))
-    await bot.settle(errors_allowed=True)
-    assert new.bot_comments
-    assert "foldLaneSelect" in issue.bot_comments[0].body
 
 
 async def test_a_flood_of_long_comments_is_not_read_but_later_commands_are(bot, issue, github):

@@ -5,6 +5,7 @@ from bot.store import actions
 from bot.web.dashboard import access
 from tests.support.github import faults
 from tests.support.reports import LLVM_LABELS, crash
+from tests.support.upstreams import backfill_upstream
 from tests.web.dashboard.conftest import NO_APP
 from tests.web.dashboard.visitors import BASE, CHANGES, POSTS, READS
 
@@ -183,3 +184,40 @@ async def test_with_no_app_nobody_else_sees_anything(bot, load, start, visit, se
     replies = [await visitor.get(path, headers=headers) for path in ["/", *(BASE + path for path in READS)]]
     replies += [await visitor.send("POST", BASE + path, headers=headers) for path in POSTS]
     assert {(reply.status, "No GitHub App is set up" in reply.text) for reply in replies} == {(403, True)}
+
+
+async def test_an_upstream_without_the_app_is_shown_only_while_it_is_public(
+    bot, github, repo, visit, start, monkeypatch
+):
+    upstream = github.add_repository("llvm/upstream", labels=LLVM_LABELS, install=False)
+    upstream.open_issue("Seen first up here", crash())
+    await backfill_upstream(bot, upstream)
+    repo.push_file(CONFIG_PATH, "upstreams: [llvm/upstream]")
+    await bot.settle()
+    repo.open_issue("Lane select", crash())
+    await bot.settle()
+    monkeypatch.setattr(access, "RECHECK_SECONDS", 0)
+    stranger = await visit("stranger", at=await start())
+
+    async def mentions():
+        pages = [await stranger.get(path) for path in ("/repos/llvm/upstream/issues/1", f"{BASE}/issues/1", "/?page=1")]
+        pages.append(await stranger.post("/try", body=crash()))
+        return sum(page.status == 200 and "llvm/upstream" in page.text for page in pages)
+
+    assert await mentions() == 4
+    upstream.make_private()
+    assert await mentions() == 0
+
+
+async def test_only_triagers_are_told_of_a_comment_that_cannot_be_taken_back(bot, repo, maintainer, visit):
+    issue = repo.open_issue("mlir-opt crashes", crash(function="foldSecretProject"))
+    await bot.settle()
+    issue.lock()
+    issue.edit(body=crash())
+    await bot.settle()
+    link = f"#issuecomment-{issue.bot_comments[0].id}"
+    assert link in (await maintainer.get(BASE)).text
+    assert link not in (await (await visit("stranger")).get(BASE)).text
+    issue.bot_comments[0].delete()
+    await bot.settle()
+    assert link not in (await maintainer.get(BASE)).text
