@@ -38,6 +38,7 @@ SEARCH_REFRESH_SECONDS = 5  # So that a new issue never waits for a backfill's p
 HOUSEKEEPING_SECONDS = 600
 CREDENTIALS_POLL_SECONDS = 1
 BACKLOG = 1024
+INDEX_FOLDER = "index"
 
 Become = Callable[[ServerSettings], None]  # Starts the process's work afresh under these settings.
 Main = Callable[[ServerSettings, asyncio.Event, Become], Awaitable[None]]
@@ -87,7 +88,7 @@ async def open_context(
             elif use_token and settings.github_token:
                 access = TokenAccess(http, endpoints_of(settings), settings.github_token.get_secret_value(), throttle)
             fetcher = Fetcher(http) if settings.fetch_links else None
-            with closing(SearchCache(database, settings.data_dir / "index")) as search:
+            with closing(SearchCache(database, settings.data_dir / INDEX_FOLDER)) as search:
                 yield Context(settings, database, search, Labellers(), http, access, fetcher)
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+import aiohttp
 import click
 
 from bot import app
@@ -27,7 +28,7 @@ from bot.jobs.worker import Worker
 from bot.repository_settings import CONFIG_PATH
 from bot.server_settings import ServerSettings, load_settings
 from bot.services import runs, tasks
-from bot.services.action import history
+from bot.services.action import deletions, history
 from bot.services.context import NO_INSTALLATION, Context, endpoints_of
 from bot.services.history import backfill
 from bot.services.repositories import installations
@@ -41,6 +42,7 @@ ISSUE_EVENTS = ("issues", "issue_comment")
 HISTORY_EVENTS = ("schedule", "workflow_dispatch", "push")  # Only these may save a cache.
 CACHE_FOLDER = "action"  # Its own, so that it is never a server's database and can always be thrown away.
 NOTHING_TO_DO = "Nothing to do for this event."
+DELETION_PAGES = 500  # Half of a workflow token's hourly GraphQL points.
 TRIES = 3
 LONGEST_WAIT_SECONDS = 90  # A secondary rate limit asks for 60.
 
@@ -76,7 +78,7 @@ def action(
         if repo is None:
             raise UserError("Set GITHUB_REPOSITORY to OWNER/NAME.")
         if tidy:
-            asyncio.run(_tidy(settings, settings.github_token.get_secret_value(), repo, cache_private))
+            asyncio.run(_tidy(settings, repo, cache_private))
         else:
             asyncio.run(_keep_history(_stored_in(cache, settings), app_token, repo, minutes * 60, cache_private))
     elif payload is None:
@@ -135,6 +137,9 @@ async def _keep_history(
             )
             return
         repository = await history.read_on(context, await _expire_metadata(context, repository), seconds)
+        if await _erase_deleted(context, repository, DELETION_PAGES):
+            # The search cache's files keep a removed entry until they are merged, so it is built afresh.
+            shutil.rmtree(settings.data_dir / app.INDEX_FOLDER, ignore_errors=True)
         upkeep = (tasks.background(JobKind.REREAD), tasks.background(JobKind.TRAIN, repository))
         await context.database.write(jobs.add, *upkeep)
         local = handlers.local_handlers(context)
@@ -144,10 +149,10 @@ async def _keep_history(
     click.echo(f"{read}." if repository.backfill_done else f"{read}. The next run goes on from there.")
 
 
-async def _tidy(settings: ServerSettings, token: str, name: str, cache_private: bool) -> None:
+async def _tidy(settings: ServerSettings, name: str, cache_private: bool) -> None:
     """Old caches would crowd out those of the repository's builds, and hold text that was deleted since."""
     async with app.open_http() as http:
-        connection = Connection(http, endpoints_of(settings), token)
+        connection = _connect(http, settings)
         try:
             is_private = (await RepositoryClient(connection, name).details()).private
             deleted = await delete_caches(connection, name, keep_newest=cache_private or not is_private)
@@ -177,6 +182,7 @@ async def _triage(
             await history.catch_up(context, repository)
         except GitHubError as error:
             _warn(f"The latest issues are not searched for duplicates. {error}")
+        await _erase_deleted(context, repository, history.CATCH_UP_PAGES)
         if verifier:
             await runs.announce_builds(context.database, verifier)
         await context.database.write(jobs.add_deliveries, [tasks.for_delivery(event.notice.event, event.notice)])
@@ -190,6 +196,21 @@ async def _triage(
         _warn(f"GitHub does not show #{event.notice.number}. It was deleted, transferred or hidden.")
     if obstacle:
         raise UserError(f"`verify` is on, but no reproducer can be run. {' '.join(str(obstacle).split())}")
+
+
+async def _erase_deleted(context: Context, repository: Repository, pages: int) -> bool:
+    """Returns whether any issue may have been erased."""
+    try:
+        return await deletions.erase_deleted(context, _connect(context.http, context.settings), repository.id, pages)
+    except GitHubError as error:
+        _warn(f"The history may still hold deleted issues. {error}")
+        return True
+
+
+def _connect(http: aiohttp.ClientSession, settings: ServerSettings) -> Connection:
+    """With the workflow's own token."""
+    token = settings.github_token
+    return Connection(http, endpoints_of(settings), token.get_secret_value() if token else None)
 
 
 async def _expire_metadata(context: Context, repository: Repository) -> Repository:

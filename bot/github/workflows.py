@@ -17,7 +17,7 @@ CACHE_PREFIX = "crash-triage-"
 CACHE_KEY = CACHE_PREFIX + r"\d+-\d+"  # As action.yml makes it.
 
 
-class _Viewer(GitHubModel):
+class _TokenOwner(GitHubModel):
     login: Login = Field(validation_alias=AliasPath("data", "viewer"))
 
 
@@ -36,7 +36,7 @@ class AppTokenAccess(TokenAccess):
     async def login(self) -> str:
         if self._login is None:
             answer = await self._as_installation(0).query("query { viewer { __typename login } }", {})
-            self._login = parse(_Viewer, answer).login or ""
+            self._login = parse(_TokenOwner, answer).login or ""
         return self._login
 
 

@@ -24,7 +24,7 @@ def fill(github, tracker, count):
 
 
 def pages_read(github):
-    return sum(b"orderBy" in call.body for call in github.log.calls)
+    return sum(b"query History" in call.body for call in github.log.calls)
 
 
 def test_with_no_cache_it_triages_and_keeps_one_comment_through_edits(workflow, tracker, threaded_github):
@@ -271,3 +271,21 @@ def test_a_private_history_is_cached_only_by_consent(workflow, tracker):
 )
 def test_misuse_is_named(workflow, event, payload, variables, complaint):
     assert complaint in workflow.run(event, json.dumps(payload).encode(), status=None, **variables).stderr
+
+
+@pytest.mark.parametrize("later_issues", [0, 250])
+def test_a_deleted_issue_leaves_the_cache(workflow, tracker, threaded_github, later_issues):
+    with threaded_github.at(threaded_github.now() - timedelta(days=60)):
+        deleted = tracker.open_issue("Fold crash", f"hunter2hunter2\n{crash()}")
+    fill(threaded_github, tracker, later_issues)
+    workflow.on_schedule()
+    deleted.delete()
+    issue = tracker.open_issue("Another crash", crash())
+    workflow.on_last_event()
+    assert f"#{deleted.number}" not in bot_comments(issue)[0].body
+
+    workflow.on_schedule()
+    assert [file for file in workflow.cache.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()] == []
+    threaded_github.log.clear()
+    workflow.on_schedule()
+    assert sum(b"query Listing" in call.body for call in threaded_github.log.calls) == 1
