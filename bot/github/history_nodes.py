@@ -150,19 +150,20 @@ class PastIssue(GitHubModel):
         standing: list[DuplicateMark] = []
         undone = []
         closer, closed_at = self.issue.author, self.issue.closed_at or self.issue.updated_at
+        closed_for = self._number(self.original)
         for event in self.event_page.nodes:
             at = event.created_at or closed_at
             mark = DuplicateMark(original=self._number(event.canonical), actor=event.actor, created_at=at)
             is_own = event.duplicate == self.itself  # A mark shows on the timelines of both issues.
             if event.kind == "ClosedEvent":
-                closer = event.actor
+                closer, closed_for = event.actor, self._number(self.original)
             elif event.kind == "MarkedAsDuplicateEvent" and is_own:
                 standing = [mark]
             elif event.kind == "ReopenedEvent" or (is_own and mark.original):
                 standing = [each for each in standing if mark.original not in (None, each.original)]
                 undone.append(mark)
-        if self.original:
-            standing.append(DuplicateMark(original=self._number(self.original), actor=closer, created_at=closed_at))
+                closed_for = None if closed_for == mark.original else closed_for
+        standing.append(DuplicateMark(original=closed_for, actor=closer, created_at=closed_at))
         return DuplicateMarks(standing=tuple(mark for mark in standing if mark.original), undone=tuple(undone))
 
     def _number(self, link: Link | None) -> int | None:

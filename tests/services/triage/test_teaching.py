@@ -188,3 +188,12 @@ async def test_a_triager_can_confirm_a_forms_label(bot, repo):
         issue.comment(text)
         await bot.settle()
     assert bot.read(labels.of_issue, bot.stored(repo, issue).id)["mlir:memref"].state == "given"
+
+
+async def test_an_unmark_counts_even_if_github_still_names_the_original(bot, tracker):
+    wish, issue = request_and_crash(tracker)
+    issue.close_as_duplicate(wish)
+    unmark(issue, wish)
+    issue.duplicate_of = wish
+    await read(bot, tracker)
+    assert bot.stored(tracker, issue).duplicate_of is None
