@@ -9,18 +9,19 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 from functools import partial
 
-import aiohttp
 import structlog
 from aiohttp import web
 
 from bot.core.errors import UserError
 from bot.execution import Verifier, open_verifier
+from bot.execution.explorer import Explorer
 from bot.fetch import Fetcher
 from bot.github import Access, TokenAccess
 from bot.github.workflows import AppTokenAccess
 from bot.jobs import handlers
 from bot.jobs.worker import Chore, Worker, repeating
-from bot.proxies import through_proxy
+from bot.proxies import open_http
+from bot.sandbox import Sandbox
 from bot.server_settings import CREDENTIALS_FILE, ServerSettings, load_settings
 from bot.services import runs, tasks
 from bot.services.classify.labellers import Labellers
@@ -69,11 +70,6 @@ def open_database(url: str) -> Iterator[Database]:
         yield database
 
 
-def open_http() -> aiohttp.ClientSession:
-    """The session for every outside host. It obeys the proxy variables, and adds no cookie or password of its own."""
-    return aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar(), middlewares=[through_proxy])
-
-
 @asynccontextmanager
 async def open_context(
     settings: ServerSettings, *, use_token: bool = False, app_token: str | None = None
@@ -105,13 +101,14 @@ def create_worker(context: Context, verifier: Verifier | None = None, *, verify_
 def find_verifier(settings: ServerSettings, *, required: bool = False) -> Verifier | None:
     if not (settings.verify or required):
         return None
+    explorer = Explorer(settings.explorer_url, open_http) if settings.explorer_url else None
     try:
-        return open_verifier(settings.toolchains)
+        return open_verifier(settings.toolchains, explorer=explorer)
     except UserError as error:
-        if required:
+        if required and not explorer:
             raise
-        log.warning("reproducers will not be run here", cause=str(error))
-        return None
+        log.warning("reproducers will not be run on this machine", cause=str(error))
+        return Verifier(Sandbox(), (), explorer) if explorer else None
 
 
 def stop_on_signals() -> asyncio.Event:

@@ -3,8 +3,22 @@
 from contextlib import suppress
 from urllib.request import getproxies, proxy_bypass
 
-from aiohttp import ClientConnectionError, ClientHandlerType, ClientRequest, ClientResponse, encode_basic_auth, hdrs
+from aiohttp import (
+    ClientConnectionError,
+    ClientHandlerType,
+    ClientRequest,
+    ClientResponse,
+    ClientSession,
+    DummyCookieJar,
+    encode_basic_auth,
+    hdrs,
+)
 from yarl import URL
+
+
+def open_http() -> ClientSession:
+    """The session for every outside host. It obeys the proxy variables, and adds no cookie or password of its own."""
+    return ClientSession(cookie_jar=DummyCookieJar(), middlewares=[through_proxy])
 
 
 async def through_proxy(request: ClientRequest, send: ClientHandlerType) -> ClientResponse:

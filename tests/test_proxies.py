@@ -12,8 +12,8 @@ import pytest
 from aiohttp import web
 from yarl import URL
 
-from bot.app import open_http
 from bot.fetch import Fetcher
+from bot.proxies import open_http
 from tests.support.needs import program
 from tests.support.reports import LLVM_LABELS, crash
 from tests.support.running import start_bot

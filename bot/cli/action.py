@@ -25,6 +25,7 @@ from bot.jobs import handlers
 from bot.jobs.action import Event, event_handlers, read_event
 from bot.jobs.handlers import Handler
 from bot.jobs.worker import Worker
+from bot.proxies import open_http
 from bot.repository_settings import CONFIG_PATH
 from bot.server_settings import ServerSettings, load_settings
 from bot.services import runs, tasks
@@ -151,7 +152,7 @@ async def _keep_history(
 
 async def _tidy(settings: ServerSettings, name: str, cache_private: bool) -> None:
     """Old caches would crowd out those of the repository's builds, and hold text that was deleted since."""
-    async with app.open_http() as http:
+    async with open_http() as http:
         connection = _connect(http, settings)
         try:
             is_private = (await RepositoryClient(connection, name).details()).private

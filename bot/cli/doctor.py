@@ -4,7 +4,7 @@ import asyncio
 
 import click
 
-from bot.app import open_http
+from bot.proxies import open_http
 from bot.server_settings import ServerSettings, load_settings
 from bot.services.doctor import Diagnosis, Grade, github_app, machine
 

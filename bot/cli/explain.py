@@ -9,7 +9,7 @@ from bot.cli.options import check_repository, config_option, rules_for
 from bot.cli.reports import print_verdict, printable, read_report
 from bot.core.errors import UserError
 from bot.core.labels import Labeller
-from bot.core.pipeline import Verdict, read
+from bot.core.pipeline import Reading, Verdict, read
 from bot.core.plan import plan_new_issue
 from bot.core.rules import Rules
 from bot.core.text.links import find_links
@@ -49,21 +49,25 @@ def explain(files: tuple[str, ...], repo: str | None, config: Path | None, as_js
 
 
 def classify(thread: Thread, rules: Rules) -> Verdict:
+    return judge(read(thread, rules), rules)
+
+
+def judge(reading: Reading, rules: Rules) -> Verdict:
     """The verdict on a report with no repository behind it."""
-    reading, labeller = read(thread, rules), Labeller(rules)
-    return plan_new_issue(Verdict(reading, labeller.rank(reading.evidence)), labeller).verdict
+    labeller = Labeller(rules)
+    labels = labeller.rank(reading.evidence, reading.assessed)
+    return plan_new_issue(Verdict(reading, labels, is_public=True), labeller).verdict
 
 
 def with_attachments(thread: Thread) -> Thread:
     # Imported here: these take longer to load than all the rest of `explain`.
     import asyncio
 
-    import aiohttp
-
     from bot.fetch import Fetcher
+    from bot.proxies import open_http
 
     async def fetch() -> Thread:
-        async with aiohttp.ClientSession() as session:
+        async with open_http() as session:
             return replace(thread, attachments=await Fetcher(session).fetch(find_links(thread)))
 
     return asyncio.run(fetch())

@@ -1,27 +1,31 @@
 """`crash-triage reduce`: run, confirm and minimise one report's reproducer with the installed compilers."""
 
+import base64
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 from rich import progress as display
 from rich.console import Console
 
-from bot.cli.explain import classify
+from bot.cli.explain import judge
 from bot.cli.options import check_repository
 from bot.cli.reports import print_verdict, printable, read_report
 from bot.core.errors import UserError
 from bot.core.invocation.case import obstacle
-from bot.core.pipeline import Reading
+from bot.core.pipeline import Reading, read, with_trace
 from bot.core.reproduce import command_line
 from bot.core.reproducer import Reproducer
 from bot.core.rules import Rules
 from bot.core.runs import Run
 from bot.execution import Progress, Session, Verifier, open_verifier
 from bot.sandbox import SandboxError
+
+if TYPE_CHECKING:
+    from bot.execution.explorer import Explorer
 
 SCRIPT_NAME = "reproduce.sh"
 DEFAULT_BUDGET = 40.0
@@ -57,6 +61,12 @@ LONGEST_BUDGET = 86_400
 @click.option("--no-sandbox", is_flag=True, help="Run the compilers with your own rights. Only for input you trust.")
 @click.option("--repo", metavar="OWNER/NAME", callback=check_repository, help="Chooses the profile.")
 @click.option("--no-minimise", is_flag=True, help="Only confirm the failure, and try each installed release.")
+@click.option(
+    "--explorer",
+    "explorer_url",
+    metavar="URL",
+    help="Also send the reproducer to this Compiler Explorer, for its builds with assertions.",
+)
 def reduce(
     file: str,
     as_json_line: bool,
@@ -66,32 +76,47 @@ def reduce(
     no_sandbox: bool,
     repo: str | None,
     no_minimise: bool,
+    explorer_url: str | None,
 ) -> None:
     """Run a report's reproducer, confirm its failure, minimise it, and try it on each installed release.
 
     FILE is Markdown or a plain log, and - is standard input. Ctrl-C stops early, with the best result so far.
     """
-    verdict = classify(read_report(file), Rules(repo))
+    thread, rules = read_report(file), Rules(repo)
+    reading = read(thread, rules)
     try:
-        verifier = open_verifier(toolchains, sandboxed=not no_sandbox)
+        verifier = open_verifier(toolchains, sandboxed=not no_sandbox, explorer=_explorer_at(explorer_url))
     except SandboxError as error:
         raise UserError(f"{error} If you trust the report, --no-sandbox runs it without one.") from error
-    reading = verdict.reading.with_runs(_run(verifier, verdict.reading, budget, minimise=not no_minimise))
-    print_verdict(file, replace(verdict, reading=reading), as_json_line=as_json_line)
+    reading = with_trace(thread, rules, reading.with_runs(_run(verifier, reading, budget, minimise=not no_minimise)))
+    print_verdict(file, judge(reading, rules), as_json_line=as_json_line)
     if folder and reading.reproduction:
         _write(reading.reproduction.reproducer, folder)
 
 
+def _explorer_at(url: str | None) -> "Explorer | None":
+    if url is None:
+        return None
+    # Imported here: aiohttp takes longer to load than most runs take.
+    from bot.execution.explorer import Explorer
+    from bot.proxies import open_http
+
+    return Explorer(url, open_http)
+
+
 def _run(verifier: Verifier, reading: Reading, budget: float, *, minimise: bool) -> list[Run]:
-    failure, reproducer = reading.failure, reading.reproducer
+    failure, reproducer = reading.reported_failure, next(iter(reading.candidates), None)
     if failure is None:
         reason = "the report shows no failure to confirm"
     elif reproducer is None:
         reason = "the report names no command"
     else:
-        missing = f"no working {reproducer.stages[0].tool} is installed; --toolchain adds a build of your own"
+        missing = (
+            f"no working {reproducer.stages[0].tool} is installed; `crash-triage toolchains add llvm@17..23` installs "
+            "LLVM's releases, and --toolchain adds a build of your own"
+        )
         with _progress_display() as progress, closing(Session(budget, progress)) as session, _interruptible(session):
-            if runs := verifier.confirm(session, failure, reading.candidates):
+            if runs := verifier.confirm(session, failure, reading.candidates, public_report="the only one"):
                 return runs + (verifier.minimise(session, failure, reading.candidates, runs) if minimise else [])
             reason = "interrupted" if session.stop.is_set() else obstacle(reproducer) or missing
     click.echo(printable(f"Not run: {reason}."), err=True)
@@ -118,13 +143,14 @@ def _interruptible(session: Session) -> Iterator[None]:
 
 def _write(reproducer: Reproducer, folder: Path) -> None:
     files = {**reproducer.files, SCRIPT_NAME: f"#!/bin/sh\n{command_line(reproducer)}\n"}
-    paths = {folder / Path(name).name: text for name, text in files.items()}
+    paths = {folder / Path(name).name: text.encode() for name, text in files.items()}
+    paths |= {folder / Path(name).name: base64.b64decode(text) for name, text in reproducer.binaries.items()}
     try:
         if taken := [path.name for path in paths if path.exists()]:
             raise UserError(printable(f"{folder} already holds {', '.join(taken)}. Choose another folder."))
         folder.mkdir(parents=True, exist_ok=True)
-        for path, text in paths.items():
-            path.write_text(text, encoding="utf-8")
+        for path, content in paths.items():
+            path.write_bytes(content)
     except OSError as error:
         raise UserError(f"Cannot write to {folder}: {error.strerror}.") from error
     click.echo(printable(f"Wrote {', '.join(path.name for path in paths)} to {folder}."), err=True)

@@ -5,8 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from bot.core.components import find_components
 from bot.core.duplicates import Fingerprint, take_fingerprint
+from bot.core.explorer import inline_attachments
 from bot.core.failures import find_failures
+from bot.core.failures.claim import find_claim
 from bot.core.failures.failure import Failure
+from bot.core.failures.ownership import without_other_failures
 from bot.core.labels import LabelEvidence, gather_evidence
 from bot.core.profiles import choose_profile
 from bot.core.reproduce import find_candidates
@@ -20,7 +23,7 @@ from bot.core.text.thread import Attachment, Thread
 from bot.core.verdict import Component, Label, Match
 
 # Raise this with any change to what `read` returns: stored issues are then read again.
-READING_VERSION = 2
+READING_VERSION = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +37,7 @@ class Reading:
     evidence: LabelEvidence
     fingerprint: Fingerprint
     gaps: Gaps = field(default_factory=Gaps)
+    claim: Failure | None = None  # Where it shows no failure, but says that there is a crash.
     untraced: Failure | None = None  # The reporter's own failure, where `failures` has a run's trace in its place.
     assessed: Reproduction | None = None  # Worked out from the runs whenever it is loaded, and never stored.
 
@@ -43,15 +47,15 @@ class Reading:
 
     @property
     def reported_failure(self) -> Failure | None:
-        return self.untraced or self.failure
+        return self.untraced or self.failure or self.claim
 
     @property
     def reproducer(self) -> Reproducer | None:
-        return self.candidates[0] if self.candidates else None
+        return _own_reproducer(self.candidates)
 
     @property
     def reproduction(self) -> Reproduction | None:
-        return self.assessed or (Reproduction(self.candidates[0]) if self.candidates else None)
+        return self.assessed or (Reproduction(own) if (own := self.reproducer) else None)
 
     def still_offered(self, runs: Sequence[Run]) -> list[Run]:
         """Those that were made from one of its candidates."""
@@ -74,20 +78,23 @@ class Verdict:
     reading: Reading
     labels: tuple[Label, ...]
     matches: tuple[Match, ...] = ()
+    is_public: bool = False  # Only then may its comment carry the input to another site, in a link.
 
 
 def read(thread: Thread, rules: Rules, runs: Sequence[Run] = ()) -> Reading:
+    return with_trace(thread, rules, _read_text(thread, rules).with_runs(runs))
+
+
+def with_trace(thread: Thread, rules: Rules, reading: Reading) -> Reading:
     """Where the report names no frame, a confirming run's trace stands in for its own."""
-    reading = _read_text(thread, rules).with_runs(runs)
-    shown, failure = reading.assessed, reading.failure
-    if (
-        not (shown and shown.run and failure)
-        or shown.status is not Status.CONFIRMED
-        or any(f.function for f in failure.frames)
-    ):
+    shown, failure = reading.assessed, reading.reported_failure
+    if not (shown and shown.run and shown.status is Status.CONFIRMED and failure):
         return reading
-    trace = Attachment(url="", name="output.log", text=shown.run.output)
-    traced = _read_text(replace(thread, attachments=(*thread.attachments, trace)), rules)
+    if any(frame.function for frame in failure.frames):
+        return reading
+    traced = _read_text(thread, rules, Attachment(url="", name="output.log", text=shown.run.output))
+    if traced.failure is None or (reading.failure and not any(frame.function for frame in traced.failure.frames)):
+        return reading
     return replace(traced, candidates=reading.candidates, untraced=failure, assessed=shown)
 
 
@@ -96,13 +103,16 @@ def blank_reading() -> Reading:
     return read(Thread("", ""), Rules())
 
 
-def _read_text(thread: Thread, rules: Rules) -> Reading:
-    document = parse(thread)
+def _read_text(thread: Thread, rules: Rules, *traces: Attachment) -> Reading:
+    thread = replace(thread, attachments=(*thread.attachments, *inline_attachments(thread)))
+    thread = without_other_failures(thread, rules.noise_frames)
+    document = parse(replace(thread, attachments=(*thread.attachments, *traces)))
     profile = choose_profile(document, rules)
     failures = find_failures(document, rules.noise_frames)
     failure = failures[0] if failures else None
-    candidates = find_candidates(document, failure)
-    reproducer = candidates[0] if candidates else None
+    claim = None if failure else find_claim(document)
+    candidates = find_candidates(document, failure, claim)
+    reproducer = _own_reproducer(candidates)
     components = find_components(document, failure, reproducer, profile)
     return Reading(
         profile=profile.name,
@@ -112,4 +122,9 @@ def _read_text(thread: Thread, rules: Rules) -> Reading:
         evidence=gather_evidence(document, failure, reproducer, components, profile),
         fingerprint=take_fingerprint(document, failures, reproducer),
         gaps=find_gaps(document, failure, reproducer),
+        claim=claim if candidates else None,
     )
+
+
+def _own_reproducer(candidates: Sequence[Reproducer]) -> Reproducer | None:
+    return candidates[0] if candidates and not candidates[0].guessed else None

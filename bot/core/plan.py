@@ -11,6 +11,7 @@ from typing import NamedTuple
 from bot.core.comment import render_comment, render_evidence, render_no_failure
 from bot.core.comment.markers import EVIDENCE_MARKER, TRIAGE_MARKER, reply_marker
 from bot.core.labels import Labeller
+from bot.core.labels.crashes import is_outranked
 from bot.core.labels.ownership import IssueLabel, LabelState, labels_in
 from bot.core.pipeline import Verdict
 from bot.core.slash_commands import Verb
@@ -119,17 +120,19 @@ def plan_new_issue(verdict: Verdict, labeller: Labeller) -> Plan:
 
 
 def defer_to_people(verdict: Verdict, on_issue: Mapping[str, IssueLabel], labeller: Labeller) -> Verdict:
-    """Offer no label that a person removed or gave, and no component once a person has chosen one."""
+    """Offer no label that a person removed or gave, and none of a kind once a person has chosen one."""
     removed = labels_in(on_issue, LabelState.REMOVED)
     component_is_chosen = any(
         labeller.is_component_label(name) for name, x in on_issue.items() if x.state.is_from_others
     )
+    given = [name for name, x in on_issue.items() if x.state.is_from_others]
 
     def is_settled(name: str) -> bool:
         label = on_issue.get(name, IssueLabel())
         if label.was_applied:
             return False
-        return label.state.is_from_others or (component_is_chosen and labeller.is_component_label(name))
+        is_answered = is_outranked(name, given) or (component_is_chosen and labeller.is_component_label(name))
+        return label.state.is_from_others or is_answered
 
     labels = tuple(
         replace(label, apply=False, suggest=False) if is_settled(label.name) else label

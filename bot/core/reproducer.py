@@ -18,15 +18,28 @@ class Contrast:
 
 @dataclass(frozen=True, slots=True)
 class Reproducer:
-    stages: tuple[Invocation, ...]
+    stages: tuple[Invocation, ...]  # A pipe.
     files: Mapping[str, str] = field(default_factory=dict)  # Plain names, with no folder.
     missing_files: tuple[str, ...] = ()  # Named by the command, but not in the thread.
     assembled: bool = False  # Put together from prose, not copied from a command line.
     test: str | None = None  # The input, if it is a test in the project's tree: its path from the root.
     contrast: Contrast | None = None
+    steps: tuple[Invocation, ...] = ()  # Run first, to make files that the pipe reads.
+    binaries: Mapping[str, str] = field(default_factory=dict)  # Attached files, in Base64.
+    guessed: bool = False  # The tool or a flag is not the thread's, so it is shown only if a run bears it out.
+
+    @property
+    def tools(self) -> set[str]:
+        """Those that a build must have. It may lack a later stage's."""
+        return {command.tool for command in (*self.steps, self.stages[0])}
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, (*self.files.values(), *self.binaries.values())))
 
     @property
     def digest(self) -> str:
         """Of what a run is given, and nothing else. Stored runs are found by it, so it must never change."""
-        stages = [[stage.tool, stage.arguments, stage.environment] for stage in self.stages]
-        return hashlib.sha256(json.dumps([stages, sorted(self.files.items())]).encode()).hexdigest()[:32]
+        stages, steps = ([[c.tool, c.arguments, c.environment] for c in each] for each in (self.stages, self.steps))
+        given = [stages, sorted(self.files.items()), *filter(None, (steps, sorted(self.binaries.items())))]
+        return hashlib.sha256(json.dumps(given).encode()).hexdigest()[:32]

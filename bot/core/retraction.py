@@ -7,6 +7,7 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 
 from bot.core.comment import render_comment, render_evidence
+from bot.core.explorer import inline_attachments
 from bot.core.plan import OwnComment, Plan, RemoteState, Write, WriteKind
 from bot.core.text.thread import Thread
 
@@ -25,7 +26,8 @@ def find_retractions(plan: Plan, remote: RemoteState, thread: Thread, labels: It
     if not changes:
         return []
     said = (render_comment(plan.verdict, asked=True) or "", render_evidence(plan.verdict), *labels)
-    written = (thread.title, thread.body, *thread.comments, *(attachment.text for attachment in thread.attachments))
+    attachments = (*thread.attachments, *inline_attachments(thread))
+    written = (thread.title, thread.body, *thread.comments, *(attachment.text for attachment in attachments))
     standing = "\n".join((*said, *written)).lower()
     return [write for write in changes if any(word not in standing for word in _quoted_words(own[write.target]))]
 
@@ -39,6 +41,8 @@ def saying_nothing_new(write: Write) -> Write:
 
 
 def _quoted_words(comment: OwnComment) -> Iterator[str]:
+    for linked in inline_attachments(Thread("", comment.body)):  # The link to trunk holds the input too.
+        yield from set(_WORD.findall(linked.text.lower()))
     blocks = MarkdownIt("commonmark", {"html": False}).parse(comment.body)
     for token in (token for block in blocks for token in block.children or [block]):
         if token.type in ("fence", "code_inline"):

@@ -49,7 +49,9 @@ class InstalledBuild:
         if self.toolchain.is_own_build:
             self.revision = found.commit or f"{datetime.fromtimestamp(max(stamp[2] for stamp in stamps), UTC):%F}"
         self._passes = {}
-        self._identity = Build(key, found.project, found.version, found.has_assertions, tools, str(folder))
+        self._identity = Build(
+            key, found.project, found.version, found.has_assertions, tools, str(folder), self.revision
+        )
         return self._identity
 
     def _ask_identity(self, key: str) -> Identity | None:

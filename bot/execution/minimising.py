@@ -7,7 +7,7 @@ from itertools import chain
 from bot.core.failures.compare import SAME
 from bot.core.failures.failure import Failure
 from bot.core.invocation.case import Case, read_case
-from bot.core.reduce.options import Parts, without_linking
+from bot.core.reduce.options import Parts
 from bot.core.reduce.symptom import Symptom
 from bot.core.runs import Run, Savings
 from bot.core.runs.results import Result, result_of
@@ -30,7 +30,7 @@ def minimise(
     """The last run of the smallest reproducer that still confirms the failure, which may be the given one."""
     original = read_case(confirmed.run.reproducer)
     failure = confirmed.failure or reported
-    start = original.reading(original.text.rstrip("\n") + "\n")
+    start = original.reading(original.text.rstrip("\n") + "\n") if original.name else original
     steps = _search(session, start, failure, build, others)
     final = confirmed.run
     # The very block that will be shown is run last. Its layout can matter, as it does to a parser.
@@ -54,11 +54,9 @@ def _layouts(case: Case, original: Case) -> list[Case]:
 
 
 def _search(
-    session: Session, case: Case, failure: Failure, build: InstalledBuild, others: Sequence[InstalledBuild]
+    session: Session, start: Case, failure: Failure, build: InstalledBuild, others: Sequence[InstalledBuild]
 ) -> list[Case]:
     """The last few steps, the smallest first."""
-    # Clang compiles in a second process when it is to link, and its crashes then look different.
-    start = case.running(*map(without_linking, case.commands))
     quick = session.run(build, start)
     symptom = Symptom.of(failure, quick.output)
     if quick.succeeded or quick.hit_limit or not symptom.shows_in(quick.output):
@@ -73,7 +71,8 @@ def _search(
         command_reduction.minimise_command(search)
         session.report("Minimising the input")
         before = search.best
-        driver_of(before.first, before).minimise_input(search)
+        if before.name:
+            driver_of(before.first, before).minimise_input(search)
         if len(search.best.text) > len(before.text):
             search.move_to(before)
         search.shrink_command(command_reduction.REDUCTIONS)  # Some flags served only the parts that are now gone.

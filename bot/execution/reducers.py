@@ -59,7 +59,8 @@ def _run(search: Search, reducer: Sequence[str], forbidden: str = "") -> tuple[l
     """The best candidates, smallest first, and whether the reducer came to its end."""
     oracle, case = search.oracle, search.best
     seconds = search.session.seconds_left * SHARE_OF_TIME_LEFT - WIND_DOWN_SECONDS
-    if seconds < SHORTEST_USEFUL_SECONDS or len(case.commands) > 1 or case.others or not oracle.symptom.signs:
+    is_one_command = len(case.commands) == 1 and not (case.others or case.steps or case.binaries)
+    if seconds < SHORTEST_USEFUL_SECONDS or not is_one_command or not oracle.symptom.signs:
         return [], True
     validator, checked = oracle.validator, oracle.validity_check(case)
     check = validator.command_line(checked.reproducer.stages[0]) if validator and checked else []

@@ -1,6 +1,8 @@
 """The processes started for one job, which share a time budget, a count and a way to stop."""
 
+import base64
 import os
+import shlex
 import signal
 import threading
 import time
@@ -88,11 +90,16 @@ class Session:
     ) -> list[ProcessResult]:
         """Run each stage on the output of the one before, up to the first that fails."""
         reproducer, results = case.reproducer, list[ProcessResult]()
+        binaries = {name: base64.b64decode(text) for name, text in reproducer.binaries.items()}
         for stage in reproducer.stages:
-            process = build.process(build.command_line(stage, mode), mode)
+            arguments = build.command_line(stage, mode)
+            if reproducer.steps and not results:  # Each process has a folder of its own, and these must share one.
+                lines = (*(build.command_line(step, mode) for step in reproducer.steps), ["exec", *arguments])
+                arguments = ["sh", "-c", " && ".join(map(shlex.join, lines))]
+            process = build.process(arguments, mode)
             process = replace(
                 process,
-                files=reproducer.files,
+                files={**reproducer.files, **binaries},
                 stdin=results[-1].stdout if results else b"",
                 environment={**dict(stage.environment), **process.environment},
                 limits=ResourceLimits(seconds),

@@ -1,30 +1,41 @@
 """The builds on this machine, and the two jobs that they do: confirming and minimising."""
 
-from collections.abc import Iterable, Sequence
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bot.core.failures.failure import Failure
 from bot.core.reproducer import Reproducer
 from bot.core.runs import Build, Run
-from bot.core.runs.agenda import agenda
+from bot.core.runs.agenda import agenda, one_of_each_kind
 from bot.execution.builds import InstalledBuild, InstalledBuilds
-from bot.execution.confirming import run_reproducer
 from bot.execution.minimising import minimise
 from bot.execution.session import Session
+from bot.execution.trials import run_on, try_installed, try_remote
 from bot.sandbox import Runner, Sandbox, Toolchain, Toolchains, Unconfined, own_build
+
+if TYPE_CHECKING:
+    from bot.execution.explorer import Explorer
 
 
 class Verifier:
     """Its jobs block, and return only their new runs. A run that was stopped or never began is no fact."""
 
-    def __init__(self, runner: Runner, toolchains: Iterable[Toolchain]) -> None:
+    def __init__(self, runner: Runner, toolchains: Iterable[Toolchain], explorer: Explorer | None = None) -> None:
         self.installed = InstalledBuilds(runner, toolchains)
-        self.keys = frozenset[str]()  # Of the builds that started when they were last asked.
+        self.explorer = explorer
+        self.keys = frozenset[str]()  # Of the pool, when it was last looked at.
 
     def builds(self) -> dict[Build, InstalledBuild]:
-        """Those that start."""
-        found = self.installed.working()
+        """Those on this machine that start."""
+        return self.installed.working()
+
+    def pool(self) -> list[Build]:
+        """With Compiler Explorer's."""
+        found = [*self.builds(), *(self.explorer.builds() if self.explorer else ())]
         self.keys = frozenset(build.key for build in found)
         return found
 
@@ -33,14 +44,18 @@ class Verifier:
         return [installed.describe() for installed in self.installed.all()]
 
     def confirm(
-        self, session: Session, reported: Failure, candidates: Sequence[Reproducer], known: Sequence[Run] = ()
+        self,
+        session: Session,
+        reported: Failure,
+        candidates: Sequence[Reproducer],
+        known: Sequence[Run] = (),
+        *,
+        public_report: Hashable | None = None,
     ) -> list[Run]:
-        """Run each candidate in turn on every build that lacks a run of it, until one shows the failure."""
-        builds, runs = self.builds(), list[Run]()
-        while session.seconds_left and (due := agenda(reported, candidates, [*known, *runs], builds).to_confirm):
-            candidate, lacking = due[0]
-            session.report("Confirming", sum(map(len, candidate.files.values())))
-            runs += _run_on(session, [builds[build] for build in lacking], candidate, candidate.digest)
+        """Only a report that `public_report` names may be sent to Compiler Explorer, and only once."""
+        runs = try_installed(session, self.builds(), reported, candidates, known)
+        if self.explorer and public_report is not None and not any(run.build.is_remote for run in known):
+            runs += try_remote(session, self.explorer.for_report(public_report), reported, candidates, [*known, *runs])
         return runs
 
     def minimise(
@@ -56,24 +71,17 @@ class Verifier:
         if final.reproducer == confirmed.run.reproducer or not session.seconds_left:
             return [final]
         session.report("Trying other releases")
-        able = [installed for build, installed in builds.items() if final.reproducer.stages[0].tool in build.tools]
-        elsewhere = _run_on(session, able, final.reproducer, final.candidate)
+        able = (b for b in builds if final.reproducer.tools.issubset(b.tools) and b.kind != confirmed.run.build.kind)
+        elsewhere = run_on(session, [builds[b] for b in one_of_each_kind(able)], final.reproducer, final.candidate)
         return [*(replace(run, savings=final.savings) for run in elsewhere), final]
 
 
-def _run_on(session: Session, builds: Sequence[InstalledBuild], reproducer: Reproducer, candidate: str) -> list[Run]:
-    def run_in_time(build: InstalledBuild) -> Run | None:
-        return run_reproducer(session, build, reproducer, candidate) if session.seconds_left else None
-
-    return [run for run in session.pool.map(run_in_time, builds) if run and not session.stop.is_set()]
-
-
-def open_verifier(extra: Sequence[Path] = (), *, sandboxed: bool = True) -> Verifier:
+def open_verifier(extra: Sequence[Path] = (), *, sandboxed: bool = True, explorer: Explorer | None = None) -> Verifier:
     """With the toolchains in `extra`, and whichever are installed at each job. Raises a UserError if it cannot run."""
     mounts = [mount for folder in extra for mount in own_build(folder).mounts]
     if not sandboxed:
-        return Verifier(Unconfined(), Toolchains(extra))
+        return Verifier(Unconfined(), Toolchains(extra), explorer)
     sandbox = Sandbox()
     sandbox.self_test()
     sandbox.check_mounts(mounts)
-    return Verifier(sandbox, Toolchains(extra))
+    return Verifier(sandbox, Toolchains(extra), explorer)

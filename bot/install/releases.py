@@ -20,7 +20,7 @@ PROBE_SECONDS = 120
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class Solution:
     name: str
     package: Package
     version: str
@@ -33,15 +33,15 @@ class Installer:
         self._conda = Conda(folder.scratch)
         self._wheels = Wheels(folder.scratch)
 
-    def plan(self, spec: Spec) -> Plan:
+    def plan(self, spec: Spec) -> Solution:
         package = spec.package
         if package.wheel:
             version, conda = self._wheels.choose(spec), self._conda.python(package.python) if package.python else []
         else:
             version, conda = self._conda.choose(spec)
-        return Plan(str(spec.narrowed(version)), package, version, conda)
+        return Solution(str(spec.narrowed(version)), package, version, conda)
 
-    def install(self, plan: Plan, later: Sequence[Plan], advance: Callable[[float], None]) -> None:
+    def install(self, plan: Solution, later: Sequence[Solution], advance: Callable[[float], None]) -> None:
         """Downloads are kept only for the `later` plans, whose releases then share those files."""
         package, draft = plan.package, self._folder.draft(plan.name)
         if plan.conda:
@@ -55,7 +55,7 @@ class Installer:
         self._folder.publish(draft, record)
 
 
-def megabytes_needed(plans: Sequence[Plan]) -> int:
+def megabytes_needed(plans: Sequence[Solution]) -> int:
     """With room for one release as it is before pruning."""
     sizes = [plan.package.megabytes for plan in plans]
     return sum(sizes) + max(sizes)
@@ -77,7 +77,7 @@ def _arrange(package: Package, draft: Path) -> None:
         (programs / name).chmod(0o755)
 
 
-def _probe(plan: Plan, programs: Path) -> Identity:
+def _probe(plan: Solution, programs: Path) -> Identity:
     """Outside the sandbox, which an image's build lacks. No report is involved."""
     package = plan.package
     for program, *arguments in package.probe:

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
+from functools import partial
 
 from bot.execution import Verifier
 from bot.github.errors import RateLimited
@@ -56,11 +57,14 @@ def github_handlers(context: Context) -> dict[str, Handler]:
 
 
 def verification_handlers(context: Context, verifier: Verifier) -> dict[str, Handler]:
-    def service(job: runs.RunJob) -> Service:
-        return lambda repository, subject: runs.run_job(context, job, repository, subject.number)
+    async def confirm(repository: Repository, subject: Subject) -> None:
+        report = None if repository.private else (repository.id, subject.number)
+        await runs.run_job(context, partial(verifier.confirm, public_report=report), repository, subject.number)
 
-    jobs = {JobKind.CONFIRM: verifier.confirm, JobKind.MINIMISE: verifier.minimise}
-    return {kind: _for_repository(context, service(job)) for kind, job in jobs.items()}
+    async def minimise(repository: Repository, subject: Subject) -> None:
+        await runs.run_job(context, verifier.minimise, repository, subject.number)
+
+    return {JobKind.CONFIRM: _for_repository(context, confirm), JobKind.MINIMISE: _for_repository(context, minimise)}
 
 
 def _for_repository(context: Context, service: Service) -> Handler:

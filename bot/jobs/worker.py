@@ -47,7 +47,8 @@ def _pools(kinds: frozenset[str]) -> list[Pool]:
     pools = [
         Pool(kinds & LIVE_KINDS, Priority.LIVE, size=8),
         Pool(kinds - LIVE_KINDS - RUN_KINDS, Priority.BACKGROUND, size=2),
-        Pool(kinds & RUN_KINDS, Priority.BACKGROUND, size=1),
+        # A first comment waits for its confirming run, which must not wait for another issue's minimising.
+        *(Pool(kinds & {kind}, Priority.BACKGROUND, size=1) for kind in sorted(RUN_KINDS)),
     ]
     return [pool for pool in pools if pool.kinds]
 

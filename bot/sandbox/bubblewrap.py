@@ -12,7 +12,17 @@ from functools import partial
 from pathlib import Path
 
 from bot.sandbox.memory import Inside, MemoryBudget, shared_budget
-from bot.sandbox.process import MIB, SEARCH_PATH, Process, ProcessResult, ResourceLimits, SandboxError, spool, supervise
+from bot.sandbox.process import (
+    MIB,
+    SEARCH_PATH,
+    Process,
+    ProcessResult,
+    ResourceLimits,
+    SandboxError,
+    encoded,
+    spool,
+    supervise,
+)
 from bot.sandbox.seccomp import compiled_filter
 
 NOBODY = 65534
@@ -53,8 +63,8 @@ class Sandbox:
             copies: list[str] = []
             descriptors = [stack.enter_context(spool(compiled_filter())).fileno()]
             for mode, files in (("0644", process.files), ("0755", process.scripts)):
-                for name, text in files.items():
-                    descriptor = stack.enter_context(spool(text.encode(errors="replace"))).fileno()
+                for name, content in files.items():
+                    descriptor = stack.enter_context(spool(encoded(content))).fileno()
                     descriptors.append(descriptor)
                     copies += ["--perms", mode, "--file", str(descriptor), f"{WORKING_FOLDER}/{name}"]
             remounting, sources = _within_reach(process.mounts)

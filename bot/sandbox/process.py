@@ -47,7 +47,7 @@ class ResourceLimits:
 @dataclass(frozen=True, slots=True)
 class Process:
     arguments: Sequence[str]
-    files: Mapping[str, str] = field(default_factory=dict)  # Put in the working folder.
+    files: Mapping[str, str | bytes] = field(default_factory=dict)  # Put in the working folder.
     scripts: Mapping[str, str] = field(default_factory=dict)  # Likewise, but executable.
     stdin: bytes = b""
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -87,6 +87,10 @@ class ProcessResult:
 
 class Runner(Protocol):
     def run(self, process: Process, stop: threading.Event | None = None) -> ProcessResult: ...
+
+
+def encoded(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else content.encode(errors="replace")
 
 
 def spool(content: bytes = b"") -> IO[bytes]:

@@ -22,7 +22,7 @@ INT = 0xFFFFFFFF  # The kernel ignores the rest of an `int` argument.
 IOCTLS = ("TCGETS", "TIOCGWINSZ", "TIOCGPGRP", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
 
 
-class _Condition(ctypes.Structure):
+class _ArgumentTest(ctypes.Structure):
     _fields_ = (
         ("argument", ctypes.c_uint),
         ("test", ctypes.c_int),
@@ -31,11 +31,11 @@ class _Condition(ctypes.Structure):
     )
 
 
-def _where(argument: int, bits: int, mask: int = INT) -> _Condition:
-    return _Condition(argument, MASKED_EQUAL, mask, bits)
+def _where(argument: int, bits: int, mask: int = INT) -> _ArgumentTest:
+    return _ArgumentTest(argument, MASKED_EQUAL, mask, bits)
 
 
-def _allowed() -> Iterator[tuple[str, list[_Condition]]]:
+def _allowed() -> Iterator[tuple[str, list[_ArgumentTest]]]:
     groups = tomllib.loads(files(__package__).joinpath("system_calls.toml").read_text(encoding="utf-8"))
     yield from ((name, []) for names in groups.values() for name in names.split())
     yield "clone", [_where(0, 0, mask=NEW_NAMESPACES)]
@@ -58,7 +58,7 @@ def compiled_filter() -> bytes:
     try:
         for name, conditions in _allowed():
             if (number := library.seccomp_syscall_resolve_name(name.encode())) != UNKNOWN_CALL:
-                array = (_Condition * len(conditions))(*conditions)
+                array = (_ArgumentTest * len(conditions))(*conditions)
                 _check(library.seccomp_rule_add_array(rules, ALLOW, number, len(conditions), array))
         with spool() as file:
             _check(library.seccomp_export_bpf(rules, file.fileno()))

@@ -146,7 +146,8 @@ def own_build(given: Path) -> Toolchain:
     for mount in mounts:
         if any(own.is_relative_to(mount.resolve()) for own in (Path(__file__).resolve(), Path.cwd())):
             raise UserError(f"The sandbox would see the bot's own files in {mount}. Install that toolchain apart.")
-    return replace(found, mounts=tuple(mount for mount in mounts if mount.exists()))
+    unseen = (mount for mount in mounts if mount.exists() and not mount.is_relative_to(SYSTEM_LIBRARIES))
+    return replace(found, mounts=tuple(unseen))
 
 
 def is_program(path: Path) -> bool:

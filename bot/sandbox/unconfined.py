@@ -4,7 +4,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from bot.sandbox.process import SEARCH_PATH, Process, ProcessResult, supervise
+from bot.sandbox.process import SEARCH_PATH, Process, ProcessResult, encoded, supervise
 
 CANNOT_EXECUTE = 126
 
@@ -14,8 +14,8 @@ class Unconfined:
 
     def run(self, process: Process, stop: threading.Event | None = None) -> ProcessResult:
         with tempfile.TemporaryDirectory(prefix="crash-triage-") as folder:
-            for name, text in {**process.files, **process.scripts}.items():
-                Path(folder, name).write_bytes(text.encode(errors="replace"))
+            for name, content in {**process.files, **process.scripts}.items():
+                Path(folder, name).write_bytes(encoded(content))
             for name in process.scripts:
                 Path(folder, name).chmod(0o755)
             environment = {"PATH": SEARCH_PATH, "TMPDIR": folder, **process.environment}

@@ -1,10 +1,11 @@
 """Queueing and doing the jobs that run reproducers. They need the database and a sandbox, but never GitHub."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
+from itertools import chain
 
 from sqlalchemy import Connection
 
@@ -14,6 +15,7 @@ from bot.core.pipeline import Reading
 from bot.core.reproducer import Reproducer
 from bot.core.runs import Build, Run
 from bot.core.runs.agenda import agenda
+from bot.core.runs.remote import remote_runs_wanted
 from bot.execution import Session, Verifier
 from bot.services import tasks
 from bot.services.classify.reading import digest
@@ -21,13 +23,14 @@ from bot.services.context import Context
 from bot.services.tasks import JobKind
 from bot.services.triage.decisions import RefusedError
 from bot.store import actions, contents, issues, jobs, runs
-from bot.store.actions import ActionKind
-from bot.store.database import Database
+from bot.store.actions import Action, ActionKind
+from bot.store.database import Database, now
 from bot.store.issues import Issue
 from bot.store.jobs import JobState, Task
 from bot.store.repositories import Repository
 
 ANNOUNCE_SECONDS = 60
+LONGEST_HOLD = timedelta(seconds=55)  # Which leaves the visit after it a few seconds of the minute.
 DAY = timedelta(days=1)
 RUNS_A_DAY = {"issue": 4, "person": 20, "repository": 300}
 AGAIN = " again"  # Ends the log entry of a `/triage reduce`.
@@ -36,7 +39,7 @@ RunJob = Callable[[Session, Failure, Sequence[Reproducer], Sequence[Run]], list[
 
 
 async def announce_builds(database: Database, verifier: Verifier) -> None:
-    await database.write(runs.announce, await asyncio.to_thread(verifier.builds))
+    await database.write(runs.announce, await asyncio.to_thread(verifier.pool))
 
 
 def offer_runs(connection: Connection, repository: Repository, issue: Issue, reading: Reading) -> None:
@@ -52,6 +55,26 @@ def offer_runs(connection: Connection, repository: Repository, issue: Issue, rea
     else:
         actions.add(connection, issue, ActionKind.VERIFYING, _name(reading), actor=issue.author)
     jobs.add(connection, *due)
+
+
+def hold_for_run(connection: Connection, repository: Repository, issue: Issue, reading: Reading) -> bool:
+    """Whether the first comment should wait for a confirming run. GitHub mails it once, and never its edits."""
+    if not (reading.reported_failure and reading.candidates):
+        return False
+    offer_runs(connection, repository, issue, reading)
+    confirm = tasks.background(JobKind.CONFIRM, repository, number=issue.number)
+    if jobs.states(connection, [confirm.key]).get(confirm.key) not in (JobState.WAITING, JobState.RUNNING):
+        return False
+    queued = _queueings(connection, issue)
+    deadline, is_retry = queued[0].at + LONGEST_HOLD, sum(each.detail == _name(reading) for each in queued) > 1
+    if is_retry or deadline <= now():
+        return False
+    jobs.add(connection, _end_of_hold(repository, issue.number), at=deadline)
+    return True
+
+
+def was_requested(connection: Connection, issue: Issue) -> bool:
+    return bool(_requests(connection, issue)[0])
 
 
 def request_runs(connection: Connection, repository: Repository, issue: Issue, person: str) -> None:
@@ -91,9 +114,9 @@ async def run_job(context: Context, job: RunJob, repository: Repository, number:
         kept = made if current.thread.extends(stored.thread) else current.reading.still_offered(made)
         for run in kept:
             runs.add(connection, issue.id, run, request)
-        if kept:
-            jobs.add(connection, tasks.triage(repository, number))
-        if (latest := issues.get(connection, issue.id)).is_active:
+        jobs.add(connection, tasks.triage(repository, number))  # Even with no runs, as its comment may be waiting.
+        jobs.cancel(connection, _end_of_hold(repository, number).key)
+        if kept and (latest := issues.get(connection, issue.id)).is_active:
             offer_runs(connection, repository, latest, current.reading)
 
     await database.write(append)
@@ -106,8 +129,13 @@ def _due(
     if not (reading.reported_failure and reading.candidates and builds and repository.settings.verification.enabled):
         return []
     lacking = agenda(reading.reported_failure, reading.candidates, known, builds)
+    untried: Iterator[Build] = (first for _, (first, *_) in lacking.to_confirm)
+    if not (repository.private or any(run.build.is_remote for run in known)):
+        remote = [build for build in builds if build.is_remote]
+        asks = remote_runs_wanted(reading.reported_failure, reading.candidates, known, remote) if remote else ()
+        untried = chain(untried, (build for _, build in asks))
     needs = {
-        JobKind.CONFIRM: next((first for _, (first, *_) in lacking.to_confirm), None),
+        JobKind.CONFIRM: lacking.to_repeat.build if lacking.to_repeat else next(untried, None),
         JobKind.MINIMISE: lacking.to_minimise and lacking.to_minimise.run.build,
     }
     return [
@@ -119,9 +147,18 @@ def _due(
 
 def _requests(connection: Connection, issue: Issue) -> tuple[int, str]:
     """The id of the last `/triage reduce`, or 0; and the name of the reproducers that were last queued."""
-    queued = [action for action in actions.of_issue(connection, issue.id) if action.kind == ActionKind.VERIFYING]
+    queued = _queueings(connection, issue)
     asked = (action.id for action in queued if action.detail.endswith(AGAIN))
     return max(asked, default=0), queued[-1].detail if queued else ""
+
+
+def _end_of_hold(repository: Repository, number: int) -> Task:
+    triage = tasks.triage(repository, number)
+    return replace(triage, key=f"{triage.key} at the latest")
+
+
+def _queueings(connection: Connection, issue: Issue) -> list[Action]:
+    return [action for action in actions.of_issue(connection, issue.id) if action.kind == ActionKind.VERIFYING]
 
 
 def _name(reading: Reading) -> str:
@@ -129,9 +166,9 @@ def _name(reading: Reading) -> str:
 
 
 def _obstacle(repository: Repository, reading: Reading | None, builds: Sequence[Build]) -> str:
-    if reading is None or reading.failure is None:
+    if reading is None or reading.reported_failure is None:
         return "the thread shows no failure to reproduce"
-    if reading.reproducer is None or not reading.reproducer.files:
+    if not any(candidate.size for candidate in reading.candidates):
         return "the thread needs both a command and its input"
     if not repository.settings.verification.enabled:
         return "this repository's settings switch verification off"
@@ -139,7 +176,7 @@ def _obstacle(repository: Repository, reading: Reading | None, builds: Sequence[
         return "the server has no working sandbox and toolchain"
     return (
         "this command may not be run"
-        if obstacle(reading.reproducer)
+        if all(map(obstacle, reading.candidates))
         else "the server has no toolchain for this command"
     )
 

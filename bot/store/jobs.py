@@ -85,8 +85,8 @@ def add_deliveries(connection: Connection, tasks: Sequence[Task], arrived_at: da
     connection.execute(upsert(connection, jobs).on_conflict_do_nothing(index_elements=[jobs.c.key]), rows)
 
 
-def add(connection: Connection, *tasks: Task) -> None:
-    """Have each task run soon. One that is waiting runs once; one that is running runs again afterwards."""
+def add(connection: Connection, *tasks: Task, at: datetime | None = None) -> None:
+    """Have each task run soon, or `at`. One that is waiting runs once; one that is running runs again afterwards."""
     if not tasks:
         return
     statement = upsert(connection, jobs)
@@ -100,7 +100,13 @@ def add(connection: Connection, *tasks: Task) -> None:
         "created_at": case((jobs.c.state == JobState.FAILED, statement.excluded.created_at), else_=jobs.c.created_at),
     }
     rows = _rows(connection, list({task.key: task for task in tasks}.values()), now(), is_delivery=False)
+    rows = [row | {"run_at": at} for row in rows] if at else rows
     connection.execute(statement.on_conflict_do_update(index_elements=[jobs.c.key], set_=changes), rows)
+
+
+def cancel(connection: Connection, key: str) -> None:
+    """Unless it has begun."""
+    connection.execute(delete(jobs).where(jobs.c.key == key, jobs.c.state == JobState.WAITING))
 
 
 def _rows(

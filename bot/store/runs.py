@@ -82,4 +82,4 @@ def keep_only(connection: Connection, issue_id: int, candidates: Collection[str]
 
 
 def _build(row: Row) -> Build:  # type: ignore[type-arg]
-    return Build(row.key, row.project, row.version, row.has_assertions, tuple(row.tools), row.folder)
+    return Build(row.key, row.project, row.version, row.has_assertions, tuple(row.tools), row.folder, row.revision)

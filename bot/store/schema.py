@@ -225,6 +225,7 @@ builds = Table(
     _flag("has_assertions"),
     Column("tools", JSON, nullable=False),
     Column("folder", Text),
+    Column("revision", Text),
     Column("seen_at", Instant),
 )
 

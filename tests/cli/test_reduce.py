@@ -5,7 +5,8 @@ from click.testing import CliRunner
 
 from bot.cli import main
 from bot.sandbox import bubblewrap
-from tests.support.crashes import WIDE_INTEGER, verifier_19
+from tests.support.crashes import FOREIGN_INTRINSIC, WIDE_INTEGER, verifier_19
+from tests.support.explorer import serving_explorer
 
 REPORT = f"""# Wide integers do not lower
 
@@ -38,6 +39,14 @@ def test_it_can_confirm_without_minimising(reduce):
     assert (answer["status"], answer["files"]) == ("confirmed", {"hash.mlir": WIDE_INTEGER.text})
     assert answer["command"] == f"mlir-opt hash.mlir --cse {WIDE_INTEGER.flag}"
     assert answer["build"] == {"version": "19.1.7", "assertions": False, "folder": "/usr/lib/llvm-19/bin"}
+
+
+def test_compiler_explorers_builds_join_when_asked_for(reduce):
+    report = f"```llvm\n{FOREIGN_INTRINSIC.text}```\n```\n$ llc -mtriple=x86_64 lock.ll\n{FOREIGN_INTRINSIC.output}```"
+    with serving_explorer() as service:
+        answer = json.loads(reduce("--json", "--no-minimise", "--explorer", service.url, report=report).stdout)
+    assert answer["reproduce"]["build"] == {"version": "trunk", "assertions": True, "folder": None}
+    assert {"19": "fails", "trunk": "fails"}.items() <= answer["reproduce"]["versions"].items()
 
 
 def test_the_repository_chooses_the_profile(reduce):

@@ -89,7 +89,11 @@ def test_candidates_are_run_until_one_shows_the_failure(verifier):
     candidates = [ZERO_UNROLL.reproducer(flag) for flag in ("--cse", ZERO_UNROLL.flag, "--inline")]
     with closing(Session(300)) as running:
         runs = verifier.confirm(running, ZERO_UNROLL.failure, candidates)
-        assert [run.reproducer for run in runs] == candidates[:2]
+        assert [(run.reproducer, run.doubt) for run in runs] == [
+            (candidates[0], None),
+            (candidates[1], Doubt.CURSORY),
+            (candidates[1], None),
+        ]
         assert verifier.confirm(running, ZERO_UNROLL.failure, candidates, runs) == []
     assert prove(verifier, ZERO_UNROLL.failure, *candidates).reproducer == candidates[1]
 
@@ -238,11 +242,27 @@ def test_each_build_gets_a_verdict_even_of_one_release(public_folder):
     assert "19.9.0git with assertions (llc)" in verifier.describe()[0]
 
 
-@pytest.mark.parametrize(("when", "doubt"), [("true", None), ('test "$LLVM_SYMBOLIZER_PATH"', Doubt.INTERMITTENT)])
-def test_a_crash_that_does_not_come_back_is_inconclusive(public_folder, when, doubt):
-    verifier = with_nightly(public_folder, f"{when} && kill -SEGV $$; exit 0")  # Only the first run is symbolized.
-    result = prove(verifier, SEGFAULT, one_file("llc", "a.ll", "\n"))
+class Flaky:
+    """The real sandbox, in which one run of the input passes."""
+
+    def __init__(self, passing):
+        self.passing, self.count = passing, 0
+
+    def run(self, process, stop=None):
+        self.count += bool(process.files)
+        is_passing = process.files and self.count == self.passing
+        return working_sandbox().run(replace(process, arguments=["true"]) if is_passing else process, stop)
+
+
+@pytest.mark.parametrize(("passing", "doubt"), [(None, None), (2, Doubt.INTERMITTENT), (7, Doubt.INTERMITTENT)])
+def test_a_crash_that_does_not_come_back_is_inconclusive(passing, doubt):
+    result = prove(Verifier(Flaky(passing), [toolchain_19()]), ZERO_UNROLL.failure, ZERO_UNROLL.reproducer())
     assert (result.status is Status.CONFIRMED, result.doubt) == (not doubt, doubt and doubt.value)
+
+
+def test_a_systems_own_folder_can_be_named_as_a_toolchain():
+    verifier = Verifier(working_sandbox(), find_toolchains([toolchain_19().folder])[:1])
+    assert prove(verifier, ZERO_UNROLL.failure, ZERO_UNROLL.reproducer()).status is Status.CONFIRMED
 
 
 def test_a_rebuilt_folder_is_another_build(public_folder):

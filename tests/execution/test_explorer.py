@@ -6,7 +6,6 @@ from email.utils import formatdate
 
 import pytest
 
-from bot.app import open_http
 from bot.core.errors import UserError
 from bot.core.failures import read_output
 from bot.core.failures.compare import SAME
@@ -15,6 +14,7 @@ from bot.core.reproducer import Reproducer
 from bot.core.runs import Doubt
 from bot.core.runs.results import result_of
 from bot.execution.explorer import MAX_REQUESTS, Explorer, client
+from bot.proxies import open_http
 from tests.support.crashes import FOREIGN_BUILTIN, FOREIGN_INTRINSIC, SIZED_COROUTINE, ZERO_UNROLL
 from tests.support.explorer import reply_of, serving_explorer
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from datetime import timedelta
 
 import pytest
 from sqlalchemy import select, update
@@ -9,17 +10,29 @@ from sqlalchemy import select, update
 from bot.core.pipeline import read
 from bot.core.runs import Build
 from bot.execution import Verifier
+from bot.execution.explorer import Explorer
 from bot.jobs import handlers
 from bot.jobs.worker import Worker
+from bot.proxies import open_http
 from bot.repository_settings import CONFIG_PATH
 from bot.sandbox import find_toolchains
 from bot.services import runs
+from bot.services.tasks import JobKind
 from bot.services.triage import observing
 from bot.store import actions, contents, jobs, schema
 from bot.store import runs as store_runs
 from bot.store.actions import ActionKind
 from bot.store.database import now
-from tests.support.crashes import RELEASE_19, WIDE_INTEGER, ZERO_UNROLL, toolchain_19, verifier_19, working_sandbox
+from tests.support.crashes import (
+    FOREIGN_INTRINSIC,
+    RELEASE_19,
+    WIDE_INTEGER,
+    ZERO_UNROLL,
+    toolchain_19,
+    verifier_19,
+    working_sandbox,
+)
+from tests.support.explorer import serving_explorer
 from tests.support.running import eventually, start_bot
 
 
@@ -55,19 +68,91 @@ async def verify(bot, github, tmp_path):
     return verify
 
 
-async def test_the_first_comment_does_not_wait_and_is_edited_with_the_result(bot, repo, verify):
+async def test_the_first_comment_waits_for_the_confirming_run_but_not_for_minimising(bot, repo, verify):
     issue = repo.open_issue("Cannot lower i128", report(WIDE_INTEGER))
     await bot.settle()
+    assert not issue.bot_comments
+    confirming = {JobKind.CONFIRM: handlers.verification_handlers(bot.context, verifier_19())[JobKind.CONFIRM]}
+    await Worker(bot.database, confirming, 30, verifier_19()).run_until_idle()
+    await bot.settle()
     [comment] = issue.bot_comments
-    assert "not run" in comment.body
+    assert "**Confirmed** on 19" in comment.body
+    assert "--cse" in comment.body
     await verify()
     assert issue.bot_comments == [comment]
-    assert "confirmed on 19" in comment.body
     assert "--cse" not in comment.body
+    with bot.database.reading() as connection:
+        assert not connection.scalars(select(schema.jobs.c.key).where(schema.jobs.c.key.like("%at the latest"))).all()
 
     issue.edit(body=report(WIDE_INTEGER).replace("@mix", "@stir"))
     await bot.settle()
     assert "not run" in comment.body
+
+
+async def test_a_comment_is_not_held_past_its_deadline(bot, repo, verify):
+    issue = repo.open_issue("Cannot lower i128", report(WIDE_INTEGER))
+    await bot.settle()
+    issue.comment("Any news?")
+    await bot.settle()
+    assert not issue.bot_comments
+    with bot.database.writing() as connection:
+        for table, column in ((schema.actions, "at"), (schema.jobs, "run_at")):
+            for id_, at in connection.execute(select(table.c.id, table.c[column])).all():
+                connection.execute(update(table).where(table.c.id == id_).values({column: at - timedelta(minutes=1)}))
+    await bot.settle()
+    assert "not run" in issue.bot_comments[0].body
+
+
+async def test_a_report_with_no_trace_is_labelled_and_commented_on_by_its_run(bot, repo, verify):
+    for name in ("crash-on-valid", "crash-on-invalid", "confirmed"):
+        repo.create_label(name)
+    words = f"`mlir-opt blur.mlir {ZERO_UNROLL.flag}` crashes on\n```mlir\n{ZERO_UNROLL.text}```"
+    first, second, ruled = (repo.open_issue(f"Unrolling crashes {n}", words) for n in range(3))
+    harmless = repo.open_issue("CSE crashes", words.replace(ZERO_UNROLL.flag, "--cse"))
+    ruled.label("crash-on-invalid")
+    await bot.settle()
+    assert not first.label_names
+    await verify()
+    [comment] = first.bot_comments
+    assert "loopUnrollByFactor` · " in comment.body
+    assert "trace from the run" in comment.body
+    assert "Suggested label: `confirmed`" in comment.body
+    assert "crash" in first.label_names
+    assert f"**Likely duplicate:** #{first.number}" in second.bot_comments[0].body
+    assert not {"crash", "crash-on-valid"} & set(ruled.label_names)
+    assert (harmless.bot_comments, list(harmless.label_names)) == ([], [])
+
+
+@pytest.mark.parametrize("private", [False, True])
+async def test_only_a_public_report_goes_to_compiler_explorer(bot, github, private):
+    repo = github.add_repository("acme/other", private=private)
+    with serving_explorer() as service:
+        verifier = Verifier(working_sandbox(), (), Explorer(service.url, open_http))
+        await runs.announce_builds(bot.database, verifier)
+        issue = repo.open_issue("Cannot select", report(FOREIGN_INTRINSIC).replace("--cse ", ""))
+        for _ in range(2):
+            await bot.settle()
+            await worker(bot, verifier).run_until_idle()
+            await bot.settle()
+            issue.comment("Any news?")
+    [comment] = issue.bot_comments
+    assert len(service.compilations) == (0 if private else 2)
+    assert ("**Confirmed** on trunk with assertions at Compiler Explorer" in comment.body) is not private
+    assert ("godbolt.org/clientstate" in comment.body) is not private
+
+
+async def test_triage_goes_on_while_compiler_explorer_is_down(bot, github):
+    repo = github.add_repository("acme/other", private=False)
+    with serving_explorer() as service:
+        verifier = Verifier(working_sandbox(), (), Explorer(service.url, open_http))
+        await runs.announce_builds(bot.database, verifier)
+        service.status = 503
+        issue = repo.open_issue("Cannot select", report(FOREIGN_INTRINSIC).replace("--cse ", ""))
+        await bot.settle()
+        await worker(bot, verifier).run_until_idle()
+        await bot.settle()
+    assert "not run" in issue.bot_comments[0].body
+    assert len(service.compilations) == 1
 
 
 async def test_a_runs_trace_stands_in_for_a_missing_one(bot, repo, verify):
@@ -89,8 +174,8 @@ async def test_reduce_runs_again_until_the_issues_budget_is_spent(bot, repo, ver
         issue.comment("/triage reduce", by="reporter")
     await bot.settle()
     await verify()
-    comment, reply = issue.bot_comments
-    assert "confirmed on 19" in comment.body
+    reply, comment = issue.bot_comments
+    assert "**Confirmed** on 19" in comment.body
     assert "runs for today" in reply.body
 
 
@@ -129,7 +214,7 @@ async def test_a_tool_is_run_once_it_is_installed_and_costs_nothing_until_then(b
     assert bot.read(jobs.states, ["confirm 1 1"]) == {"confirm 1 1": "waiting"}, "it waits for the right worker"
     await worker(bot, own).run_until_idle()
     await bot.settle()
-    assert "confirmed on 19" in issue.bot_comments[0].body
+    assert "**Confirmed** on 19" in issue.bot_comments[0].body
     assert len(queued(bot, repo, issue)) == 1
 
 
@@ -154,7 +239,7 @@ async def test_off_and_on_does_not_strand_a_queued_run(bot, repo, verify):
     issue.comment("/triage on")
     await bot.settle()
     await verify()
-    assert "confirmed on 19" in issue.bot_comments[0].body
+    assert "**Confirmed** on 19" in issue.bot_comments[0].body
 
 
 async def test_reduce_keeps_the_result_until_there_is_another(bot, repo, verify):
@@ -224,7 +309,7 @@ async def test_a_run_that_ends_during_a_visit_survives_an_edit_off_and_a_restart
     async with start_bot(github, tmp_path) as restarted:
         issue.comment("/triage on")
         await restarted.settle()
-    assert "confirmed on 19" in issue.bot_comments[0].body
+    assert "**Confirmed** on 19" in issue.bot_comments[0].body
     await verify()
     assert stored_runs(bot, repo, issue)[0] == made
     assert "--cse" not in issue.bot_comments[0].body
@@ -238,7 +323,7 @@ async def test_a_worker_that_is_stopped_in_a_run_hands_it_back(bot, repo, paused
     await asyncio.gather(working, return_exceptions=True)
     assert not stored_runs(bot, repo, issue)
     await verify()
-    assert "confirmed on 19" in issue.bot_comments[0].body
+    assert "**Confirmed** on 19" in issue.bot_comments[0].body
 
 
 async def test_text_that_is_edited_out_leaves_the_runs_even_during_one(bot, repo, paused, verify):

@@ -14,6 +14,7 @@ from bot.app import open_database
 from bot.core.comment.steps import status_parts
 from bot.core.pipeline import read
 from bot.core.rules import Rules
+from bot.core.runs.dating import by_release
 from bot.store import contents, issues, jobs, schema
 from bot.store.database import Database
 
@@ -118,7 +119,11 @@ def test_a_stored_request_to_crash_is_no_longer_confirmed(migrated):
 
 
 def test_releases_whose_output_was_not_kept_date_nothing(migrated):
-    assert status_parts(reproduction_after(migrated, MINIMISED))[-1] == "fails on 19"
+    assert by_release(reproduction_after(migrated, MINIMISED).outcomes) == {
+        "16": "unknown",
+        "19": "fails",
+        "22": "unknown",
+    }
 
 
 def test_the_migrations_lead_to_the_declared_schema(migrated):

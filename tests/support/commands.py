@@ -1,5 +1,6 @@
 """Running `crash-triage` with given variables and no others of the bot's."""
 
+import os
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from bot.server_settings import ServerSettings
 
 
 def as_process(arguments, variables):
+    variables = {"TOOLCHAINS_DIR": os.environ["TOOLCHAINS_DIR"]} | variables
     return subprocess.run([sys.executable, "-m", "bot", *arguments], env=variables, capture_output=True, text=True)
 
 

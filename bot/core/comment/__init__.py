@@ -7,6 +7,7 @@ from bot.core.comment.markup import code, listing, prose
 from bot.core.comment.matches import match_lines
 from bot.core.comment.steps import reproduce_section
 from bot.core.comment.summary import describe, excerpt, headline
+from bot.core.labels.crashes import PLAIN_REASONS
 from bot.core.pipeline import Reading, Verdict
 from bot.core.reproduce.gaps import Gaps
 from bot.core.verdict import Label, Relation
@@ -22,7 +23,6 @@ _MOST_ON_REQUEST = 5
 _MOST_AS_EVIDENCE = 10
 _SUGGESTED = "Suggested label:"
 _BECAUSE = " because "
-_PLAIN_REASON = "the report shows a crash"  # The crash label's, which goes without saying.
 _HELP = "Wrong? `/triage help`"
 
 
@@ -36,9 +36,9 @@ def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
         reading = replace(reading, gaps=replace(reading.gaps, input=False, version=False, symbols=False))
     sure, unsure = (match_lines(verdict.matches, most, _MOST_SHOWN) for most in (_SURE_MATCHES, _UNSURE_MATCHES))
     gaps = reading.gaps
-    findings = _paragraphs(
-        _lines(*(sure or unsure)), reproduce_section(shown, gaps) if (shown := reading.reproduction) else None
-    )
+    shown = reading.reproduction
+    steps = reproduce_section(shown, gaps, asked=asked, is_public=verdict.is_public) if shown else None
+    findings = _paragraphs(_lines(*(sure or unsure)), steps)
     # The version alone is not worth an e-mail to everybody.
     is_blocked = gaps.input or gaps.symbols or gaps.unread_files
     has_label = any(label.apply or _is_mentioned(label) for label in verdict.labels)
@@ -139,13 +139,13 @@ def says_labelled(comment: str, name: str) -> bool:
 
 
 def _footer(labels: tuple[Label, ...]) -> str:
-    applied = sorted((label for label in labels if label.apply), key=lambda label: label.reason != _PLAIN_REASON)
+    applied = sorted((label for label in labels if label.apply), key=lambda label: label.reason not in PLAIN_REASONS)
     suggested = [label for label in labels if _is_mentioned(label)][:_MOST_SUGGESTED]
     suggestions = (
         _suggestion(label, (applied[:_MOST_SHOWN] + suggested[:index])) for index, label in enumerate(suggested)
     )
     sentences = (
-        f"Labelled {_with_reasons(applied[:_MOST_SHOWN])}." if applied else None,
+        f"Labelled {_with_reasons(applied[:_MOST_ON_REQUEST])}." if applied else None,
         f"{_SUGGESTED} {', or '.join(suggestions)}." if suggested else None,
         _HELP,
     )
@@ -163,7 +163,7 @@ def _suggestion(label: Label, earlier: list[Label]) -> str:
 
 def _with_reasons(labels: list[Label]) -> str:
     names = listing([code(label.name) for label in labels])
-    reasons = "; ".join(prose(label.reason) for label in labels if label.reason != _PLAIN_REASON)
+    reasons = "; ".join(prose(label.reason) for label in labels if label.reason not in PLAIN_REASONS)
     return f"{names}{_BECAUSE}{reasons}" if reasons else names
 
 

@@ -8,8 +8,8 @@ from bot.core.failures.failure import Failure
 from bot.core.pipeline import Verdict
 from bot.core.reproduce import command_line
 from bot.core.runs import Build
-from bot.core.runs.reproduction import Reproduction, Status
-from bot.core.runs.results import Outcome
+from bot.core.runs.dating import by_release
+from bot.core.runs.reproduction import Reproduction
 from bot.core.verdict import Match, Relation
 
 
@@ -17,6 +17,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
     reading = verdict.reading
     return {
         "failure": _failure(reading.failure) if reading.failure else None,
+        "failure_is_from_run": reading.untraced is not None,
         "other_failures": [_failure(failure) for failure in reading.failures[1:]],
         "components": [{"name": each.name, "evidence": list(each.evidence)} for each in reading.components],
         "labels": [
@@ -66,18 +67,16 @@ def _match(match: Match) -> dict[str, Any]:
 
 def _reproduction(reproduction: Reproduction) -> dict[str, Any]:
     reproducer, run, other = reproduction.reproducer, reproduction.run, reproduction.different_failure
-    has_failed = reproduction.status in (Status.CONFIRMED, Status.CRASHED)
-    releases: dict[str, Outcome] = {}
-    for outcome in Outcome:  # A release fails if any build of it does.
-        for build, seen in reproduction.outcomes.items():
-            if seen is outcome and build.release:
-                releases.setdefault(str(build.release), outcome)
+    has_failed = reproduction.has_failed
     return {
         "command": command_line(reproducer if has_failed else defused(reproducer)),
         "files": dict(reproducer.files),
         "status": reproduction.status.value,
         "build": _build(run.build) if run and has_failed else None,
-        "versions": {release: releases[release].value for release in sorted(releases, key=int)},
+        "versions": {release: outcome.value for release, outcome in by_release(reproduction.outcomes).items()},
+        "since": reproduction.dating.since,
+        "fixed_in": reproduction.dating.fixed_in,
+        "input": reproduction.validity and reproduction.validity.value,
         "builds": [_build(build) | {"outcome": outcome.value} for build, outcome in reproduction.outcomes.items()],
         "different_failure": _failure(other) if other else None,
         "inconclusive": reproduction.doubt,

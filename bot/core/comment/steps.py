@@ -3,17 +3,16 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from bot.core.comment.markup import code, fence, listing, prose
-from bot.core.comment.summary import place_of
+from bot.core.comment import runs
+from bot.core.comment.markup import code, fence, listing
+from bot.core.explorer import trunk_link
 from bot.core.failures.frames.paths import base_name
 from bot.core.invocation import Invocation
 from bot.core.invocation.languages import lacks_headers, needs_other_file
 from bot.core.reproduce.gaps import Gaps
 from bot.core.reproduce.shell import LONGEST_RUN_COMMAND, command_line, fits_in_comment, is_repeatable, script
 from bot.core.reproducer import Contrast, Reproducer
-from bot.core.runs import Build
 from bot.core.runs.reproduction import Reproduction, Status
-from bot.core.runs.results import Outcome
 from bot.core.text.redaction import defuse
 
 _LONGEST_COMMAND = 1200
@@ -23,15 +22,18 @@ _PROJECT_ARGUMENTS = frozenset({"--crate-name", "lib.rs", "-include"})
 _BUILT_FILES = (".pch", ".pcm")
 
 
-def reproduce_section(reproduction: Reproduction, gaps: Gaps) -> str | None:
-    reproducer = reproduction.reproducer
-    has_failed = reproduction.status in (Status.CONFIRMED, Status.CRASHED)
+def reproduce_section(reproduction: Reproduction, gaps: Gaps, *, asked: bool, is_public: bool) -> str | None:
+    """Unless somebody asked, a run that taught nothing is not mentioned."""
+    reproducer, has_failed = reproduction.reproducer, reproduction.has_failed
     if not has_failed:
         if gaps.unread_explorer_link and any(map(lacks_headers, reproducer.files.values())):
             reproducer = replace(reproducer, files={}, missing_files=tuple(reproducer.files))
-        if _cannot_fail_alone(reproducer) or _is_pointless(reproducer, gaps):
+        is_unfounded = reproducer.guessed and not (asked and reproduction.run)
+        if is_unfounded or _cannot_fail_alone(reproducer) or _is_pointless(reproducer, gaps):
             return None
-    heading = " · ".join(("**Reproduce**", *status_parts(reproduction)))
+    heading, notes = _heading(reproduction, asked), findings(reproduction, in_full=asked)
+    if is_public and (link := trunk_link(reproducer)):
+        heading += f" · [open on trunk with assertions]({link})"
     safe = defused(reproducer)
     is_long = len(command_line(safe)) > (
         LONGEST_RUN_COMMAND if reproduction.status is Status.CONFIRMED else _LONGEST_COMMAND
@@ -39,11 +41,19 @@ def reproduce_section(reproduction: Reproduction, gaps: Gaps) -> str | None:
     # Arguments that are harmless one by one may together spell a phrase that GitHub acts on.
     if is_long or not is_repeatable(replace(reproducer if has_failed else safe, files={})):
         lines = (heading, f"The command is {'too long' if is_long else 'not safe'} to repeat here.")
-        return "\n".join((*lines, *findings(reproduction))) if reproduction.run else None
+        return "\n".join((*lines, *notes)) if has_failed or (asked and reproduction.run) else None
     # All files or none: an altered copy may no longer fail.
     is_shown = fits_in_comment(safe.files, minimised=reproduction.is_minimised) and is_repeatable(safe)
     block = fence(script(safe if is_shown else replace(safe, files={})), "sh")
-    return "\n".join((heading, block, *_notes_on_input(reproducer, is_shown, gaps), *findings(reproduction)))
+    return "\n".join((heading, block, *_notes_on_input(reproducer, is_shown, gaps), *notes))
+
+
+def _heading(reproduction: Reproduction, asked: bool) -> str:
+    parts = status_parts(reproduction, in_full=asked)
+    if not reproduction.has_failed:
+        return " · ".join(("**Reproduce**", *parts))
+    verb, _, rest = " · ".join(parts).partition(" ")
+    return f"**{verb.capitalize()}** {rest}"
 
 
 def _cannot_fail_alone(reproducer: Reproducer) -> bool:
@@ -74,15 +84,12 @@ def _is_pointless(reproducer: Reproducer, gaps: Gaps) -> bool:
 
 def defused(reproducer: Reproducer) -> Reproducer:
     """With a command that is safe to show. Done before quoting, so that no replacement can move a quote."""
-    stages = (
-        Invocation(
-            defuse(stage.tool),
-            tuple(map(defuse, stage.arguments)),
-            tuple((name, defuse(value)) for name, value in stage.environment),
-        )
-        for stage in reproducer.stages
-    )
-    return replace(reproducer, stages=tuple(stages))
+
+    def safe(command: Invocation) -> Invocation:
+        environment = tuple((name, defuse(value)) for name, value in command.environment)
+        return Invocation(defuse(command.tool), tuple(map(defuse, command.arguments)), environment)
+
+    return replace(reproducer, stages=tuple(map(safe, reproducer.stages)), steps=tuple(map(safe, reproducer.steps)))
 
 
 def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[str]:
@@ -90,6 +97,9 @@ def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[
         return [f"Save the attached test as {code(reproducer.test)}, and run it from the root of the checkout."]
     if reproducer.test:
         return ["Run it from the root of the checkout: the input is a test in the tree."]
+    if reproducer.binaries:
+        notes = _notes_on_input(replace(reproducer, binaries={}), is_shown, gaps)
+        return [f"Save the attached {_names(reproducer.binaries)} first.", *notes]
     if reproducer.files and reproducer.assembled and gaps.unread_explorer_link:
         notes = _notes_on_input(reproducer, is_shown, replace(gaps, unread_explorer_link=False))
         return [*notes, "The Compiler Explorer link was not read, and may have more options."]
@@ -109,72 +119,19 @@ def _names(names: Collection[str]) -> str:
     return listing(shown + ([f"{len(names) - len(shown)} more"] if len(names) > len(shown) else []))
 
 
-def status_parts(reproduction: Reproduction) -> list[str]:
-    origin = "put together from the report's wording" if reproduction.reproducer.assembled else ""
-    return list(filter(None, (origin, _result(reproduction), _savings(reproduction), _versions(reproduction))))
+def status_parts(reproduction: Reproduction, *, in_full: bool = True) -> list[str]:
+    reproducer, run = reproduction.reproducer, reproduction.run
+    parts = ["put together from the report's wording"] if reproducer.assembled else []
+    is_of_another = run and not reproduction.has_failed and run.candidate not in (reproducer.digest, "")
+    if is_of_another:
+        return [*parts, "not run"]
+    is_worth_saying = in_full or reproduction.has_failed or reproduction.is_telling or not run
+    return [*parts, *([runs.result(reproduction)] if is_worth_saying else []), *runs.lessons(reproduction)]
 
 
-def _result(reproduction: Reproduction) -> str:
-    if not reproduction.run:
-        return "not run"
-    on, doubt = f"on {_version(reproduction.run.build.version)}", reproduction.doubt
-    if reproduction.status is Status.CONFIRMED:
-        return f"confirmed {on}"
-    if reproduction.status is Status.CRASHED:
-        return f"crashes {on}, but {doubt or 'nothing shows that it is this bug'}"
-    if doubt:
-        return f"inconclusive {on}: {prose(doubt)}"
-    return f"fails differently {on}" if reproduction.different_failure else f"not reproduced {on}"
-
-
-def _version(version: str) -> str:
-    is_plain = version.replace(".", "").isdecimal() and version.count(".") < 3 and len(version) < 12
-    return version if is_plain else code(version)
-
-
-def _savings(reproduction: Reproduction) -> str:
-    savings = reproduction.run.savings if reproduction.run and reproduction.is_minimised else None
-    counts = {"passes": savings.passes, "lines": savings.lines} if savings else {}
-    return ", ".join(f"{before} {unit} → {after}" for unit, (before, after) in counts.items() if after < before)
-
-
-def _versions(reproduction: Reproduction) -> str:
-    """Only a confirmed failure dates a bug."""
-    outcomes = reproduction.outcomes
-    if len(outcomes) < 2 or reproduction.status is Status.CRASHED or reproduction.doubt:
-        return ""
-    failing, passing = ([b for b in outcomes if outcomes[b] is outcome] for outcome in (Outcome.FAILS, Outcome.PASSES))
-    fails, passes = _builds(failing, passing), _builds(passing, failing)
-    if fails and passes:
-        return f"fails on {fails}, not on {passes}"
-    return f"fails on {fails}" if fails else passes and f"does not fail on {passes}"
-
-
-def _builds(builds: list[Build], others: list[Build]) -> str:
-    """Each by its release, or by as much more as tells it from the builds that went the other way."""
-
-    def name(build: Build) -> str:
-        if build.release and all(other.release != build.release for other in others):
-            return str(build.release)
-        is_twin = build.has_assertions and any(other.version == build.version for other in others)
-        return _version(build.version) + " with assertions" * is_twin
-
-    return listing(list(dict.fromkeys(map(name, builds))))
-
-
-def findings(reproduction: Reproduction) -> list[str]:
-    contrast, run, other = reproduction.reproducer.contrast, reproduction.run, reproduction.different_failure
-    notes = [_contrast(contrast)] if contrast else []
-    if other:
-        place = place_of(replace(other, op=None) if other.op and other.op in (other.message or "") else other)
-        notes.append(f"It failed with {code(other.message or other.kind.value)}{place} instead.")
-    passed = [build for build, outcome in reproduction.outcomes.items() if outcome is Outcome.PASSES]
-    passed = (passed if _versions(reproduction) else []) + (
-        [run.build] if run and not (run.exit_code or run.doubt) else []
-    )
-    if not all(build.has_assertions for build in passed):
-        notes.append("A pass on a build without assertions does not mean that it is fixed.")
-    return notes
+def findings(reproduction: Reproduction, *, in_full: bool = True) -> list[str]:
+    contrast, other = reproduction.reproducer.contrast, reproduction.different_failure
+    return [*([_contrast(contrast)] if contrast else []), *([runs.other_failure(other)] if other and in_full else [])]
 
 
 def _contrast(contrast: Contrast) -> str:

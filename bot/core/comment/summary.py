@@ -38,7 +38,9 @@ def headline(verdict: Verdict, failure: Failure) -> str:
     parts = [f"**{_HEADINGS[failure.kind]}**{signal}{place_of(failure)}"]
     if component := _sure_component(verdict):
         parts.append(f"component **{prose(component)}**")
-    if failure.sightings > 1:
+    if verdict.reading.untraced:
+        parts.append("trace from the run below")
+    elif failure.sightings > 1:
         times = "twice" if failure.sightings == 2 else f"{failure.sightings} times"
         parts.append(f"one failure, seen {times} in this thread")
     return " · ".join(parts)

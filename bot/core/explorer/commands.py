@@ -11,6 +11,8 @@ _MOST_COMPILERS = 20
 _MOST_COMMANDS = 3
 _LONGEST_ID = 100
 _LONGEST_OPTIONS = 8000
+# 17 is `clang1701` or `clang170assert`, and 9 is `llc900` or `armv8-clang-9`.
+_RELEASE = re.compile(r"(?:lang|llc|opt|translate)-?([12]\d(?=\d\d?assert|\d\d$|$)|[3-9](?=\d{0,2}(?:assert)?$))")
 _WORD = re.compile(r"""(?:[^\s"']++|"[^"]*+"|'[^']*+')++""")
 
 
@@ -42,7 +44,12 @@ def _command(compiler: StateNode, language: str) -> str:
     name = "clang++" if program["name"] == "clang" and language.endswith("c++") else program["name"]
     makes_object = any(is_set(filters, key) for key in ("binary", "binaryObject"))
     stop = (program.get("object") if makes_object else None) or program.get("stop")
-    return _line(name, program.get("options"), stop, _options(compiler))
+    return _line(name + _release_suffix(_id(compiler)), program.get("options"), stop, _options(compiler))
+
+
+def _release_suffix(identifier: str) -> str:
+    found = _RELEASE.search(identifier)
+    return f"-{found[1]}" if found else ""
 
 
 def _options(compiler: StateNode) -> str:

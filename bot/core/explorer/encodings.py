@@ -36,7 +36,7 @@ def decode_layout(fragment: str) -> object:
 
 def _base64_digits(text: str) -> str:
     """In either alphabet, up to the first character that is in neither."""
-    return found[0] if (found := _BASE64.match(unquote(text))) else ""
+    return found[0].replace("+", "-").replace("/", "_") if (found := _BASE64.match(unquote(text))) else ""
 
 
 def _read_rison(text: str, position: int, depth: int) -> tuple[object, int]:

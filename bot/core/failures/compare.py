@@ -166,11 +166,21 @@ def _compare_names(reported: Failure, observed: Failure) -> Likeness:
         return SAME if ours[0] == their_names[0] and ours[0] in theirs[:TOP_FRAMES] else COMPATIBLE
     if ours[0] and ours[0] in theirs[:TOP_FRAMES]:
         return SAME if len(our_names) == 1 or shared.intersection(our_names[1 : 1 + TOP_FRAMES]) else COMPATIBLE
+    if _lacks_only_top(ours, theirs):
+        return SAME
     if not theirs[0]:  # Only its callers are named.
         return COMPATIBLE if shared or not (any(theirs[:TOP_FRAMES]) or len(their_names) >= TOP_FRAMES) else DIFFERENT
     # Without its check the code runs on, and may crash below any of the check's nearest callers.
     near = our_names[: TOP_FRAMES if runs_on or not ours[0] else 1]
     return COMPATIBLE if shared & {*near, theirs[0]} else DIFFERENT
+
+
+def _lacks_only_top(ours: list[str | None], theirs: list[str | None]) -> bool:
+    """Whether two named frames in a row agree, and ours has above them only what is nameless or was inlined."""
+    inlined = [(index, 0) for index in range(1, TOP_FRAMES)]
+    nameless = [(index, index) for index in range(1, TOP_FRAMES) if not any(ours[:index])]
+    pairs = ((ours[i : i + 2], theirs[j : j + 2]) for i, j in (*inlined, *nameless))
+    return any(one == other and len(one) == 2 and all(one) for one, other in pairs)
 
 
 def _names(failure: Failure) -> list[str | None]:

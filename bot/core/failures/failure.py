@@ -16,6 +16,7 @@ class Kind(StrEnum):
     DIAGNOSTIC = "diagnostic"
     TEST_FAILURE = "test_failure"
     EXCEPTION = "exception"
+    CLAIM = "claim"  # The report only says that it crashes.
 
 
 @dataclass(frozen=True, slots=True)

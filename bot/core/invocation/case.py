@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from bot.core.invocation import Invocation
+from bot.core.invocation.flags import is_flag
 from bot.core.invocation.options import parse_options
 from bot.core.invocation.tools import RUNNABLE, tool_for
 from bot.core.reproducer import Reproducer
@@ -21,9 +22,11 @@ PLAIN_NAME = re.compile(r"\w[\w.+-]{0,99}")
 @dataclass(frozen=True, slots=True)
 class Case:
     commands: tuple[Invocation, ...]  # A pipe, without the words that name its input and join its stages.
-    name: str
+    name: str  # Empty if the pipe starts from a binary file, which is then one of its arguments.
     text: str
     others: Mapping[str, str] = field(default_factory=dict, hash=False)  # Such as headers.
+    steps: tuple[Invocation, ...] = ()  # Whole, as they are never minimised.
+    binaries: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     @property
     def first(self) -> Invocation:
@@ -32,7 +35,14 @@ class Case:
     @property
     def reproducer(self) -> Reproducer:
         """Exactly what is run."""
-        return Reproducer(tuple(map(self._stage, range(len(self.commands)))), {self.name: self.text, **self.others})
+        stages = tuple(map(self._stage, range(len(self.commands))))
+        files = {self.name: self.text, **self.others} if self.name else self.others
+        return Reproducer(stages, files, steps=self.steps, binaries=self.binaries)
+
+    @property
+    def file_names(self) -> set[str]:
+        """Of all that is in its folder when the pipe starts."""
+        return _file_names(self.reproducer)
 
     def running(self, *commands: Invocation) -> "Case":
         return replace(self, commands=commands)
@@ -44,45 +54,62 @@ class Case:
         command = self.commands[index]
         tool = tool_for(command.tool)
         output = ("-o", "-") if tool.writes_file and index + 1 < len(self.commands) else ()
+        given = (self.name,) if self.name and not index else ()
         if tool.input_last:
-            return replace(command, arguments=(*command.arguments, *output, "-" if index else self.name))
-        return replace(command, arguments=(*(() if index else (self.name,)), *command.arguments, *output))
+            return replace(command, arguments=(*command.arguments, *output, *(("-",) if index else given)))
+        return replace(command, arguments=(*given, *command.arguments, *output))
 
 
 def obstacle(reproducer: Reproducer) -> str | None:
     """Why it cannot be run, whatever is installed."""
-    if (tool := reproducer.stages[0].tool) not in RUNNABLE:
-        return f"{tool} is not one of the tools that may be run"
+    if unknown := sorted(reproducer.tools.difference(RUNNABLE)):
+        return f"{unknown[0]} is not one of the tools that may be run"
     if not _within_limits(reproducer):
         return (
             f"it is over the limit of {MAX_INPUT_CHARACTERS:,} characters in {MAX_FILES} files, "
             f"or of {MAX_COMMAND_CHARACTERS:,} characters in {MAX_ARGUMENTS:,} arguments and {MAX_STAGES} stages"
         )
-    return None if _input_name(reproducer) else "its input is not in the report"
+    return None if _input_names(reproducer) else "its input is not in the report"
 
 
 def read_case(reproducer: Reproducer) -> Case:
     """The stages before the first unknown tool, with all their options. There must be no `obstacle`."""
-    name = _input_name(reproducer)
-    commands = tuple(
-        stage.keeping(o for o in parse_options(stage.arguments, reproducer.files) if o.flag not in (name, "-", "--"))
-        for stage in takewhile(lambda stage: stage.tool in RUNNABLE, reproducer.stages)
-    )
-    files = {other: text for other, text in reproducer.files.items() if PLAIN_NAME.fullmatch(other)}
-    return Case(commands, name, files.pop(name), files)
+    names = _file_names(reproducer)
+    name = next((word for word in _input_names(reproducer) if word in reproducer.files), "")
+
+    def command(stage: Invocation, *unsaid: str) -> Invocation:
+        # The Windows tools take `-c` for `/c`, and the allow-list knows only dashes.
+        words = [f"-{word[1:]}" if word.startswith("/") and is_flag(word) else word for word in stage.arguments]
+        unsaid += () if stage.rules.after_dashes else ("--",)
+        return stage.keeping(option for option in parse_options(words, names) if option.flag not in unsaid)
+
+    known = takewhile(lambda stage: stage.tool in RUNNABLE, reproducer.stages)
+    files, binaries = ({n: each[n] for n in each if n in names} for each in (reproducer.files, reproducer.binaries))
+    commands = tuple(command(stage, name, "-") for stage in known)
+    return Case(commands, name, files.pop(name, ""), files, tuple(map(command, reproducer.steps)), binaries)
 
 
-def _input_name(reproducer: Reproducer) -> str:
-    words = (option.flag for option in parse_options(reproducer.stages[0].arguments, reproducer.files))
-    return next((word for word in words if word in reproducer.files and PLAIN_NAME.fullmatch(word)), "")
+def outputs_of(step: Invocation) -> list[str]:
+    return [option.value for option in step.named("o", "fmodule-output") if option.value]
+
+
+def _file_names(reproducer: Reproducer) -> set[str]:
+    made = (name for step in reproducer.steps for name in outputs_of(step))
+    return set(filter(PLAIN_NAME.fullmatch, (*reproducer.files, *reproducer.binaries, *made)))
+
+
+def _input_names(reproducer: Reproducer) -> list[str]:
+    names = _file_names(reproducer)
+    return [option.flag for option in parse_options(reproducer.stages[0].arguments, names) if option.flag in names]
 
 
 def _within_limits(reproducer: Reproducer) -> bool:
-    words = [word for stage in reproducer.stages for word in stage.arguments]
+    commands = (*reproducer.steps, *reproducer.stages)
+    words = [word for command in commands for word in command.arguments]
     return (
-        len(reproducer.stages) <= MAX_STAGES
+        len(commands) <= MAX_STAGES
         and len(words) <= MAX_ARGUMENTS
         and sum(map(len, words)) <= MAX_COMMAND_CHARACTERS
-        and len(reproducer.files) <= MAX_FILES
-        and sum(map(len, reproducer.files.values())) <= MAX_INPUT_CHARACTERS
+        and len(reproducer.files) + len(reproducer.binaries) <= MAX_FILES
+        and reproducer.size <= MAX_INPUT_CHARACTERS
     )

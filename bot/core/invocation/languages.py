@@ -69,7 +69,7 @@ C_FAMILY = Language(
     "c",
     ("c", "cpp", "cc", "cxx", "c++", "cppm", "i", "ii", "h", "hpp", "m", "mm", "cu", "hip", "cl", "hlsl"),
     ("objc", "objective-c", "cuda", "opencl"),
-    r"# ?(?:include|define|pragma|import)\b|template ?<|typedef |namespace\b|(?:static )?(?:int|void|auto) [*\w]",
+    r"# ?(?:include|define|pragma|import|embed)\b|template ?<|typedef |namespace\b|(?:static )?(?:int|void|auto) [*\w]",
 )
 # Statements and braces, and nothing that says which language they belong to.
 BRACES = Language("braces", ())

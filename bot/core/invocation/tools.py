@@ -18,14 +18,17 @@ class OptionRules:
 
     driver: str
     allowed: tuple[str, ...]
-    refused: tuple[str, ...]
-    inert: tuple[str, ...]
-    kept: tuple[str, ...]
-    crashing: tuple[str, ...]
+    refused: tuple[str, ...] = ()
+    inert: tuple[str, ...] = ()
+    kept: tuple[str, ...] = ()
+    crashing: tuple[str, ...] = ()
     pipeline: tuple[str, ...] = ()
     target: tuple[str, ...] = ()
     parsing: tuple[str, ...] = ()
     actions: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    naming_files: tuple[str, ...] = ()
+    after_dashes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

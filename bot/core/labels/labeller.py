@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from bot.core.labels.crashes import crash_labels
 from bot.core.labels.evidence import LabelEvidence
 from bot.core.labels.guess import Guess, weigh_components
 from bot.core.labels.scheme import KnownLabels, LabelScheme
 from bot.core.rules import Rules
+from bot.core.runs.reproduction import Reproduction
 from bot.core.verdict import Label
 
 if TYPE_CHECKING:  # It imports numpy, which `explain` does without.
@@ -15,7 +17,6 @@ _MAX_LABELS = 5
 _SUGGEST_FROM = 0.4
 # Below this, calibrated or not, a suggestion has been wrong about as often as right.
 _MENTION_FROM = 0.8
-_CRASH_CONFIDENCE = 0.99
 
 
 class Labeller:
@@ -28,14 +29,14 @@ class Labeller:
         self._model = model and model.relabelled(self.component_label)
         self._threshold = model.calibration.threshold(rules.target_precision) if model else rules.target_precision
 
-    def rank(self, evidence: LabelEvidence) -> tuple[Label, ...]:
-        """Component labels, best first, of which at most the first is applied; then the label for a crash."""
+    def rank(self, evidence: LabelEvidence, reproduction: Reproduction | None = None) -> tuple[Label, ...]:
+        """Component labels, best first, of which at most the first is applied; then those for a crash."""
         guesses = self.prior(evidence)
         if self._model:
             guesses = self._model.revise(guesses, evidence)
         labels = [self._decide(guess, guesses[0], evidence) for guess in guesses[:_MAX_LABELS]]
-        if evidence.is_crash and (crash := self._scheme.crash_label(self._scheme.profile_named(evidence.profile))):
-            labels.append(Label(crash, _CRASH_CONFIDENCE, self._scheme.may_apply(crash), "the report shows a crash"))
+        if evidence.is_crash:
+            labels += crash_labels(self._scheme, self._scheme.profile_named(evidence.profile), reproduction)
         return tuple(labels)
 
     def prior(self, evidence: LabelEvidence) -> list[Guess]:

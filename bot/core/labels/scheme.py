@@ -107,6 +107,12 @@ class LabelScheme:
             return read_header(profile.name).crash_label
         return next(filter(None, map(self.spelling, _CRASH_LABELS)), None)
 
+    def run_label(self, name: str, profile: Profile) -> str | None:
+        """A label for what a run showed, if the repository has it. These are never created."""
+        return (
+            self.spelling(name) if self._is_known or _globs(read_header(profile.name).run_labels).match(name) else None
+        )
+
     def label_for(self, name: str, profile: Profile) -> str | None:
         """The component's label: one that the repository has, or else one that the bot may create."""
         area = profile.area(name)

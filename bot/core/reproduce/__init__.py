@@ -3,20 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 from bot.core.failures.failure import Failure
 from bot.core.invocation import Invocation
 from bot.core.invocation.case import obstacle
+from bot.core.invocation.languages import FORTRAN
 from bot.core.invocation.options import is_input
-from bot.core.invocation.tools import PYTHON_TOOL, RUNNABLE, find_tool
+from bot.core.invocation.tools import PYTHON_TOOL, RUNNABLE, UNLISTED, find_tool
 from bot.core.reproduce.choice import contrast_with, failing_tool, rank_commands, same_settings, with_producer
 from bot.core.reproduce.environment import find_environment
+from bot.core.reproduce.guesses import variants
 from bot.core.reproduce.inputs import pair_inputs, safe_name
-from bot.core.reproduce.prose import assemble, pipeline_stage, stated_contrast
+from bot.core.reproduce.prose import assemble, guess, pipeline_stage, stated_contrast
 from bot.core.reproduce.scanner import Origin, QuotedCommand, find_commands
 from bot.core.reproduce.shell import command_line, script
+from bot.core.reproduce.source_choice import rank_sources, without_elisions
 from bot.core.reproduce.sources import Source, find_sources
+from bot.core.reproduce.steps import with_steps
 from bot.core.reproduce.tidy import is_driver_made, shorten, through_driver, tidy, with_debug_info
 from bot.core.reproducer import Reproducer
 from bot.core.text.document import Document
@@ -25,35 +29,39 @@ __all__ = ["command_line", "find_candidates", "script"]
 
 MAX_CANDIDATES = 6
 MAX_ALTERNATIVE_CHARACTERS = 500_000  # In the files of all but the first, since each is stored with its own copy.
+_MOST_GUESSED_INPUTS = 2
 _SYSTEM_HEADER = re.compile(r"#[ \t]*+include[ \t]*+<")
 
 
-def find_candidates(document: Document, failure: Failure | None) -> tuple[Reproducer, ...]:
-    """The first is for showing, and may lack its input. The others are distinct from it, and can all be run.
+def find_candidates(
+    document: Document, failure: Failure | None, claim: Failure | None = None
+) -> tuple[Reproducer, ...]:
+    """The first is for showing, unless it is guessed, and may lack its input. The others are distinct, and can be run.
 
-    Without a failure there is nothing to confirm, so only the best plainly given command counts.
+    With neither a failure nor a claim of one there is nothing to confirm, so only the best plain command counts.
     """
-    tool = failing_tool(failure)
+    tool, reported = failing_tool(failure), failure or claim
     if failure and not find_tool(tool or "") and _is_in_debugger(failure):
         return ()
     commands = find_commands(document, tool, failure.position if failure else 0)
     failing, working = rank_commands(document, commands, failure, tool)
-    if not failing and not failure:
+    if not failing and not reported:
         return ()
     sources = find_sources(document, commands)
-    material = _Material(document, failure, sources, working)
-    offers = [material.from_command(command, with_producer(command, commands)) for command in failing]
+    material = _Material(document, failure, sources, commands, working)
+    offers = list(map(material.from_command, failing))
     if stage := pipeline_stage(document, tool):
         # A recorded pipeline takes the Python program out of the way, so only a compiler's own command is better.
         runs_compiler = failing and find_tool(failing[0].stages[0].tool) is not PYTHON_TOOL
         offers.insert(1 if runs_compiler else 0, (replace(each, assembled=True) for each in material.complete(stage)))
     if failure and (not offers or (sources and tool in RUNNABLE)):
         offers.append(material.from_prose(tool, failure))
-    ranked = _in_turn(offers)
-    first = next(ranked, None)
-    if first and failure and sources:
-        return (first, *islice(_alternatives(first, ranked), MAX_CANDIDATES - 1))
-    return (first,) if first else ()
+    if not (reported and sources):
+        return tuple(islice(_in_turn(offers), 1))
+    found = _distinct(_in_turn(offers))
+    if not any(each.size for each in found):
+        found = _distinct(chain(found, material.from_guesses(tool)))
+    return _distinct(chain(found, _variants(found, reported)))
 
 
 def _in_turn(offers: list[Iterator[Reproducer]]) -> Iterator[Reproducer]:
@@ -63,14 +71,25 @@ def _in_turn(offers: list[Iterator[Reproducer]]) -> Iterator[Reproducer]:
             yield from islice(offer, 1)
 
 
-def _alternatives(first: Reproducer, others: Iterable[Reproducer]) -> Iterator[Reproducer]:
-    room, digests = MAX_ALTERNATIVE_CHARACTERS, {first.digest}
-    for other in others:
-        size = sum(map(len, other.files.values()))
-        if size <= room and not (other.missing_files or obstacle(other) or other.digest in digests):
-            room -= size
-            digests.add(other.digest)
-            yield other
+def _distinct(ranked: Iterable[Reproducer]) -> tuple[Reproducer, ...]:
+    """The first, and the next few that can be run."""
+    room, found = MAX_ALTERNATIVE_CHARACTERS, dict[str, Reproducer]()
+    for each in ranked:
+        if not found:
+            found[each.digest] = each
+        elif each.size <= room and not (each.missing_files or obstacle(each) or each.digest in found):
+            room -= each.size
+            found[each.digest] = each
+        if len(found) == MAX_CANDIDATES:
+            break
+    return tuple(found.values())
+
+
+def _variants(found: Iterable[Reproducer], reported: Failure) -> Iterator[Reproducer]:
+    """Of the best that can be run."""
+    if (best := next((each for each in found if not obstacle(each)), None)) and not best.steps:
+        for command in variants(best.stages[0], best.files, reported):
+            yield replace(best, stages=(command, *best.stages[1:]), guessed=True)
 
 
 def _is_in_debugger(failure: Failure) -> bool:
@@ -85,12 +104,17 @@ class _Material:
     document: Document
     failure: Failure | None
     sources: list[Source]
+    commands: list[QuotedCommand]
     working: list[Invocation]  # What the reporter says works.
 
-    def from_command(self, command: QuotedCommand, pipe: tuple[Invocation, ...] | None) -> Iterator[Reproducer]:
+    def from_command(self, command: QuotedCommand) -> Iterator[Reproducer]:
         found = list(self.complete(*command.stages))
-        piped = [each for each in self.complete(*pipe) if each.files] if pipe else []
-        found = piped + found if found[0].missing_files else found + piped
+        if pipe := with_producer(command, self.commands):
+            joined = [each for each in self.complete(*pipe) if each.files]
+        else:
+            joined = list(filter(None, [with_steps(command, self.commands, self.sources)]))
+        # With steps, the thread's source is theirs, though the last command could be paired with it too.
+        found = joined + found if found[0].missing_files or any(each.steps for each in joined) else found + joined
         shown = found[0].stages[-1]
         contrast = contrast_with(command.stages[-1], self.working) or stated_contrast(self.document, shown)
         yield from (replace(each, assembled=command.origin is Origin.SENTENCE, contrast=contrast) for each in found)
@@ -105,6 +129,13 @@ class _Material:
         for reproducer in self.complete(stage):
             if reproducer.files or stage.arguments:
                 yield replace(reproducer, assembled=not is_script, contrast=contrast)
+
+    def from_guesses(self, tool: str | None) -> Iterator[Reproducer]:
+        reader = replace(UNLISTED, reads=(*UNLISTED.reads, FORTRAN))
+        for source in rank_sources("", reader, without_elisions(self.sources), self.failure)[:_MOST_GUESSED_INPUTS]:
+            alone = replace(self, sources=[source, *(each for each in self.sources if each.name)])
+            for stage in guess(self.document, tool, source):
+                yield from (replace(each, assembled=True, guessed=True) for each in islice(alone.complete(stage), 1))
 
     def complete(self, *stages: Invocation) -> Iterator[Reproducer]:
         """The tidied command with each of its likeliest inputs, or once with none."""

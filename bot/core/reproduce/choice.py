@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from bot.core.failures.failure import Failure, Kind
 from bot.core.failures.frames.paths import base_name
 from bot.core.invocation import Invocation, flags
+from bot.core.invocation.languages import extension_of
 from bot.core.invocation.options import Option, is_input
 from bot.core.invocation.tools import FILECHECK, PYTHON_TOOL, find_tool, program_name, same_program, tool_for
 from bot.core.reproduce.remarks import verdicts_on
 from bot.core.reproduce.scanner import Origin, QuotedCommand, printed_stage
 from bot.core.reproduce.tidy import is_driver_made, without_flags
-from bot.core.reproducer import Contrast
+from bot.core.reproducer import Contrast, Reproducer
 from bot.core.text.document import Document
 
 # What speaks for a command. One that a person wrote beats the tool's own line, which is often from another run.
@@ -62,6 +63,7 @@ def rank_commands(
         printed = printed_stage(failure.arguments) if failure and failure.arguments else None
         place = _place_of_error(document, failure)
         failing.sort(key=lambda each: _score(each, failure, printed, place), reverse=True)
+        failing.sort(key=lambda each: not document.thread.is_authors(document.block_at(each.command.start).post))
     working = [each.command.stages[-1] for each in candidates if each.works and each not in failing[:1]]
     ranked: dict[tuple[Invocation, ...], QuotedCommand] = {}
     for each in failing:
@@ -73,6 +75,15 @@ def rank_commands(
 
 def same_settings(one: Invocation, other: Invocation) -> bool:
     return one.tool == other.tool and _settings(one) == _settings(other)
+
+
+def covers(one: Reproducer, other: Reproducer) -> bool:
+    """Whether the other gives the same program the same text, with no setting that this one lacks."""
+    inputs = [[(extension_of(name), text) for name, text in each.files.items()] for each in (one, other)]
+    ours, theirs = one.stages[0], other.stages[0]
+    is_alike = inputs[0] == inputs[1] and (one.steps, one.stages[1:]) == (other.steps, other.stages[1:])
+    is_alike = is_alike and (one.binaries, ours.environment) == (other.binaries, theirs.environment)
+    return is_alike and ours.tool == theirs.tool and _settings(ours) >= _settings(theirs)
 
 
 def contrast_with(failing: Invocation, working: list[Invocation]) -> Contrast | None:

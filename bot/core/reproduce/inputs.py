@@ -1,7 +1,7 @@
 """Pairing a command's input files with the text that the thread gives for them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from bot.core.failures.failure import Failure
@@ -34,28 +34,44 @@ _EXTENSIONS_BY_X_FLAG = {
 }
 
 
-def pair_inputs(stage: Invocation, sources: list[Source], failure: Failure | None) -> Iterator[Reproducer]:
-    """The stage with each text that its input may be, likeliest first. Several inputs are paired only by name."""
-    words = _input_words(stage) or [""]
+def pair_inputs(
+    stage: Invocation, sources: list[Source], failure: Failure | None, made: Collection[str] = ()
+) -> Iterator[Reproducer]:
+    """The stage with each text that its input may be, likeliest first. Several inputs are paired only by name.
+
+    `made` are the files that earlier steps write.
+    """
+    given = _input_words(stage) or [""]
+    if not (words := [word for word in given if word not in made]):
+        yield _paired(stage, {}, sources, made)
+        return
     sources = without_elisions(sources)
     named = {word: named_source(word, sources) for word in words}
     word, *more = words
     # Code beside a failing test of the tree is an excerpt of it, or its output.
     is_open = not more and not (failure and failure.test and _in_tree_test(word))
     likely = rank_sources(word, tool_for(stage.tool), sources, failure) if is_open else []
+    if (own := named[word]) and not own.is_authors and likely and likely[0].is_authors:
+        named[word] = likely[0]
     if named[word] or not likely:
-        yield _paired(stage, named, sources)
-    yield from (_paired(stage, {word: source}, sources) for source in likely if source is not named[word])
+        yield _paired(stage, named, sources, made)
+    yield from (_paired(stage, {word: source}, sources, made) for source in likely if source is not named[word])
 
 
-def _paired(stage: Invocation, inputs: Mapping[str, Source | None], sources: list[Source]) -> Reproducer:
+def _paired(
+    stage: Invocation, inputs: Mapping[str, Source | None], sources: list[Source], made: Collection[str]
+) -> Reproducer:
     """Give the stage's inputs plain names, and their text where the thread has it."""
     names: dict[str, str] = {}
     files: dict[str, str] = {}
+    binaries: dict[str, str] = {}
     missing: list[str] = []
     test = None
     for word, source in inputs.items():
-        if source:
+        if source and source.is_binary:
+            names[word] = safe_name(source.name or "")
+            binaries[names[word]] = source.text
+        elif source:
             names[word] = _name_for(word, stage, source)
             files[names[word]] = f"{source.text}\n"
             files |= {safe_name(each.name or ""): f"{each.text}\n" for each in included_sources(source, sources)}
@@ -68,7 +84,8 @@ def _paired(stage: Invocation, inputs: Mapping[str, Source | None], sources: lis
             missing.append(names[word].partition("::")[0])
     missing += _BUILT_FILE.findall(" ".join(word for word in stage.arguments if word not in names))
     stage = replace(stage, arguments=_with_names(stage, names))
-    return Reproducer((stage,), files, tuple(dict.fromkeys(missing)), test=test)
+    still_missing = tuple(name for name in dict.fromkeys(missing) if name not in made)
+    return Reproducer((stage,), files, still_missing, test=test, binaries=binaries)
 
 
 def _in_tree_test(path: str) -> str | None:

@@ -8,6 +8,7 @@ from bot.core.invocation.flags import TAKES_VALUE
 from bot.core.invocation.languages import MLIR, PYTHON
 from bot.core.invocation.options import is_input
 from bot.core.invocation.tools import PROJECT_TOOLS, PYTHON_TOOL, find_tool, may_be_compiler, program_name, tool_for
+from bot.core.reproduce.guesses import missing_flags, usual_commands
 from bot.core.reproduce.remarks import says_works
 from bot.core.reproduce.sources import Source
 from bot.core.reproduce.words import read_typed
@@ -27,19 +28,6 @@ _BUILD_FLAG = re.compile(
 )
 _CONFIGURE_FLAG = re.compile(r"--(?:enable|disable|with|prefix|host|build)\b")
 _PIPELINE = re.compile(r'mlir_reproducer: \{\s*+pipeline: "([^"\n]++)"')
-# What a source may use only if a flag enables it.
-_ENABLING_FLAGS = {
-    "#pragma omp ": "-fopenmp",
-    "!$omp ": "-fopenmp",
-    "#pragma acc ": "-fopenacc",
-    "!$acc ": "-fopenacc",
-    "matrix_type(": "-fenable-matrix",
-    "co_await ": "-std=",
-    "co_return": "-std=",
-    "\nconcept ": "-std=",
-    "consteval ": "-std=",
-    "export module ": "-std=",
-}
 _LEVEL_WITHOUT_DASH = re.compile(r"(?<=\s)(?=O[0-3]\b)")
 _PROSE_SIZE = 6000
 _MOST_BLOCKS = 40
@@ -69,7 +57,8 @@ def assemble(document: Document, failing_tool: str | None, sources: list[Source]
     # Bare braces cannot be told to be a whole program, in a language that has such a test.
     has_input = not languages.isdisjoint(reads[:1] if reads and reads[0].whole else reads)
     may_fail_in_parser = tool == failing_tool and reads[:1] == (MLIR,) and "pass" not in document.text.lower()
-    if (tool_for(tool).needs_flags and not flags and not may_fail_in_parser) or _lacks_flag(flags, sources):
+    lacks_flag = any(missing_flags(flags, source.text) for source in sources)
+    if (tool_for(tool).needs_flags and not flags and not may_fail_in_parser) or lacks_flag:
         return None
     # With no input to tie them to, flags in the text may be any program's. A title's, or MLIR's passes, are not.
     is_own = bool(flags) and (reads[:1] == (MLIR,) or flags[0] in document.title)
@@ -79,10 +68,13 @@ def assemble(document: Document, failing_tool: str | None, sources: list[Source]
     return Invocation(tool, ("-c", *flags) if would_link else flags)
 
 
-def _lacks_flag(flags: tuple[str, ...], sources: list[Source]) -> bool:
-    """Whether the input uses a feature that the compiler would ignore or refuse with only these flags."""
-    code, line = "\n".join(source.text[:_PROSE_SIZE] for source in sources), " ".join(flags)
-    return any(use in code and flag not in line for use, flag in _ENABLING_FLAGS.items())
+def guess(document: Document, failing_tool: str | None, source: Source) -> Iterator[Invocation]:
+    """What to try on a source for which `assemble` has too little."""
+    named = [name for name in _names(document) if find_tool(name)]
+    tool = failing_tool if failing_tool and find_tool(failing_tool) else next(iter(named), None)
+    # Code in a report about clangd or the linker is not enough for the compiler to fail on.
+    if tool is None or tool_for(tool).reads:
+        yield from usual_commands(document.title, tool, _blamed_flags(document), source)
 
 
 def stated_contrast(document: Document, stage: Invocation) -> Contrast | None:

@@ -103,10 +103,10 @@ def _worth_scanning(document: Document, position: int) -> Iterator[Block]:
 def _linked_commands(document: Document) -> Iterator[QuotedCommand]:
     blocks = {block.post: block for block in document.blocks}
     for post, attachment in enumerate(document.thread.attachments, len(document.thread.comments) + 1):
-        name, _, options = (attachment.command or "")[:_REACH].partition(" ")
-        if tools.find_tool(name) and post in blocks:
+        program, _, options = (attachment.command or "")[:_REACH].partition(" ")
+        if tools.find_tool(name := tools.program_name(program)) and post in blocks:
             stages, _ = read_typed(options, 0, in_sentence=False)
-            stage = Invocation(name, (*stages[0], attachment.name))
+            stage = Invocation(name, (*stages[0], attachment.name), release=tools.release_in(program))
             yield QuotedCommand((stage,), Origin.LINKED, blocks[post].start, blocks[post].start)
 
 

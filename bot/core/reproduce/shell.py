@@ -21,14 +21,15 @@ _SHORT_INPUT_SIZE = 1500
 _LARGEST_MINIMISED_INPUT = 8000
 
 
-def command_line(reproducer: Reproducer) -> str:
+def command_line(reproducer: Reproducer, then: str = " && ") -> str:
     """One shell line, to run in a folder that holds the reproducer's files."""
-    return " | ".join(map(_stage_line, reproducer.stages))
+    return then.join((*map(_stage_line, reproducer.steps), " | ".join(map(_stage_line, reproducer.stages))))
 
 
 def script(reproducer: Reproducer) -> str:
     """A block that writes the files and runs the command, in one paste."""
-    return "".join(_here_document(name, text) for name, text in reproducer.files.items()) + command_line(reproducer)
+    files = "".join(_here_document(name, text) for name, text in reproducer.files.items())
+    return files + command_line(reproducer, " &&\n")
 
 
 def fits_in_comment(files: Mapping[str, str], *, minimised: bool) -> bool:
@@ -41,7 +42,8 @@ def fits_in_comment(files: Mapping[str, str], *, minimised: bool) -> bool:
 
 def is_repeatable(reproducer: Reproducer) -> bool:
     """Whether its script can be posted as it is, and then gives a compiler these very words and files."""
-    words = (word for stage in reproducer.stages for word in (*stage.arguments, *dict(stage.environment).values()))
+    commands = (*reproducer.steps, *reproducer.stages)
+    words = (word for each in commands for word in (*each.arguments, *dict(each.environment).values()))
     if any(_BREAKS_LINE.search(word) or defuse(word) != word for word in words):
         return False
     if any(_CONTROL.search(text) or not text.endswith("\n") for text in reproducer.files.values()):

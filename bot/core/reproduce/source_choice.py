@@ -28,20 +28,26 @@ def without_elisions(sources: list[Source]) -> list[Source]:
 def named_source(path: str, sources: list[Source]) -> Source | None:
     name = base_name(path).removesuffix(".txt")
     named = (each for each in sources if each.name == name and each.language.suits(name))
-    return next((source for source in named if not _CALLED_OTHER.search(source.caption)), None)
+    inputs = (source for source in named if not _CALLED_OTHER.search(source.caption))
+    return min(inputs, key=lambda source: not source.is_authors, default=None)
 
 
 def rank_sources(path: str, tool: Tool, sources: list[Source], failure: Failure | None) -> list[Source]:
-    """Those that may be the input at this path, likeliest first. Of equals, the earlier comes first."""
+    """Those that may be the input at this path, the author's first, then the likeliest, then the earliest."""
     wanted = language_of_file(path)
     fitting = (each for each in sources if each.language in tool.reads and (not wanted or each.language.suits(path)))
-    scored = [] if wanted is BINARY else [(_score(source, failure), source) for source in fitting]
-    return [source for points, source in sorted(scored, key=lambda pair: -pair[0]) if points > 0]
+    scored = [(_score(source, failure), source) for source in fitting if wanted is not BINARY or source.is_binary]
+    ranked = sorted(scored, key=lambda pair: (not pair[1].is_authors, -pair[0]))
+    return [source for points, source in ranked if points > 0]
 
 
 def included_sources(source: Source, sources: list[Source]) -> list[Source]:
-    included = set(LOCAL_INCLUDE.findall(source.text, 0, _SAMPLE_SIZE))
-    return [each for each in sources if each.name in included and each is not source]
+    """With those that they include in turn."""
+    found, by_name = [source], {each.name: each for each in reversed(sources) if each.name != source.name}
+    for including in found:
+        names = LOCAL_INCLUDE.findall(including.text, 0, _SAMPLE_SIZE)
+        found += (by_name.pop(name) for name in names if name in by_name)
+    return found[1:]
 
 
 def _score(source: Source, failure: Failure | None) -> float:

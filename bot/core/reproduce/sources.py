@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.core.failures.frames.paths import base_name
 from bot.core.invocation.languages import (
@@ -26,10 +26,12 @@ class Source:
     name: str | None = None  # What the thread calls it.
     label: str | None = None  # On its fence.
     caption: str = ""  # The line above it.
+    is_binary: bool = False  # Then `text` is its Base64.
+    is_authors: bool = True
 
     @property
     def stands_alone(self) -> bool:
-        return not self.language.whole or re.search(self.language.whole, self.text) is not None
+        return self.is_binary or not self.language.whole or re.search(self.language.whole, self.text) is not None
 
 
 _LOGIN = r"\[?[\w.-]{1,40}@[^\n$#%]{1,200}+[$#%]"
@@ -61,24 +63,31 @@ _INTERPRETER_PROMPT = re.compile(r"^(?:>>>|\.\.\.) ?(.*)", re.MULTILINE)
 # Issue forms fence the whole answer, with any sentence that leads up to the script.
 _INTRODUCTION = re.compile(r"(?:[A-Z][^\n=(#]*+\n++)++(?=import |from )")
 _PATCH = re.compile(r"^(?:diff --git |@@ -\d|--- a/)", re.MULTILINE)
+_FILE_SEPARATOR = re.compile(r"\n(?://|[;#!])--- ([\w./+-]{1,200}+)(?=\n)")  # As LLVM's `split-file` reads it.
 _CRASH_REPRODUCER = "mlir_reproducer"  # MLIR prints the module that failed in the middle of its log.
 _LONGEST_CAPTION = 200
 _MOST_SOURCES = 40
 
 
 def find_sources(document: Document, commands: list[QuotedCommand]) -> list[Source]:
-    first_attachment = len(document.thread.comments) + 1
-    sources: list[Source] = []
+    thread = document.thread
+    first_attachment = len(thread.comments) + 1
+    found: list[tuple[int, Source]] = []
     for block in document.blocks:
         if block.post >= first_attachment:
-            sources += _attached(block, document.thread.attachments[block.post - first_attachment])
-        elif len(sources) >= _MOST_SOURCES:
+            sources = _attached(block, thread.attachments[block.post - first_attachment])
+        elif len(found) >= _MOST_SOURCES or not (block.is_code or block.start or not document.title):
             continue
-        elif block.is_code:
-            sources += _fenced(document, block, commands[:_MOST_SOURCES])
-        elif block.start or not document.title:
-            sources += _unfenced(document, block)
-    return sources
+        else:
+            sources = (
+                _fenced(document, block, commands[:_MOST_SOURCES]) if block.is_code else _unfenced(document, block)
+            )
+        found += ((block.post, source) for source in sources)
+    for post, attachment in enumerate(thread.attachments, first_attachment):
+        if attachment.is_binary and (language := language_of_file(attachment.name)):
+            name = base_name(attachment.name).removesuffix(".txt")
+            found.append((post, Source(attachment.text, language, name, is_binary=True)))
+    return [source if thread.is_authors(post) else replace(source, is_authors=False) for post, source in found]
 
 
 def _attached(block: Block, attachment: Attachment) -> Iterator[Source]:
@@ -171,6 +180,11 @@ def _caption(document: Document, start: int) -> str:
 
 def _source(text: str, label: str | None, caption: str) -> Iterator[Source]:
     text = "\n".join(line.rstrip(" \t") for line in text.split("\n")).strip("\n")
+    if len(parts := _FILE_SEPARATOR.split(f"\n{text}\n", _MOST_SOURCES)) > 1:
+        for name, part in zip(parts[1::2], parts[2::2], strict=True):
+            if language := language_of_file(name):
+                yield Source(part.strip("\n"), language, base_name(name), label)
+        return
     language = language_of_text(text, label) if text and not _PATCH.search(text, 0, _LONGEST_CAPTION) else None
     if language and language is not BINARY:
         if language is PYTHON and (introduction := _INTRODUCTION.match(text)):

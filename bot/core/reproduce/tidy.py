@@ -12,11 +12,12 @@ from bot.core.invocation.tools import tool_for
 
 _EXPLORER_FOLDER = re.compile(r"/opt/compiler-explorer/|/app/(?:example|output)\.")
 _WINDOWS_FOLDERS = r"""(?<![A-Za-z])[A-Za-z]:[/\\](?:[^/\\=,"':]*+[/\\])*+"""  # They can have spaces.
-_OTHER_FOLDERS = r"""(?<![^\s=,:"'{(@])(?:~|\.\.|\$\{?\w{1,60}\}?)?[/\\](?:[^\s/\\=,"'})]*+[/\\])*+"""
+_OTHER_FOLDERS = r"""(?<![^\s=,:"'{(@])(?:~|\.\.|%[tTS]|\$\{?\w{1,60}\}?)?[/\\](?:[^\s/\\=,"'})]*+[/\\])*+"""
 _FOLDERS = re.compile(f"{_WINDOWS_FOLDERS}|{_OTHER_FOLDERS}")
 _IN_PRINTER = re.compile(r"[pP]rint|[dD]ump|AsmState|AliasInitializer|AsmWriter")
 _IN_DEBUG_INFO = re.compile(r"Dwarf|DWARF|Debug(?:Info|Loc|Value|Handler)|debuginfo|DIBuilder|CodeView|Dbg|\bDI[A-Z]")
 _IN_WARNINGS = re.compile(r"Warning|Diagnose[A-Z]|ThreadSafety|Uninitialized|UnsafeBuffer")
+_LEVELS = re.compile(r"^(-O[0-3sz])(?:/-?O?[0-3sz])++$")  # `-O1/O2/O3` means any of them.
 _IDENTIFIER = re.compile(r"\w++")
 _SAMPLE_SIZE = 100_000
 _FRONTEND_FLAGS = frozenset({"-cc1", "-fc1"})
@@ -144,6 +145,7 @@ def _localize(option: Option) -> tuple[str, ...]:
         mark = "@" if option.flag.startswith("@") else ""  # Of a response file.
         return (mark + base_name(option.flag.removeprefix("@")) or ".",)
     flag, *value = option.words
+    flag = _LEVELS.sub(r"\1", flag)
     return (flag[0] + _without_folders(flag[1:]), *map(_without_folders, value))
 
 

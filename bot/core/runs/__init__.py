@@ -6,6 +6,9 @@ from enum import Enum
 
 from bot.core.reproducer import Reproducer
 
+TRUNK = "trunk"
+REMOTE = "explorer "  # Starts the key of a build at Compiler Explorer.
+_AFTER_EVERY_RELEASE = 1_000_000
 _NUMBER = re.compile(r"\d{1,6}")
 
 
@@ -17,15 +20,32 @@ class Build:
     has_assertions: bool = False
     tools: tuple[str, ...] = ()
     folder: str | None = None  # Holds the programs. Never posted.
+    revision: str | None = None  # Of an operator's own build: its commit, or else the day it was built.
 
     @property
     def order(self) -> tuple[int, ...]:
         """Older builds of one project come first."""
-        return order_of(self.version)
+        return (_AFTER_EVERY_RELEASE,) if self.version == TRUNK else order_of(self.version)
 
     @property
     def release(self) -> int | None:
         return next(iter(self.order), None)
+
+    @property
+    def series(self) -> str | None:
+        """What people call its release: LLVM's `19`, IREE's `3.14`, or `trunk`. None if it has no number."""
+        if self.version == TRUNK:
+            return TRUNK
+        return ".".join(map(str, self.order[: 1 if self.project == "llvm" else 2])) or None
+
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """Equal for two packages of one release, of which only one need be run."""
+        return (self.key,) if self.revision or self.is_remote else (self.project, self.series, self.has_assertions)
+
+    @property
+    def is_remote(self) -> bool:
+        return self.key.startswith(REMOTE)
 
 
 def order_of(version: str | None) -> tuple[int, ...]:
@@ -41,6 +61,8 @@ class Doubt(Enum):
     IGNORED = "that build ignores an option, feature or intrinsic"
     UNKNOWN_OPTION = "that build does not know one of the options"
     REJECTED = "that build rejects the input"
+    REJECTED_IN_PART = "that build rejects the input, without the options that are not allowed"
+    CURSORY = "it crashed there, but was not run again"
     PARTIAL = "part of the command is not allowed or not in that build"
     UNRECORDED = "what it printed was not kept"
 
@@ -62,6 +84,10 @@ class Run:
     output: str = ""  # Symbolized.
     doubt: Doubt | None = None
     savings: Savings | None = None  # Set if the reproducer is the minimiser's.
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.doubt not in (None, Doubt.CURSORY)
 
 
 def bounded(output: str, limit: int = 200_000) -> str:

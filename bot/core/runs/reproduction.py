@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from bot.core.failures.compare import DIFFERENT, SAME, compare
+from bot.core.failures.compare import COMPILED_OUT, DIFFERENT, SAME, compare
 from bot.core.failures.failure import Failure
 from bot.core.reproduce.shell import LONGEST_RUN_COMMAND, command_line, fits_in_comment, is_repeatable
 from bot.core.reproducer import Reproducer
-from bot.core.runs import Build, Doubt, Run, order_of
-from bot.core.runs.results import Outcome, Result, outcome_of, result_of
+from bot.core.runs import Build, Doubt, Run
+from bot.core.runs.dating import Dating, date
+from bot.core.runs.ranking import ranked_results, reporters_version
+from bot.core.runs.results import Outcome, Result, result_of
+from bot.core.runs.validity import Validity, is_rejection, validity_of
 
 NOT_REPEATABLE = "what was run cannot be repeated here unchanged"
 
@@ -30,6 +33,21 @@ class Reproduction:
     outcomes: Mapping[Build, Outcome] = field(default_factory=dict)  # Oldest build first.
     different_failure: Failure | None = None
     doubt: str | None = None  # Why the run does not settle it.
+    validity: Validity | None = None
+    has_other_flags: bool = False  # The validity is by another command than that of `run`.
+    dating: Dating = field(default_factory=Dating)
+    is_telling: bool = False  # It did not fail on a build that should have shown the failure.
+
+    @property
+    def has_failed(self) -> bool:
+        return self.status in (Status.CONFIRMED, Status.CRASHED)
+
+    @property
+    def is_of_reported_input(self) -> bool:
+        """Whether the runs are known to be of what the reporter compiled, and in their way."""
+        shown = self.reproducer
+        is_as_shown = self.run is not None and self.run.candidate == shown.digest and not self.has_other_flags
+        return self.has_failed or (is_as_shown and not shown.guessed)
 
     @property
     def is_minimised(self) -> bool:
@@ -39,47 +57,71 @@ class Reproduction:
 def assess(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[Run]) -> Reproduction:
     """`candidates` are the thread's reproducers, best first, and `runs` are oldest first."""
     runs = [run for run in runs if run.candidate] or runs  # Those of format 0001 count until there are better ones.
-    results, first = ranked_results(reported, candidates, runs), candidates[0]
-    agreeing = [result for result in results if result.likeness is SAME]
+    results, version = ranked_results(reported, candidates, runs), reporters_version(reported, candidates)
+    status, best, doubt = _choose(candidates, results)
+    if best is None:
+        return Reproduction(candidates[0])
+    own = [result for result in results if result.run.candidate == best.run.candidate]
+    validity = validity_of([result for result in own if not result.run.savings])
+    known = best.failure if best.failure and status is Status.CONFIRMED else reported
+    outcomes = _outcomes(best, own, known, validity)
+    found = Reproduction(candidates[0], status, best.run, best.reasons, outcomes, doubt=doubt, validity=validity)
+    if status is Status.NOT_REPRODUCED:
+        is_telling = outcomes[best.run.build] is Outcome.PASSES and _should_show(best.run.build, reported, version)
+        if validity is None or (validity is Validity.INVALID and not found.is_of_reported_input):
+            found = _with_other_flags(found, candidates, results)
+        return replace(found, different_failure=None if doubt else best.failure, is_telling=is_telling)
+    if status is Status.CRASHED:
+        return found if best.run.savings else replace(found, reproducer=_as_run(best.run, candidates))
+    return replace(found, reproducer=_as_run(best.run, candidates), dating=date(outcomes, version))
+
+
+def _choose(candidates: Sequence[Reproducer], results: list[Result]) -> tuple[Status, Result | None, str | None]:
+    """The status, the result that it rests on, and why that does not settle it."""
+    thorough = [result for result in results if result.run.doubt is not Doubt.CURSORY]
+    agreeing = [result for result in thorough if result.likeness is SAME]
     if best := next((result for result in agreeing if _can_be_posted(result.run)), None):
-        outcomes = _outcomes(best, results, best.failure or reported)
-        return Reproduction(_as_run(best.run, candidates), Status.CONFIRMED, best.run, best.reasons, outcomes)
+        return Status.CONFIRMED, best, None
+    doubt = NOT_REPEATABLE if agreeing else None
     # Only a confirmed failure is minimised, so what follows keeps the reporter's input.
-    results.sort(key=lambda result: result.run.savings is not None)
-    if best := next((result for result in results if result.has_crashed and not _is_explained(result, results)), None):
-        shown = first if best.run.savings else _as_run(best.run, candidates)
-        outcomes, doubt = _outcomes(best, results, reported), NOT_REPEATABLE if agreeing else None
-        return Reproduction(shown, Status.CRASHED, best.run, best.reasons, outcomes, doubt=doubt)
-    digests = (first.digest, "")
-    tried = agreeing or [result for result in results if result.run.candidate in digests]
+    thorough.sort(key=lambda result: result.run.savings is not None)
+    if best := next((result for result in thorough if result.has_crashed and not _is_explained(result, results)), None):
+        return Status.CRASHED, best, doubt
+    offered = ("", *(candidate.digest for candidate in candidates))
+    first = next((result.run.candidate for result in results if result.run.candidate in offered), None)
+    tried = agreeing or [result for result in results if result.run.candidate == first]
     if not tried:
-        return Reproduction(first)
+        return Status.NOT_RUN, None, None
     # A crash that comes and goes says more than another build's pass.
     telling = [result for result in tried if result.run.doubt is Doubt.INTERMITTENT]
-    best = next(iter(telling + [result for result in tried if not (result.run.doubt or result.has_crashed)]), tried[0])
-    doubt = NOT_REPEATABLE if agreeing else best.run.doubt and best.run.doubt.value
-    outcomes, other = _outcomes(best, results, reported), None if doubt else best.failure
-    return Reproduction(first, Status.NOT_REPRODUCED, best.run, best.reasons, outcomes, other, doubt)
+    plain = [result for result in tried if not (result.run.is_doubtful or result.has_crashed)]
+    best = next(iter(telling + plain), tried[0])
+    is_unsettled = best.run.is_doubtful or best.has_crashed
+    return Status.NOT_REPRODUCED, best, doubt or (best.run.doubt.value if best.run.doubt and is_unsettled else None)
 
 
-def ranked_results(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[Run]) -> list[Result]:
-    """Minimised first; then by candidate; then the reporter's release, assertions, the nearest release; then newest."""
-    ranks = {candidate.digest: rank for rank, candidate in enumerate(candidates)}
-    named = next(iter(order_of(reported.version) or order_of(candidates[0].stages[0].release)), None)
+def _with_other_flags(found: Reproduction, candidates: Sequence[Reproducer], results: list[Result]) -> Reproduction:
+    """The input is valid if another command accepts that very text. Which command was meant is then not known."""
+    texts = {each.digest: list(each.files.values()) for each in candidates}
+    own = found.run and texts.get(found.run.candidate)
+    for digest in (digest for digest in texts if texts[digest] == own):
+        if validity_of([result for result in results if result.run.candidate == digest]) is Validity.VALID:
+            return replace(found, validity=Validity.VALID, has_other_flags=True)
+    return found
 
-    def rank(run: Run) -> tuple[int, ...]:
-        release = run.build.release or 0
-        nearness = (release != named, not run.build.has_assertions, abs(release - named) if named else -release)
-        return run.savings is None, ranks.get(run.candidate, len(ranks)), *nearness
 
-    newest_first = runs[::-1]
-    return [result_of(run, reported) for run in sorted(newest_first, key=rank)]
+def _should_show(build: Build, reported: Failure, version: tuple[int, ...]) -> bool:
+    """It is the reporter's very release, or has assertions and is no older than theirs."""
+    if build.has_assertions:
+        return bool(version) and build.order >= version
+    return build.order == version and reported.kind not in COMPILED_OUT
 
 
 def _is_explained(crash: Result, results: Sequence[Result]) -> bool:
     """Whether a build that says more shows this input crashing of something else, which this crash may well be."""
-    same_input = (other for other in results if other.run.candidate == crash.run.candidate and not other.run.doubt)
-    others = (other.failure for other in same_input if other.failure and other.likeness is DIFFERENT)
+    same_input = (other for other in results if other.run.candidate == crash.run.candidate)
+    told = (other for other in same_input if other.likeness is DIFFERENT and not other.run.is_doubtful)
+    others = (other.failure for other in told if other.failure)
     return crash.likeness is not SAME and any(
         crash.failure and compare(other, crash.failure).likeness for other in others
     )
@@ -100,13 +142,31 @@ def _as_run(run: Run, candidates: Sequence[Reproducer]) -> Reproducer:
     return replace(run.reproducer, contrast=source.contrast) if source else run.reproducer
 
 
-def _outcomes(best: Result, results: Sequence[Result], known: Failure) -> dict[Build, Outcome]:
+def _outcomes(best: Result, own: Sequence[Result], known: Failure, validity: Validity | None) -> dict[Build, Outcome]:
     """A build on which the minimised and the original input disagree is unknown, unless it is the confirming one."""
     seen: dict[Build, set[Outcome]] = {}
-    for result in results:
-        if result.run.candidate == best.run.candidate:
-            seen.setdefault(result.run.build, set()).update({outcome_of(result, known)} - {Outcome.UNKNOWN})
+    for result in own:
+        seen.setdefault(result.run.build, set()).update(
+            {_outcome(result, known, validity, best.likeness is SAME)} - {Outcome.UNKNOWN}
+        )
     if best.likeness is SAME:
         seen[best.run.build] = {Outcome.FAILS}
     ordered = sorted(seen, key=lambda build: (build.order, build.has_assertions, build.key))
     return {build: seen[build].pop() if len(seen[build]) == 1 else Outcome.UNKNOWN for build in ordered}
+
+
+def _outcome(result: Result, known: Failure, validity: Validity | None, is_confirmed: bool) -> Outcome:
+    """`known` is the failure as a confirming run printed it, or else as it was reported."""
+    run = result.run
+    if result.likeness is SAME or (is_confirmed and result.is_crash and _is_like(run, known)):
+        return Outcome.FAILS
+    if known.kind in COMPILED_OUT and not run.build.has_assertions:
+        return Outcome.UNKNOWN
+    is_wrong_input = is_confirmed and validity is Validity.INVALID
+    is_right = is_rejection(result) if is_wrong_input and run.exit_code else not (run.exit_code or run.doubt)
+    return Outcome.PASSES if is_right else Outcome.UNKNOWN
+
+
+def _is_like(run: Run, known: Failure) -> bool:
+    """The same input crashes another build, and nothing in its trace, which may have no names, says otherwise."""
+    return not run.is_doubtful and bool(result_of(run, known).likeness)

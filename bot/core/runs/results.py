@@ -1,8 +1,9 @@
 """What one run says of the reported failure."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 
 from bot.core.failures import read_output
 from bot.core.failures.compare import COMPATIBLE, COMPILED_OUT, DIFFERENT, SAME, Likeness, compare
@@ -31,35 +32,60 @@ class Result:
     @property
     def has_crashed(self) -> bool:
         """In a way that may be the reported one."""
-        return bool(self.likeness and self.failure and self.failure.kind not in ORDINARY_ERRORS)
+        return bool(self.likeness) and self.is_crash
+
+    @property
+    def is_crash(self) -> bool:
+        """Of any kind. A verifier's error is one if it aborted the tool."""
+        has_aborted = _has_aborted(self.run.exit_code, self.run.output)
+        return self.failure is not None and (has_aborted or self.failure.kind not in ORDINARY_ERRORS)
 
 
 def result_of(run: Run, reported: Failure) -> Result:
     if run.exit_code == 0 or run.doubt in (Doubt.LIMIT, Doubt.ASKS_TO_CRASH, Doubt.INTERMITTENT):
         return Result(run)
     # An input that is invalid from the start gives the same words as one that a pass has broken.
-    if run.doubt is Doubt.REJECTED and (reported.kind is Kind.VERIFIER or reported.passes):
+    if run.doubt in (Doubt.REJECTED, Doubt.REJECTED_IN_PART) and (reported.kind is Kind.VERIFIER or reported.passes):
         return Result(run)
     # Where an option was ignored, the same words may have another cause.
     most = COMPATIBLE if run.doubt is Doubt.IGNORED else SAME
-    printed = printed_failures(run.exit_code, run.output)
-    compared = {failure: compare(reported, failure, has_assertions=run.build.has_assertions) for failure in printed}
-    results = (Result(run, failure, min(found.likeness, most), found.reasons) for failure, found in compared.items())
+    printed = [_as_called(failure, run) for failure in printed_failures(run.exit_code, run.output)]
+    results = []
+    for failure in printed:
+        found = compare(reported, failure, has_assertions=run.build.has_assertions)
+        result = Result(run, failure, found.likeness, found.reasons)
+        if reported.kind is Kind.CLAIM:
+            result = Result(run, failure, SAME if result.is_crash else DIFFERENT)
+        elif found.likeness is DIFFERENT and _may_have_run_on(reported, result):
+            result = Result(run, failure, COMPATIBLE)
+        results.append(replace(result, likeness=min(result.likeness, most)))
     unread = Failure(Kind.DIAGNOSTIC, run.output.strip().partition("\n")[0], signature="")
     return max(results, key=lambda result: result.likeness, default=Result(run, unread))
 
 
-def printed_failures(exit_code: int, output: str) -> list[Failure]:
+def _as_called(failure: Failure, run: Run) -> Failure:
+    """Catalyst stands in for `mlir-opt`, but prints its own name."""
+    return replace(failure, tool=run.reproducer.stages[-1].tool) if failure.tool == "catalyst" else failure
+
+
+def _may_have_run_on(reported: Failure, result: Result) -> bool:
+    """Without its check the code goes on, and may crash later in the same work, or leave IR that the verifier meets."""
+    seen = result.failure
+    if not (seen and result.is_crash and reported.kind in COMPILED_OUT) or result.run.build.has_assertions:
+        return False
+    ours, theirs = ({frame.function for frame in each.frames} - {None} for each in (reported, seen))
+    is_verifying = seen.kind is Kind.VERIFIER or any("erifyModule" in (name or "") for name in theirs)
+    is_nearby = bool(ours & theirs or set(reported.passes[:1]) & set(seen.passes))
+    return is_verifying or (seen.kind is Kind.SIGNAL and is_nearby)
+
+
+def _has_aborted(exit_code: int, output: str) -> bool:
+    return exit_code > SIGNAL_BASE or _CAUGHT_CRASH.search(output) is not None
+
+
+@lru_cache(maxsize=256)  # The agenda is worked out again after every few runs.
+def printed_failures(exit_code: int, output: str) -> tuple[Failure, ...]:
     """A diagnostic can quote anything, so the words of a crash count only if there was one."""
-    has_crashed = exit_code > SIGNAL_BASE or _CAUGHT_CRASH.search(output)
+    has_crashed = _has_aborted(exit_code, output)
     failures = read_output(ECHOED.sub("", output))
-    return [failure for failure in failures if has_crashed or failure.kind not in (*COMPILED_OUT, Kind.SIGNAL)]
-
-
-def outcome_of(result: Result, known: Failure) -> Outcome:
-    """`known` is the failure as a confirming run printed it, or else as it was reported."""
-    run = result.run
-    if result.likeness is SAME or (result.likeness is COMPATIBLE and result_of(run, known).likeness is SAME):
-        return Outcome.FAILS
-    is_blind = known.kind in COMPILED_OUT and not run.build.has_assertions
-    return Outcome.UNKNOWN if run.exit_code or run.doubt or is_blind else Outcome.PASSES
+    return tuple(each for each in failures if has_crashed or each.kind not in (*COMPILED_OUT, Kind.SIGNAL))

@@ -23,6 +23,15 @@ class Thread:
     attachments: tuple[Attachment, ...] = ()
     commenters: tuple[int, ...] = ()  # One for each comment: 0 is the issue's author, and others count from 1.
 
+    def is_authors(self, post: int) -> bool:
+        """Of the body, which is post 0; then of each comment; then of each attachment, by who links to it."""
+        if post == 0 or not any(self.commenters):
+            return True
+        if post <= len(self.comments):
+            return not self.commenters[post - 1]
+        own = (text for text, commenter in zip(self.comments, self.commenters, strict=True) if not commenter)
+        return any(self.attachments[post - len(self.comments) - 1].url in text for text in (self.body, *own))
+
     def extends(self, earlier: "Thread") -> bool:
         """Whether all of the earlier thread's text is still here."""
         has_posts = earlier.body in self.body and set(earlier.comments) <= set(self.comments)

@@ -3,11 +3,20 @@
 from bot.core.invocation import Invocation
 from bot.core.invocation.case import Case
 from bot.execution.drivers.base import Driver
-from bot.execution.drivers.clang import ClangDriver
+from bot.execution.drivers.clang import ClangDriver, ClangTidyDriver
+from bot.execution.drivers.lines import FlangDriver, LineDriver
 from bot.execution.drivers.llvm import LlvmDriver
 from bot.execution.drivers.mlir import MlirDriver
 
-DRIVERS: dict[str, Driver] = {"clang": ClangDriver(), "llvm": LlvmDriver(), "mlir": MlirDriver()}
+DRIVERS: dict[str, Driver] = {
+    "assembler": LineDriver(),
+    "clang": ClangDriver(),
+    "clang-tidy": ClangTidyDriver(),
+    "flang": FlangDriver(),
+    "lld": LineDriver(),
+    "llvm": LlvmDriver(),
+    "mlir": MlirDriver(),
+}
 
 
 def driver_of(command: Invocation, case: Case | None = None) -> Driver:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -11,15 +12,23 @@ from bot.core.invocation.case import Case
 from bot.core.invocation.options import Option
 from bot.core.reduce.text.layout import laid_out
 from bot.core.runs import Build
+from bot.core.runs.validity import SOURCE_ERROR
 
 if TYPE_CHECKING:
     from bot.execution.builds import InstalledBuild
     from bot.execution.search import Search
     from bot.execution.session import Session
 
+QUOTED = re.compile(r"'\w[^']*+'")
+
+
+def errors_without_names(output: str) -> set[str]:
+    return {QUOTED.sub("", message) for message in SOURCE_ERROR.findall(output)}
+
 
 class Driver(ABC):
     suffix: str  # Of its input.
+    diagnoses_on_stdout = False
 
     def listed_passes(self, build: InstalledBuild, tool: str) -> frozenset[str]:
         return frozenset()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,8 +9,9 @@ from bot.core.invocation import Invocation
 from bot.core.invocation.case import Case
 from bot.core.reduce.text import deletions, layout, names
 from bot.core.runs import Build
+from bot.core.runs.validity import SOURCE_ERROR
 from bot.execution import reducers
-from bot.execution.drivers.base import Driver
+from bot.execution.drivers.base import Driver, errors_without_names
 from bot.execution.drivers.llvm import LlvmDriver
 
 if TYPE_CHECKING:
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from bot.execution.search import Search
     from bot.execution.session import Session
 
-SOURCE_ERROR = re.compile(r":\d++:\d++: (?:fatal )?error: ([^\n]*+)")
-QUOTED = re.compile(r"'\w[^']*+'")
 TEXT = (deletions.statements, names.c_names, deletions.brackets, deletions.runs)
 
 
@@ -42,8 +40,7 @@ class ClangDriver(Driver):
         return LlvmDriver().misreads(session, build, case.reading(ir or ""))
 
     def source_errors(self, output: str) -> set[str]:
-        """Without the names in them."""
-        return {QUOTED.sub("", message) for message in SOURCE_ERROR.findall(output)}
+        return errors_without_names(output)
 
     def printing(self, command: Invocation) -> Invocation:
         textual = () if command.named("cc1") else ("-S",)  # The front end takes only one action.
@@ -67,3 +64,21 @@ class ClangDriver(Driver):
         search.shrink_input(TEXT)
         reducers.run_cvise(search, forbidden="" if has_errors else SOURCE_ERROR.pattern)
         search.exhaust(TEXT)
+
+
+class ClangTidyDriver(ClangDriver):
+    diagnoses_on_stdout = True
+
+    def quickened(self, command: Invocation) -> Invocation:
+        return command
+
+    def reader(self, build: Build, command: Invocation) -> Invocation:
+        """It fails on an error, whatever it checks. It needs one check, and this one is harmless."""
+        rest = command.without("checks", "config", "warnings-as-errors", "fix*")
+        return replace(rest, arguments=("--checks=-*,misc-unused-alias-decls", *rest.arguments))
+
+    def split_at_back_end(self, command: Invocation) -> list[Invocation]:
+        return []
+
+    def misreads(self, session: Session, build: InstalledBuild, case: Case) -> bool:
+        return False

@@ -37,6 +37,10 @@ FUNCTION_ATTRIBUTES = re.compile(r"\)(?: [a-z_]++(?:\([^\n()]*+\))?)++$")
 class LlvmDriver(Driver):
     suffix = ".ll"
 
+    def adapted(self, command: Invocation, build: Build) -> Invocation:
+        """Only a build with assertions has the options that trace what it does."""
+        return command if build.has_assertions else command.without("debug", "debug-only")
+
     def reader(self, build: Build, command: Invocation) -> Invocation | None:
         """LLVM's own tools verify their input unless told not to. A release of clang does not."""
         is_unverified = command.rules.driver != "llvm" or command.named("disable-verify")

@@ -15,13 +15,12 @@ from bot.core.explorer.compilation import Compilation, compilation_of
 from bot.core.explorer.compilers import AssertingCompiler, asserting_compilers
 from bot.core.invocation.admission import admit
 from bot.core.reproducer import Reproducer
-from bot.core.runs import Build, Run, order_of
+from bot.core.runs import REMOTE, TRUNK, Build, Run, order_of
 from bot.core.text.redaction import holds_credential
 from bot.execution.explorer.client import COMPILE_SECONDS, ExplorerClient, ListedCompiler
 from bot.execution.explorer.replies import run_of
 
 MAX_REQUESTS = 12  # For one report in a day, of which one for each language is set aside for listing the builds.
-TRUNK = "trunk"
 _DAY_SECONDS = 24 * 60 * 60
 _LARGEST_INPUT = 500_000
 _CACHED_RUNS = 256
@@ -45,7 +44,7 @@ class Explorer:
 
     def builds(self) -> tuple[Build, ...]:
         """Trunk, then the releases from the newest. Empty while the service is down or has asked for a pause."""
-        return tuple(sorted(self._offers(), key=lambda build: (build.version == TRUNK, build.order), reverse=True))
+        return tuple(sorted(self._offers(), key=lambda build: build.order, reverse=True))
 
     def for_report(self, report: Hashable) -> "ExplorerReport":
         """All handles for one `report`, such as a repository's id and an issue's number, share its requests."""
@@ -100,7 +99,7 @@ class Explorer:
 
     def _build(self, version: str, ids: dict[AssertingCompiler, str]) -> Build:
         day = datetime.fromtimestamp(self._clock(), UTC).date() if version == TRUNK else None  # It is built nightly.
-        key = hashlib.sha256(f"{self._client.url} {version} {day}".encode()).hexdigest()[:32]
+        key = REMOTE + hashlib.sha256(f"{self._client.url} {version} {day}".encode()).hexdigest()[:32]
         tools = sorted({tool for compiler in ids for tool in compiler.tools})
         return Build(key, "llvm", version, has_assertions=True, tools=tuple(tools))
 
@@ -115,6 +114,9 @@ class ExplorerReport:
     @property
     def requests_left(self) -> int:
         return self.explorer.requests_left(self.report)
+
+    def builds(self) -> tuple[Build, ...]:
+        return self.explorer.builds()
 
     def run(self, build: Build, reproducer: Reproducer, candidate: str, seconds: float = COMPILE_SECONDS) -> Run | None:
         """None if the build cannot take it, no answer comes within `seconds`, or the report's requests are spent."""

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from bot.core.duplicates import Entry
 from bot.core.labels import Labeller
+from bot.core.labels.crashes import findings
 from bot.core.pipeline import Reading, Verdict, read
 from bot.core.plan import label_to_review, plan_new_issue
 from bot.core.reproduce import command_line
@@ -45,7 +46,7 @@ class Classifier:
         if issue.watched and not afresh and earlier and earlier.gist in (gist, contents.ANY_GIST):
             ranked = self._as_named_today(earlier.labels)
         else:
-            ranked = self.labeller.rank(reading.evidence)
+            ranked = self.labeller.rank(reading.evidence, reading.assessed)
         entry = contents.entry(issue, reading.fingerprint)
         matches = self.context.search.matches(entry, issue.rejected_matches, self.upstreams)
         return Classification(gist=gist, labels=ranked, matches=matches)
@@ -55,11 +56,12 @@ class Classifier:
         reading = read(thread, self.repository.rules)
         entry = Entry(0, self.repository.id, AFTER_EVERY_ISSUE, reading.fingerprint, now(), None, True, None)
         matches = self.context.search.matches(entry, (), self.upstreams)
-        return plan_new_issue(Verdict(reading, self.labeller.rank(reading.evidence), matches), self.labeller).verdict
+        verdict = Verdict(reading, self.labeller.rank(reading.evidence), matches, not self.repository.private)
+        return plan_new_issue(verdict, self.labeller).verdict
 
     def save(self, connection: Connection, issue: Issue, reading: Reading, classification: Classification) -> Verdict:
         """Store the classification, with what the review queue asks about it."""
-        verdict = Verdict(reading, classification.labels, classification.matches)
+        verdict = Verdict(reading, classification.labels, classification.matches, not self.repository.private)
         likely = (m.number for m in verdict.matches if m.relation is Relation.LIKELY and m.repository is None)
         contents.set_classification(connection, issue.id, classification)
         issues.change(
@@ -76,7 +78,8 @@ class Classifier:
         signature = reading.failure and reading.failure.signature
         command = reading.reproducer and command_line(reading.reproducer)
         components = [component.name for component in reading.components]
-        return digest(thread.title, thread.body, signature, command, components, self.repository.rules)
+        shown = findings(reading.assessed) if reading.assessed else ()
+        return digest(thread.title, thread.body, signature, command, components, self.repository.rules, *shown)
 
     def _as_named_today(self, ranked: Sequence[Label]) -> tuple[Label, ...]:
         known = self.labeller.known_labels

@@ -63,8 +63,8 @@ def _database(url: str) -> Iterator[Diagnosis]:
 
 def _queue(connection: Connection) -> Iterator[Diagnosis]:
     depth = jobs.depth(connection)
-    if depth.oldest_seconds > STALLED_SECONDS:
-        fact = f"An event has waited {depth.oldest_seconds / 60:,.0f} minutes."
+    if depth.overdue_seconds > STALLED_SECONDS:
+        fact = f"An event has waited {depth.overdue_seconds / 60:,.0f} minutes."
         yield Diagnosis(Grade.FAULT, "Queue", fact, "Run `crash-triage serve`, or a `worker` that has the App's key.")
     else:
         yield Diagnosis(Grade.OK, "Queue", f"{depth.waiting:,} waiting, {depth.running:,} running.")

@@ -16,7 +16,7 @@ from bot.repository_settings import Mode
 from bot.services.classify.classifier import Classifier
 from bot.services.context import Context
 from bot.services.repositories import installations
-from bot.services.runs import offer_runs
+from bot.services.runs import hold_for_run, offer_runs, was_requested
 from bot.services.triage import citing, commands, publishing
 from bot.services.triage.budget import Budget
 from bot.services.triage.lag import observe_new
@@ -83,13 +83,20 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
     shows_weak = bool(issue.asked_in or replies or remote.marked(EVIDENCE_MARKER))
     classification = await citing.classify(visit, classifier, issue, stored, afresh=afresh, shows_weak=shows_weak)
 
-    def decide(connection: Connection) -> tuple[Plan, Sequence[Write]]:
+    def decide(connection: Connection) -> tuple[Plan, Sequence[Write], bool]:
         verdict = classifier.save(connection, issue, stored.reading, classification)
         state = _stored_state(connection, classifier, issue, stored.classification, replies)
+        is_first = issue.is_active and not issue.comment_id and not issue.comment_deleted
+        is_unrun = not stored.reading.still_offered(stored.runs)
+        is_held = is_first and is_unrun and hold_for_run(connection, repository, issue, stored.reading)
+        if is_held:
+            state = replace(state, may_label=False, may_post=False)
+        elif stored.runs and was_requested(connection, issue):
+            state = replace(state, asked=True)
         planned = plan(remote, verdict, state)
-        return planned, publishing.stage(connection, repository, issue, planned)
+        return planned, publishing.stage(connection, repository, issue, planned), is_held
 
-    planned, writes = await database.write(decide)
+    planned, writes, is_held = await database.write(decide)
     known = classifier.labeller.known_labels
     retractions = await asyncio.to_thread(find_retractions, planned, remote, stored.thread, known.names | known.deleted)
     budget = Budget(visit, issue)
@@ -100,7 +107,7 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
         if issue.is_active:
             offer_runs(connection, repository, issue, planned.verdict.reading)
 
-    if not budget.owes_verdict:
+    if not (budget.owes_verdict or is_held):
         await database.write(finish)
     if budget.postponement:
         raise budget.postponement

@@ -6,7 +6,7 @@ from bot.core.comment import render_comment, render_evidence, render_no_failure
 from bot.core.failures.failure import Frame
 from bot.core.invocation import Invocation
 from bot.core.reproduce.gaps import Gaps
-from bot.core.reproducer import Contrast
+from bot.core.reproducer import Contrast, Reproducer
 from bot.core.runs import Build, Run, Savings
 from bot.core.runs.reproduction import Reproduction, Status
 from bot.core.runs.results import Outcome
@@ -60,7 +60,7 @@ def test_a_whole_comment():
         "**Likely duplicate:** #42 (open): same top frame",
         "**Seen before** in #8 (closed before this report, so it may have come back): same top frame",
         "",
-        "**Reproduce** · confirmed on 19.1.7 · 6 passes → 2, 90 lines → 7 · fails on 9 and 19, not on 22",
+        "**Confirmed** on 19.1.7 · fails on 9 and 19 · not on 22 · 6 passes → 2, 90 lines → 7",
         "```sh",
         "cat > a.mlir <<'EOF'",
         "module {}",
@@ -97,35 +97,33 @@ def test_no_failure_is_silence():
     ("run", "says", "does_not_say"),
     [
         (None, "**Reproduce** · not run", "confirmed"),
-        (ran(Status.NOT_REPRODUCED, 0), "without assertions does not mean that it is fixed", "confirmed"),
-        (ran(Status.NOT_REPRODUCED, 0, has_assertions=True), "not reproduced on 19.1.7", "fixed"),
-        (
-            ran(Status.NOT_REPRODUCED, different_failure=FAILURE),
-            "with `idx < size()` in `foldShuffle` instead",
-            "fixed",
-        ),
-        (ran(Status.NOT_REPRODUCED, doubt="it hung"), "inconclusive on 19.1.7: it hung", "not repro"),
+        (ran(Status.NOT_REPRODUCED, 0), "**Reproduce**\n", "19.1.7"),
+        (ran(Status.NOT_REPRODUCED, 0, is_telling=True), "not reproduced on 19.1.7", "fixed"),
+        (ran(Status.NOT_REPRODUCED, different_failure=FAILURE), "**Reproduce**\n", "instead"),
+        (ran(Status.NOT_REPRODUCED, doubt="it hung"), "**Reproduce**\n", "hung"),
         (ran(Status.CONFIRMED, savings=Savings((1, 1), (9, 2))), "· 9 lines → 2", "passes"),
         (
             ran(Status.CRASHED, outcomes={build("16.0.6"): PASSES, build("19.1.7"): Outcome.UNKNOWN}),
-            "crashes on 19.1.7, but nothing shows that it is this bug",
+            "**Crashes** on 19.1.7, but nothing shows that it is this bug",
             "on 16",
-        ),
-        (
-            ran(Status.CONFIRMED, outcomes={build("22.0.0"): FAILS, build("22.1.8"): PASSES, build("19.1.7"): FAILS}),
-            "fails on 22.0.0 and 19, not on 22.1.8",
-            "unknown",
-        ),
-        (
-            ran(Status.CONFIRMED, outcomes={build("22.1.8"): PASSES, build("22.1.8", True): FAILS}),
-            "fails on 22.1.8 with assertions, not on 22.1.8",
-            "unknown",
         ),
     ],
 )
 def test_says_only_what_a_run_showed(run, says, does_not_say):
     assert says in render_comment(verdict(reproducer=REPRODUCER, assessed=run))
     assert does_not_say not in render_comment(verdict(reproducer=REPRODUCER, assessed=run))
+
+
+def test_whoever_asks_is_told_what_a_run_that_taught_nothing_did():
+    hung, other = ran(Status.NOT_REPRODUCED, doubt="it hung"), ran(Status.NOT_REPRODUCED, different_failure=FAILURE)
+    assert "inconclusive on 19.1.7: it hung" in render_comment(verdict(assessed=hung), asked=True)
+    assert "with `idx < size()` in `foldShuffle` instead" in render_comment(verdict(assessed=other), asked=True)
+
+
+def test_only_a_public_report_gets_a_link_to_trunk():
+    subject = verdict(reproducer=Reproducer((Invocation("llc", ("a.ll",)),), {"a.ll": "declare void @f()\n"}))
+    assert "godbolt" not in render_comment(subject)
+    assert "[open on trunk with assertions](https://godbolt.org/" in render_comment(replace(subject, is_public=True))
 
 
 def test_a_long_input_is_repeated_only_if_the_bot_made_it():

@@ -44,6 +44,9 @@ def assert_inert(comment):
             assert token.type != "text" or not ACTIVE.search(token.content)
 
 
+SHOWN_KINDS = [kind for kind in Kind if kind is not Kind.CLAIM]
+
+
 def verdict_full_of(texts, kind=Kind.ASSERTION, status=Status.CONFIRMED, count=1):
     supply = cycle(texts)
 
@@ -83,7 +86,7 @@ def verdict_full_of(texts, kind=Kind.ASSERTION, status=Status.CONFIRMED, count=1
 
 
 @settings(max_examples=150)
-@given(st.lists(hostile_text, min_size=1, max_size=7), st.sampled_from(Kind), st.sampled_from(Status))
+@given(st.lists(hostile_text, min_size=1, max_size=7), st.sampled_from(SHOWN_KINDS), st.sampled_from(Status))
 def test_no_field_of_a_verdict_acts(texts, kind, status):
     subject = verdict_full_of(texts, kind, status)
     for render in (render_comment, render_evidence, render_no_failure):

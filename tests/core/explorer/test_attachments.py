@@ -191,3 +191,20 @@ def test_any_value_may_have_another_type(data):
     value = data.draw(st.sampled_from(["null", "1", '"a"', "[1, []]", "{}", "true"]))
     state = json.loads(f'{text[: key.end()]}{value}, "was": {text[key.end() :]}')
     assert all(isinstance(each.text, str) and each.text for each in attachments_of("url", state))
+
+
+@pytest.mark.parametrize(
+    ("compiler", "release"),
+    [
+        ("clang1701", "17"),
+        ("clang181assert", "18"),
+        ("rv64-clang900", "9"),
+        ("clang_p1144", None),
+        ("rv64-clang", None),
+    ],
+)
+def test_the_reproducer_knows_the_links_release(compiler, release):
+    thread = Thread("", "```\nclang++: Sema.cpp:1: void f(): Assertion `ok' failed.\n```")
+    attachments = tuple(attachments_of("url", state_of({"id": compiler})))
+    (stage,) = read(replace(thread, attachments=attachments), Rules()).reproducer.stages
+    assert (stage.tool, stage.release) == ("clang++", release)

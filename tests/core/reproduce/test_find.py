@@ -41,7 +41,7 @@ def candidates_of(body, title="It crashes", **rest):
 
 
 def reproducer_of(body, title="It crashes", **rest):
-    return next(iter(candidates_of(body, title, **rest)), None)
+    return next((each for each in candidates_of(body, title, **rest)[:1] if not each.guessed), None)
 
 
 TYPED = {

@@ -35,7 +35,7 @@ def run_of(reading, build=NEW, output=ERROR, minimised_to=None):
 
 def said(reading, *runs):
     verdict = Verdict(reading.with_runs(runs), ())
-    return as_json(verdict)["reproduce"], render_comment(verdict)
+    return as_json(verdict)["reproduce"], render_comment(verdict, asked=True)
 
 
 def segfault(*functions):
@@ -48,7 +48,7 @@ def test_a_nameless_crash_is_only_a_crash_and_dates_nothing():
     answer, comment = said(reading, run_of(reading, OLD, segfault("", "")), run_of(reading, NEW, ""))
     assert (answer["status"], answer["build"]["version"]) == ("crashed", "16.0.6")
     assert answer["versions"] == {"16": "unknown", "19": "unknown"}
-    assert "**Reproduce** · crashes on 16.0.6, but nothing shows that it is this bug\n" in comment
+    assert "**Crashes** on 16.0.6, but nothing shows that it is this bug · valid input\n" in comment
 
 
 def test_a_migrated_run_gives_way_to_a_real_one():
@@ -77,7 +77,7 @@ def test_two_builds_of_one_release_keep_their_own_results():
     answer, comment = said(reading, run_of(reading, NIGHTLY), run_of(reading, NEW, ""))
     assert answer["versions"] == {"19": "fails"}
     assert [(b["version"], b["outcome"]) for b in answer["builds"]] == [("19.0.0git", "fails"), ("19.1.7", "passes")]
-    assert "fails on `19.0.0git`, not on 19.1.7" in comment
+    assert "**Confirmed** on `19.0.0git`" in comment
 
 
 @pytest.mark.parametrize("line", ['!0 = !{!"llvm.type.test"}', '!0 = !{!"clang version 19.1.7.2", !"19.0.0.0"}'])
@@ -107,7 +107,7 @@ def test_what_cannot_be_shown_unchanged_is_not_called_confirmed(changes):
     answer, comment = said(reading, run_of(reading))
     assert answer["status"] == "crashed"
     assert "cannot be repeated here unchanged" in comment
-    assert not any(text in comment for text in ("confirmed", "alice", "192.0.2.7"))
+    assert not any(text in comment for text in ("Confirmed", "alice", "192.0.2.7"))
 
 
 def test_a_reproducers_digest_never_changes():

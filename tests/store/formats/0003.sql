@@ -45,10 +45,11 @@ CREATE TABLE builds (
 	has_assertions BOOLEAN NOT NULL,
 	tools JSON NOT NULL,
 	folder TEXT,
+	revision TEXT,
 	seen_at DATETIME,
 	PRIMARY KEY ("key")
 );
-INSERT INTO "builds" VALUES('0001 19.1.7 False','llvm','19.1.7',0,'[]',NULL,NULL);
+INSERT INTO "builds" VALUES('0001 19.1.7 False','llvm','19.1.7',0,'[]',NULL,NULL,NULL);
 CREATE TABLE commands (
 	issue_id INTEGER NOT NULL,
 	comment_id BIGINT NOT NULL,

@@ -1,4 +1,4 @@
-"""Columns for who may teach the bot, and a table for sharing its writes.
+"""Columns for who may teach the bot and for a build's commit, and a table for sharing its writes.
 
 `checked_under` starts empty, so every history is read again, and its links and labels are judged by today's rules.
 """
@@ -16,6 +16,7 @@ def upgrade() -> None:
     for table, flag in (("issues", "duplicate_decided"), ("issue_labels", "confirmed")):
         op.add_column(table, sa.Column(flag, sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("issues", sa.Column("stuck_comment_id", sa.BigInteger()))
+    op.add_column("builds", sa.Column("revision", sa.Text()))
     op.create_index("issues_by_stuck_comment", "issues", ["repository_id", "stuck_comment_id"])
     op.create_table(
         "write_shares",

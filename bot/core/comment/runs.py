@@ -1,0 +1,87 @@
+"""What running a reproducer showed, in one line."""
+
+from dataclasses import replace
+from itertools import groupby
+
+from bot.core.comment.markup import code, listing, prose
+from bot.core.comment.summary import place_of
+from bot.core.failures.failure import Failure
+from bot.core.runs import TRUNK, Build
+from bot.core.runs.dating import by_release
+from bot.core.runs.reproduction import Reproduction, Status
+from bot.core.runs.results import Outcome
+
+_LONGEST_VERSION = 11
+
+
+def result(reproduction: Reproduction) -> str:
+    if not reproduction.run:
+        return "not run"
+    on, doubt = f"on {_name(reproduction.run.build)}", reproduction.doubt
+    if reproduction.status is Status.CONFIRMED:
+        return f"confirmed {on}"
+    if reproduction.status is Status.CRASHED:
+        return f"crashes {on}, but {doubt or 'nothing shows that it is this bug'}"
+    if doubt:
+        return f"inconclusive {on}: {prose(doubt)}"
+    return f"fails differently {on}" if reproduction.different_failure else f"not reproduced {on}"
+
+
+def lessons(reproduction: Reproduction) -> list[str]:
+    """What the runs tell besides the result."""
+    validity = f"{reproduction.validity} input" if reproduction.validity and reproduction.is_of_reported_input else ""
+    return list(filter(None, (validity, *_releases(reproduction), _savings(reproduction))))
+
+
+def other_failure(failure: Failure) -> str:
+    place = place_of(replace(failure, op=None) if failure.op and failure.op in (failure.message or "") else failure)
+    return f"It failed with {code(failure.message or failure.kind.value)}{place} instead."
+
+
+def _name(build: Build) -> str:
+    version = build.version
+    is_plain = version.replace(".", "").isdecimal() and version.count(".") < 3 and len(version) <= _LONGEST_VERSION
+    name = version if is_plain or version == TRUNK else code(version)
+    if build.revision:
+        name = f"the build of {code(build.revision)}" if not build.order else f"{name} ({code(build.revision)})"
+    project = "" if build.project == "llvm" else f"{prose(build.project)} "
+    return project + name + " with assertions" * build.has_assertions + " at Compiler Explorer" * build.is_remote
+
+
+def _savings(reproduction: Reproduction) -> str:
+    savings = reproduction.run.savings if reproduction.run and reproduction.is_minimised else None
+    counts = {"passes": savings.passes, "lines": savings.lines} if savings else {}
+    return ", ".join(f"{before} {unit} → {after}" for unit, (before, after) in counts.items() if after < before)
+
+
+def _releases(reproduction: Reproduction) -> list[str]:
+    releases, dating, run = by_release(reproduction.outcomes), reproduction.dating, reproduction.run
+    failing = [release for release, outcome in releases.items() if outcome is Outcome.FAILS]
+    if not (reproduction.status is Status.CONFIRMED and run and failing):
+        return []
+    order = list(releases)
+    later = [release for release in order[order.index(failing[-1]) :] if releases[release] is Outcome.PASSES]
+    if dating.since:
+        start = f"since {dating.since} ({dating.last_good} passes)"
+    else:
+        start = f"fails on {_ranges(failing, order)}" if failing != [run.build.series] else ""
+    if dating.fixed_in:
+        return [start, f"fixed in {dating.fixed_in}"]
+    if later:
+        is_blind = not any(b.has_assertions for b in reproduction.outcomes if b.series in later)
+        return [start, f"not on {_ranges(later, order)}" + " (no assertions)" * is_blind]
+    is_news = dating.since and failing[-1] not in (run.build.series, dating.since)
+    return [start, f"still fails on {failing[-1]}" if is_news else ""]
+
+
+def _ranges(releases: list[str], order: list[str]) -> str:
+    """`16, 18 to 21`. A range holds only releases that were run."""
+
+    def distance(entry: tuple[int, str]) -> tuple[int, int]:
+        index, release = entry
+        return order.index(release) - index, int(last) - index if (
+            last := release.rpartition(".")[2]
+        ).isdecimal() else -1
+
+    runs = ([release for _, release in run] for _, run in groupby(enumerate(releases), key=distance))
+    return listing([name for run in runs for name in (run if len(run) < 3 else [f"{run[0]} to {run[-1]}"])])

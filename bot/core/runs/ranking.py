@@ -1,0 +1,48 @@
+"""Which of an issue's runs speaks for it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from bot.core.failures.compare import COMPATIBLE, SAME
+from bot.core.failures.failure import Failure, Kind
+from bot.core.reproducer import Reproducer
+from bot.core.runs import Build, Doubt, Run, order_of
+from bot.core.runs.results import Result, result_of
+
+
+def reporters_version(reported: Failure, candidates: Sequence[Reproducer]) -> tuple[int, ...]:
+    return order_of(reported.version) or order_of(candidates[0].stages[0].release)
+
+
+def nearness(reported: Failure, candidates: Sequence[Reproducer]) -> Callable[[Build], tuple[int, ...]]:
+    """Sorts builds: the reporter's release, then those with assertions, then the nearest, or else the newest."""
+    named = next(iter(reporters_version(reported, candidates)), None)
+
+    def key(build: Build) -> tuple[int, ...]:
+        release = build.release or 0
+        distance = abs(release - named) if named else -release
+        return release != named, not build.has_assertions, distance, build.is_remote
+
+    return key
+
+
+def ranked_results(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[Run]) -> list[Result]:
+    """Minimised first; then by candidate; then by the nearness of the build; then the newest."""
+    ranks, near = {candidate.digest: rank for rank, candidate in enumerate(candidates)}, nearness(reported, candidates)
+    thorough = {(run.candidate, run.build.key) for run in runs if run.doubt is not Doubt.CURSORY and not run.savings}
+    current = (r for r in reversed(runs) if r.doubt is not Doubt.CURSORY or (r.candidate, r.build.key) not in thorough)
+    ranked = sorted(current, key=lambda r: (r.savings is None, ranks.get(r.candidate, len(ranks)), *near(r.build)))
+    results = [result_of(run, reported) for run in ranked]
+    if reported.kind is not Kind.CLAIM:
+        return results
+    return [
+        replace(result, likeness=COMPATIBLE)
+        if result.likeness is SAME and _is_too_old(result.run.build, reporters_version(reported, candidates))
+        else result
+        for result in results
+    ]
+
+
+def _is_too_old(build: Build, reported_on: tuple[int, ...]) -> bool:
+    """To stand for the reporter's build. The release just before may, since theirs may have been its next day's."""
+    return bool(reported_on and build.release and build.release < reported_on[0] - 1)
