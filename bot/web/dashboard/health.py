@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from bot.repository_settings import CONFIG_PATH
 from bot.services import tasks
-from bot.store import jobs, models, pacing
+from bot.store import jobs, models, pacing, runs
 from bot.store.dashboard.accuracy import LabelScore, label_scores
 from bot.store.dashboard.scope import Page
 from bot.store.repositories import Repository
@@ -29,6 +29,7 @@ def _state(connection: Connection, repository: Repository) -> dict[str, Any]:
     return {
         "config_path": CONFIG_PATH,
         "failed_jobs": jobs.failures(connection, tasks.queue_of(repository)),
+        "builds": sorted(runs.live_builds(connection), key=lambda build: (build.project, build.order)),
         "training": models.last_training(connection, repository.id),
         "quotas": pacing.current_quotas(connection, installation) if installation else [],
         "limited_for": pacing.limited_for(connection, installation) if installation else None,

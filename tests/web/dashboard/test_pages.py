@@ -11,8 +11,9 @@ from sqlalchemy import select
 
 from bot.core.comment.markers import TRIAGE_MARKER
 from bot.core.failures.failure import Failure, Frame, Kind
+from bot.core.runs import Build
 from bot.repository_settings import CONFIG_PATH
-from bot.store import pacing, repositories, schema
+from bot.store import pacing, repositories, runs, schema
 from bot.web.dashboard import comments
 from bot.web.dashboard.frames import side_by_side
 from tests.support.hostile import hostile_text
@@ -146,6 +147,16 @@ async def test_try_it_shows_the_comment_that_is_then_posted_and_stores_nothing(b
     assert "would stay silent" in (await maintainer.post("/try", body=FEATURE_REQUEST)).words
     too_long = await maintainer.post("/try", body="x" * 2**20)
     assert (too_long.status, "1 MB at most" in too_long.words) == (413, True)
+
+
+async def test_health_lists_the_builds_or_says_how_to_add_some(bot, repo, maintainer):
+    assert "toolchains add" in (await maintainer.get(f"{BASE}/health")).words
+    await bot.database.write(
+        runs.announce, [Build("k", "llvm", "23.0.0git", True, ("llc",), "/srv/own/bin", "1a2b3c4")]
+    )
+    words = (await maintainer.get(f"{BASE}/health")).words
+    assert "llvm 23.0.0git 1a2b3c4 assertions llc" in words
+    assert "/srv" not in words
 
 
 async def test_health_shows_settings_errors_backfill_and_rate_limits(bot, repo, maintainer):
