@@ -48,10 +48,12 @@ $(BIN)/python:
 
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(BIN)/python -m compileall -q bot
 	@touch $@
 
 .venv/dev-installed: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m compileall -q bot
 	@touch $@ .venv/installed
 
 .tools/installed: Makefile
@@ -69,6 +71,7 @@ $(ENVIRONMENTS)/%/installed: pyproject.toml Makefile | .venv/installed
 	micromamba create --quiet --yes --prefix "$(abspath $(@D))" --channel conda-forge python=$(VERSION)
 	$(BIN)/uv pip compile --quiet --python $(@D) --resolution $(RESOLUTION) --only-binary :all: -o $(@D)/pins.txt pyproject.toml
 	$(BIN)/uv pip install --quiet --python $(@D) --constraint $(@D)/pins.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q bot
 	@touch $@
 
 .tools/clusterfuzz: | $(BIN)/python

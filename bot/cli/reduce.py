@@ -2,17 +2,16 @@
 
 import base64
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from rich import progress as display
-from rich.console import Console
 
 from bot.cli.explain import judge
 from bot.cli.options import check_repository
+from bot.cli.progress import progress_display
 from bot.cli.reports import print_verdict, printable, read_report
 from bot.core.errors import UserError
 from bot.core.invocation.case import obstacle
@@ -21,7 +20,7 @@ from bot.core.reproduce import command_line
 from bot.core.reproducer import Reproducer
 from bot.core.rules import Rules
 from bot.core.runs import Run
-from bot.execution import Progress, Session, Verifier, open_verifier
+from bot.execution import Session, Verifier, open_verifier
 from bot.sandbox import SandboxError
 
 if TYPE_CHECKING:
@@ -115,21 +114,12 @@ def _run(verifier: Verifier, reading: Reading, budget: float, *, minimise: bool)
             f"no working {reproducer.stages[0].tool} is installed; `crash-triage toolchains add llvm@17..23` installs "
             "LLVM's releases, and --toolchain adds a build of your own"
         )
-        with _progress_display() as progress, closing(Session(budget, progress)) as session, _interruptible(session):
+        with progress_display() as progress, closing(Session(budget, progress)) as session, _interruptible(session):
             if runs := verifier.confirm(session, failure, reading.candidates, public_report="the only one"):
                 return runs + (verifier.minimise(session, failure, reading.candidates, runs) if minimise else [])
             reason = "interrupted" if session.stop.is_set() else obstacle(reproducer) or missing
     click.echo(printable(f"Not run: {reason}."), err=True)
     return []
-
-
-@contextmanager
-def _progress_display() -> Iterator[Callable[[Progress], None]]:
-    console = Console(stderr=True)
-    columns = (display.SpinnerColumn(), display.TextColumn("{task.description}"), display.TimeElapsedColumn())
-    with display.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Starting")
-        yield lambda now: bar.update(task, description=f"{now.step} · {now.size:,} characters · {now.calls} runs")
 
 
 @contextmanager
