@@ -15,6 +15,7 @@ NAMES = [
     "labels",
     "duplicates",
     "reduction",
+    "scripts",
     "commands",
     "server",
     "webhook",

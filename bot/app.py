@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import signal
 import socket
 import sys
@@ -98,17 +99,19 @@ def create_worker(context: Context, verifier: Verifier | None = None, *, verify_
     return Worker(context.database, able, context.settings.lease_seconds, verifier)
 
 
-def find_verifier(settings: ServerSettings, *, required: bool = False) -> Verifier | None:
-    if not (settings.verify or required):
+def find_verifier(settings: ServerSettings, *, verify_only: bool = False) -> Verifier | None:
+    if not (settings.verify or verify_only):
         return None
     explorer = Explorer(settings.explorer_url, open_http) if settings.explorer_url else None
     try:
-        return open_verifier(settings.toolchains, explorer=explorer)
+        verifier = open_verifier(settings.toolchains, explorer=explorer)
     except UserError as error:
-        if required and not explorer:
+        if verify_only and not explorer:
             raise
         log.warning("reproducers will not be run on this machine", cause=str(error))
         return Verifier(Sandbox(), (), explorer) if explorer else None
+    verifier.installed.is_keyless = lambda: verify_only and not _can_reach_github(settings)
+    return verifier
 
 
 def stop_on_signals() -> asyncio.Event:
@@ -122,7 +125,7 @@ def stop_on_signals() -> asyncio.Event:
 async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = False) -> AsyncIterator[Worker]:
     """Run a worker and its chores. Leaving waits until `stop` is set and running jobs have drained."""
     database = context.database
-    verifier = await asyncio.to_thread(find_verifier, context.settings, required=verify_only)
+    verifier = await asyncio.to_thread(find_verifier, context.settings, verify_only=verify_only)
     chores: list[Chore] = []
     if verifier:
         await runs.announce_builds(database, verifier)
@@ -143,6 +146,11 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
     finally:
         stop.set()
         await running
+
+
+def _can_reach_github(settings: ServerSettings) -> bool:
+    """The one-click set-up may save the App's key at any time."""
+    return bool(settings.has_app or settings.github_token) or os.access(settings.data_dir / CREDENTIALS_FILE, os.R_OK)
 
 
 def _refreshing_search(context: Context) -> Chore:

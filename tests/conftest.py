@@ -5,6 +5,7 @@ pytest_plugins = [
     "tests.support.crashes",
     "tests.support.databases",
     "tests.support.emulator",
+    "tests.support.frameworks",
     "tests.support.github.fixtures",
     "tests.support.running",
 ]

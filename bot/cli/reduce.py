@@ -114,9 +114,15 @@ def _run(verifier: Verifier, reading: Reading, budget: float, *, minimise: bool)
             f"no working {reproducer.stages[0].tool} is installed; `crash-triage toolchains add llvm@17..23` installs "
             "LLVM's releases, and --toolchain adds a build of your own"
         )
+        if framework := reproducer.framework:
+            missing = f"no release of {framework} is installed; `crash-triage toolchains add {framework}` installs one"
         with progress_display() as progress, closing(Session(budget, progress)) as session, _interruptible(session):
-            if runs := verifier.confirm(session, failure, reading.candidates, public_report="the only one"):
-                return runs + (verifier.minimise(session, failure, reading.candidates, runs) if minimise else [])
+            if runs := verifier.confirm(
+                session, failure, reading.candidates, public_report="the only one", allow_scripts=True
+            ):
+                if minimise:
+                    runs += verifier.minimise(session, failure, reading.candidates, runs, allow_scripts=True)
+                return runs
             reason = "interrupted" if session.stop.is_set() else obstacle(reproducer) or missing
     click.echo(printable(f"Not run: {reason}."), err=True)
     return []

@@ -93,7 +93,10 @@ def with_trace(thread: Thread, rules: Rules, reading: Reading) -> Reading:
     if any(frame.function for frame in failure.frames):
         return reading
     traced = _read_text(thread, rules, Attachment(url="", name="output.log", text=shown.run.output))
-    if traced.failure is None or (reading.failure and not any(frame.function for frame in traced.failure.frames)):
+    if traced.failure is None:
+        return reading
+    names_op = shown.run.build.runs_scripts and traced.failure.op and not failure.op
+    if reading.failure and not (names_op or any(frame.function for frame in traced.failure.frames)):
         return reading
     return replace(traced, candidates=reading.candidates, untraced=failure, assessed=shown)
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bot.core.invocation import Invocation
+from bot.core.scripts import INTERPRETER, framework_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +28,24 @@ class Reproducer:
     steps: tuple[Invocation, ...] = ()  # Run first, to make files that the pipe reads.
     binaries: Mapping[str, str] = field(default_factory=dict)  # Attached files, in Base64.
     guessed: bool = False  # The tool or a flag is not the thread's, so it is shown only if a run bears it out.
+    mended: bool = False  # Its input is not quite the thread's, so it must be shown whole.
+
+    @property
+    def framework(self) -> str | None:
+        """The project that it needs, if it is a Python script that imports one."""
+        first = self.stages[0]
+        is_plain = first.tool == INTERPRETER and not self.steps
+        texts = (self.files[word] for word in first.arguments if word in self.files) if is_plain else iter(())
+        return framework_of(next(texts, ""))
+
+    @property
+    def is_script(self) -> bool:
+        return self.framework is not None
 
     @property
     def tools(self) -> set[str]:
         """Those that a build must have. It may lack a later stage's."""
-        return {command.tool for command in (*self.steps, self.stages[0])}
+        return {command.tool for command in (*self.steps, self.stages[0])}.union(filter(None, [self.framework]))
 
     @property
     def size(self) -> int:

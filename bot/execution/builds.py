@@ -2,21 +2,28 @@
 
 import fnmatch
 import hashlib
+import os
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from enum import Enum, auto
 from pathlib import Path
 
 from bot.core.invocation import Invocation
-from bot.core.runs import Build
+from bot.core.runs import KEYLESS, Build
+from bot.core.scripts import INTERPRETER
 from bot.execution.drivers import driver_of
-from bot.sandbox import Process, ProcessResult, Runner, Toolchain, identities
+from bot.sandbox import Process, ProcessResult, ResourceLimits, Runner, Toolchain, identities
+from bot.sandbox.process import MIB
 from bot.sandbox.toolchains import Identity
 
 SYMBOLIZER = "llvm-symbolizer"
 # Those that say most come first: clang before release 19 does not say whether it has assertions.
 ASKED_FOR_VERSION = ("iree-compile", "onnx-mlir", "llc", "opt", "*-opt", "llvm-*", "*-translate", "clang", "flang", "*")
+# The fault handler prints Python's frames on a crash, and with them the op.
+SCRIPT_VARIABLES = {"PYTHONFAULTHANDLER": "1", "HOME": "."}
+# A framework maps gigabytes of libraries, and starts several pools with a thread for each core.
+SCRIPT_LIMITS = ResourceLimits(memory=8192 * MIB, processes=64 + 8 * (os.cpu_count() or 1))
 
 
 class RunMode(Enum):
@@ -30,6 +37,7 @@ class InstalledBuild:
         self.runner = runner
         self.symbolizer = toolchain if SYMBOLIZER in toolchain.helpers else None  # Or one that it has borrowed.
         self.revision: str | None = None  # Of an operator's own build: its commit, or else the day it was built.
+        self.is_keyless = False
         self._identity: Build | None = None
         self._passes: dict[str, frozenset[str]] = {}
 
@@ -40,7 +48,7 @@ class InstalledBuild:
             stamps = [(tool, (file := self.toolchain.path(tool).stat()).st_size, int(file.st_mtime)) for tool in tools]
         except OSError:
             return None
-        key = _digest(f"{folder} {stamps}")
+        key = KEYLESS * (self.is_keyless and INTERPRETER in tools) + _digest(f"{folder} {stamps}")
         if self._identity and self._identity.key == key:
             return self._identity
         found = self.toolchain.identity or self._ask_identity(key)
@@ -86,6 +94,8 @@ class InstalledBuild:
         return str(self.toolchain.path(program))
 
     def process(self, arguments: Sequence[str], mode: RunMode = RunMode.QUICK) -> Process:
+        if INTERPRETER in self.toolchain.tools:
+            return Process(arguments, environment=SCRIPT_VARIABLES, mounts=self.toolchain.mounts, limits=SCRIPT_LIMITS)
         if mode is RunMode.QUICK or self.symbolizer is None:
             return Process(arguments, environment={"LLVM_DISABLE_SYMBOLIZATION": "1"}, mounts=self.toolchain.mounts)
         environment = {"LLVM_SYMBOLIZER_PATH": str(self.symbolizer.path(SYMBOLIZER))}
@@ -120,6 +130,7 @@ class InstalledBuilds:
         self._toolchains = toolchains
         self._installed: dict[Toolchain, InstalledBuild] = {}
         self._lock = threading.Lock()
+        self.is_keyless: Callable[[], bool] = lambda: False  # Whether this process has no access to GitHub.
 
     def all(self) -> list[InstalledBuild]:
         with self._lock:
@@ -127,6 +138,9 @@ class InstalledBuilds:
                 toolchain: self._installed.get(toolchain) or InstalledBuild(toolchain, self._runner)
                 for toolchain in self._toolchains
             }
+            is_keyless = self.is_keyless()
+            for installed in self._installed.values():
+                installed.is_keyless = is_keyless
             return list(self._installed.values())
 
     def working(self) -> dict[Build, InstalledBuild]:

@@ -12,6 +12,7 @@ from bot.core.reduce.options import without_linking
 from bot.core.reproducer import Reproducer
 from bot.core.runs import Build, Doubt, Run, bounded
 from bot.core.runs.results import ORDINARY_ERRORS, SIGNAL_BASE, printed_failures
+from bot.core.scripts.endings import read_ending
 from bot.core.text.patterns import Pattern, any_of
 from bot.execution.builds import InstalledBuild, RunMode
 from bot.execution.drivers import driver_of
@@ -20,6 +21,7 @@ from bot.sandbox import ProcessResult
 
 MAX_OUTPUT_CHARACTERS = 60_000
 REPEATS = 5  # A memory error can come and go, so a crash without a message must come back this many times.
+COLD_REPEATS = 3
 LONGEST_REPEAT_SECONDS = 1.0  # A repeat that is cut short does not count against it.
 UNKNOWN_OPTION = (
     "Unknown command line argument",
@@ -52,7 +54,9 @@ def run_reproducer(
     printed = diagnostics + "".join(result.output for result in results)
     output = bounded(build.without_paths(printed), MAX_OUTPUT_CHARACTERS)
     doubt = _doubt(session, build, case, last, output)
-    if mode is RunMode.QUICK and _has_crashed(last) and doubt in (None, Doubt.IGNORED):
+    # A script has no symbols to wait for, so only its bare signal needs a closer look.
+    is_open = _is_bare_signal(last) if case.is_script else _has_crashed(last)
+    if mode is RunMode.QUICK and is_open and doubt in (None, Doubt.IGNORED):
         if doubt:  # Which would hide that it is cursory.
             return run_reproducer(session, build, reproducer, candidate)
         doubt = Doubt.CURSORY
@@ -88,6 +92,8 @@ def _doubt(session: Session, build: InstalledBuild, case: Case, last: ProcessRes
         return Doubt.LIMIT
     if not last.succeeded and asks_to_crash(case):
         return Doubt.ASKS_TO_CRASH
+    if case.is_script:
+        return Doubt.UNMET if last.code == 1 and read_ending(output).is_unmet else None
     if any(sign in output for sign in IGNORED_TARGET):
         return Doubt.IGNORED
     driver = driver_of(case.first)
@@ -102,11 +108,19 @@ def _doubt(session: Session, build: InstalledBuild, case: Case, last: ProcessRes
 
 
 def _comes_back(session: Session, build: InstalledBuild, case: Case, last: ProcessResult) -> bool:
-    failures = () if last.succeeded else printed_failures(last.code, last.output)
-    if not failures or failures[0].kind is not Kind.SIGNAL:
+    if not _is_bare_signal(last):
         return True
     repeats = (session.run(build, case, seconds=LONGEST_REPEAT_SECONDS) for _ in range(REPEATS))
-    return all(map(_has_crashed, repeats))
+    if not case.is_script:
+        return all(map(_has_crashed, repeats))
+    # Those repeats are forks, which skip the import and the shutdown. The crash may need either.
+    cold = (session.run(build, case, RunMode.EXACT) for _ in range(COLD_REPEATS))
+    return any(all(result.code > SIGNAL_BASE for result in results) for results in (repeats, cold))
+
+
+def _is_bare_signal(result: ProcessResult) -> bool:
+    failures = () if result.succeeded else printed_failures(result.code, result.output)
+    return bool(failures) and failures[0].kind is Kind.SIGNAL
 
 
 def _has_crashed(result: ProcessResult) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from bot.core.failures.compare import SAME
@@ -31,7 +32,7 @@ def minimise(
     original = read_case(confirmed.run.reproducer)
     failure = confirmed.failure or reported
     start = original.reading(original.text.rstrip("\n") + "\n") if original.name else original
-    steps = _search(session, start, failure, build, others)
+    steps = _search(session, start, failure, confirmed.run.exit_code, build, others)
     final = confirmed.run
     # The very block that will be shown is run last. Its layout can matter, as it does to a parser.
     with session.overtime():
@@ -54,10 +55,19 @@ def _layouts(case: Case, original: Case) -> list[Case]:
 
 
 def _search(
-    session: Session, start: Case, failure: Failure, build: InstalledBuild, others: Sequence[InstalledBuild]
+    session: Session,
+    start: Case,
+    failure: Failure,
+    confirmed_code: int,
+    build: InstalledBuild,
+    others: Sequence[InstalledBuild],
 ) -> list[Case]:
     """The last few steps, the smallest first."""
-    quick = session.run(build, start)
+    # Each worker has a script's framework to import, and they may as well do that side by side.
+    quick, *_ = session.pool.map(partial(session.run, build), [start] * (session.workers if start.is_script else 1))
+    if start.is_script and quick.code != confirmed_code:
+        session.stop_forking()
+        quick = session.run(build, start)
     symptom = Symptom.of(failure, quick.output)
     if quick.succeeded or quick.hit_limit or not symptom.shows_in(quick.output):
         return []

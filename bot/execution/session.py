@@ -3,7 +3,6 @@
 import base64
 import os
 import shlex
-import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -13,9 +12,10 @@ from dataclasses import dataclass, replace
 
 from bot.core.errors import UserError
 from bot.core.invocation.case import Case
-from bot.core.runs.results import SIGNAL_BASE
 from bot.execution.builds import InstalledBuild, RunMode
-from bot.sandbox import Process, ProcessResult, ResourceLimits
+from bot.execution.forks import Forks
+from bot.sandbox import Process, ProcessResult
+from bot.sandbox.process import KILLED
 
 WORKERS = min(os.cpu_count() or 1, 4)
 LONGEST_RUN_SECONDS = 20.0
@@ -35,6 +35,7 @@ class Session:
         self.pool = ThreadPoolExecutor(WORKERS, "verify")
         self.stop = threading.Event()
         self.workers = WORKERS
+        self._forks: Forks | None = Forks(self)
         self._deadline = time.monotonic() + budget
         self._progress = progress
         self._state = Progress("", 0, 0)
@@ -44,6 +45,14 @@ class Session:
         """Kills whatever still runs."""
         self.stop.set()
         self.pool.shutdown(wait=False)
+        if self._forks:
+            self._forks.close()
+
+    def stop_forking(self) -> None:
+        """From now on each script starts cold, as one must that fails only then."""
+        forks, self._forks = self._forks, None
+        if forks:
+            forks.close()
 
     @property
     def seconds_left(self) -> float:
@@ -77,7 +86,7 @@ class Session:
 
     def start(self, build: InstalledBuild, process: Process) -> ProcessResult:
         if not self.seconds_left:
-            return ProcessResult(SIGNAL_BASE + signal.SIGKILL, b"", "", cut_short=True)
+            return KILLED
         self.report(calls=1)
         limits = replace(process.limits, seconds=min(process.limits.seconds, self.seconds_left))
         result = build.runner.run(replace(process, limits=limits), self.stop)
@@ -102,7 +111,7 @@ class Session:
                 files={**reproducer.files, **binaries},
                 stdin=results[-1].stdout if results else b"",
                 environment={**dict(stage.environment), **process.environment},
-                limits=ResourceLimits(seconds),
+                limits=replace(process.limits, seconds=seconds),
             )
             results.append(self.start(build, process))
             if not results[-1].succeeded:
@@ -112,6 +121,8 @@ class Session:
     def run(
         self, build: InstalledBuild, case: Case, mode: RunMode = RunMode.QUICK, seconds: float = LONGEST_RUN_SECONDS
     ) -> ProcessResult:
+        if case.is_script and mode is RunMode.QUICK and self._forks:
+            return self._forks.run(build, case, seconds)
         results = self.run_stages(build, case, mode, seconds)
         return replace(results[-1], seconds=sum(result.seconds for result in results))
 

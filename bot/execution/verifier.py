@@ -33,6 +33,9 @@ class Verifier:
         """Those on this machine that start."""
         return self.installed.working()
 
+    def _usable(self, allow_scripts: bool) -> dict[Build, InstalledBuild]:
+        return {build: each for build, each in self.builds().items() if allow_scripts or build.may_run_unasked}
+
     def pool(self) -> list[Build]:
         """With Compiler Explorer's."""
         found = [*self.builds(), *(self.explorer.builds() if self.explorer else ())]
@@ -51,18 +54,25 @@ class Verifier:
         known: Sequence[Run] = (),
         *,
         public_report: Hashable | None = None,
+        allow_scripts: bool = False,
     ) -> list[Run]:
         """Only a report that `public_report` names may be sent to Compiler Explorer, and only once."""
-        runs = try_installed(session, self.builds(), reported, candidates, known)
+        runs = try_installed(session, self._usable(allow_scripts), reported, candidates, known)
         if self.explorer and public_report is not None and not any(run.build.is_remote for run in known):
             runs += try_remote(session, self.explorer.for_report(public_report), reported, candidates, [*known, *runs])
         return runs
 
     def minimise(
-        self, session: Session, reported: Failure, candidates: Sequence[Reproducer], known: Sequence[Run]
+        self,
+        session: Session,
+        reported: Failure,
+        candidates: Sequence[Reproducer],
+        known: Sequence[Run],
+        *,
+        allow_scripts: bool = False,
     ) -> list[Run]:
         """Minimise the confirmed reproducer, if there is one, and try the result on the other builds."""
-        builds = self.builds()
+        builds = self._usable(allow_scripts)
         confirmed = agenda(reported, candidates, known, builds).to_minimise
         if confirmed is None:
             return []

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 import tempfile
 import threading
@@ -23,7 +24,7 @@ LIMIT_SIGNALS = (signal.SIGKILL, signal.SIGXCPU, signal.SIGXFSZ)
 # What a program prints when it is refused memory, a thread, a file, room or a system call, or its child is killed.
 LIMIT_SIGNS = re.compile(
     r"out of memory|[Aa]llocation failed|bad_alloc|[Cc]annot allocate|failed to (?:map segment|allocate)"
-    r"|Resource temporarily unavailable|pthread_create failed|Too many open files|No space left on device"
+    r"|Resource temporarily unavailable|pthread_create(?:\(\))? failed|Too many open files|No space left on device"
     r"|File too large|(?:File size|CPU time) limit exceeded|execute command: Killed|Function not implemented"
 )
 
@@ -49,7 +50,7 @@ class Process:
     arguments: Sequence[str]
     files: Mapping[str, str | bytes] = field(default_factory=dict)  # Put in the working folder.
     scripts: Mapping[str, str] = field(default_factory=dict)  # Likewise, but executable.
-    stdin: bytes = b""
+    stdin: bytes | socket.socket = b""  # Through a socket, it can be asked one thing after another.
     environment: Mapping[str, str] = field(default_factory=dict)
     mounts: Sequence[Path] = ()  # Visible, read-only, beside the system's programs and libraries.
     limits: ResourceLimits = ResourceLimits()
@@ -85,6 +86,9 @@ class ProcessResult:
         return self.stderr + (f"{signal.strsignal(number)}\n" if 0 < number < signal.SIGRTMIN else "")
 
 
+KILLED = ProcessResult(SIGNAL_BASE + signal.SIGKILL, b"", "", cut_short=True)
+
+
 class Runner(Protocol):
     def run(self, process: Process, stop: threading.Event | None = None) -> ProcessResult: ...
 
@@ -113,10 +117,11 @@ def supervise(
 ) -> ProcessResult:
     """Run `command` until it ends, its time is up, `stop` is set or `watch` ends it."""
     # Files, not pipes: the kernel's limit on file size then bounds the output.
-    with spool(process.stdin) as stdin, spool() as stdout, spool() as stderr:
+    given = spool(process.stdin) if isinstance(process.stdin, bytes) else nullcontext(process.stdin)
+    with given as stdin, spool() as stdout, spool() as stderr:
         child = subprocess.Popen(
             command,
-            stdin=stdin,
+            stdin=stdin.fileno(),
             stdout=stdout,
             stderr=stderr,
             env=environment,

@@ -10,6 +10,7 @@ from pathlib import Path
 from bot.core.errors import UserError
 from bot.core.invocation.tools import RUNNABLE
 from bot.core.runs import order_of
+from bot.core.scripts import FRAMEWORKS, INTERPRETER
 
 SYSTEM_LIBRARIES = Path("/usr/lib")
 SYSTEM_DATA = "/usr/local/share"
@@ -31,7 +32,7 @@ class Identity:
 @dataclass(frozen=True, slots=True)
 class Toolchain:
     folder: Path  # Holds the programs.
-    tools: frozenset[str]  # The known compilers among them.
+    tools: frozenset[str]  # The known compilers among them; or Python, and the framework that it has.
     helpers: frozenset[str] = frozenset()
     mounts: tuple[Path, ...] = ()  # What it needs beyond the system's folders.
     name: str | None = None  # If `toolchains add` gave it one.
@@ -42,7 +43,7 @@ class Toolchain:
         return bool(self.mounts) and self.identity is None
 
     def path(self, program: str) -> Path:
-        path = self.folder / program
+        path = self.folder / (INTERPRETER if program in FRAMEWORKS else program)
         return self.folder / FORMER_NAMES[program] if program in FORMER_NAMES and not path.exists() else path
 
 
@@ -62,7 +63,10 @@ class Record:
         if self.own_build:
             return replace(own_build(Path(self.own_build)), name=home.name)
         prefix = home.resolve()
-        return Toolchain(prefix / "bin", *_known(self.programs), (prefix,), home.name, self.identity)
+        tools, helpers = _known(self.programs)
+        if self.identity and self.identity.project in FRAMEWORKS:  # Any other build's Python is never run.
+            tools = frozenset((INTERPRETER, self.identity.project))
+        return Toolchain(prefix / "bin", tools, helpers, (prefix,), home.name, self.identity)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,12 @@
 """Queueing and doing the jobs that run reproducers. They need the database and a sandbox, but never GitHub."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 from itertools import chain
+from typing import Protocol
 
 from sqlalchemy import Connection
 
@@ -35,7 +36,19 @@ DAY = timedelta(days=1)
 RUNS_A_DAY = {"issue": 4, "person": 20, "repository": 300}
 AGAIN = " again"  # Ends the log entry of a `/triage reduce`.
 
-RunJob = Callable[[Session, Failure, Sequence[Reproducer], Sequence[Run]], list[Run]]
+ONLY_FOR_TRIAGERS = "this server runs a script only when a triager asks, and only if nothing has changed since they did"
+
+
+class RunJob(Protocol):
+    def __call__(
+        self,
+        session: Session,
+        reported: Failure,
+        candidates: Sequence[Reproducer],
+        known: Sequence[Run],
+        *,
+        allow_scripts: bool,
+    ) -> list[Run]: ...
 
 
 async def announce_builds(database: Database, verifier: Verifier) -> None:
@@ -46,7 +59,7 @@ def offer_runs(connection: Connection, repository: Repository, issue: Issue, rea
     """Queue whatever the issue still lacks. Idempotent: only new reproducers count against the day's budget."""
     request, last = _requests(connection, issue)
     known = runs.of_issue(connection, issue.id, request)
-    due = _due(repository, issue, reading, known, runs.live_builds(connection))
+    due = _due(repository, issue, reading, known, _usable_builds(connection, _is_allowed(connection, issue, reading)))
     states = jobs.states(connection, [task.key for task in due]) if due else {}
     if last.startswith(_name(reading)) and (known or states):
         due = [task for task in due if states.get(task.key) is not JobState.FAILED]
@@ -77,16 +90,21 @@ def was_requested(connection: Connection, issue: Issue) -> bool:
     return bool(_requests(connection, issue)[0])
 
 
-def request_runs(connection: Connection, repository: Repository, issue: Issue, person: str) -> None:
+def request_runs(
+    connection: Connection, repository: Repository, issue: Issue, person: str, may_allow_script: bool = False
+) -> None:
     """Run everything again. The earlier runs stand meanwhile, and afterwards."""
     stored = contents.get(connection, issue.id)
     reading, builds = stored.reading if stored else None, runs.live_builds(connection)
-    due = _due(repository, issue, reading, (), builds) if reading else []
-    if not (reading and due):
+    if not (reading and _due(repository, issue, reading, (), builds)):
         raise RefusedError(f"Not run: {_obstacle(repository, reading, builds)}.")
+    if not (due := _due(repository, issue, reading, (), _usable_builds(connection, may_allow_script))):
+        raise RefusedError(f"Not run: {ONLY_FOR_TRIAGERS}.")
     if reason := _over_budget(connection, issue, person):
         raise RefusedError(f"Not run: {reason}.")
     actions.add(connection, issue, ActionKind.VERIFYING, _name(reading) + AGAIN, actor=person)
+    if may_allow_script and any(candidate.is_script for candidate in reading.candidates):
+        actions.add(connection, issue, ActionKind.ALLOWED, _digest(reading), actor=person)
     jobs.add(connection, *due)
 
 
@@ -102,9 +120,12 @@ async def run_job(context: Context, job: RunJob, repository: Repository, number:
         return
     request, _ = await database.read(_requests, issue)
     known = await database.read(runs.of_issue, issue.id, request)
+    is_allowed = await database.read(_is_allowed, issue, reading)
     # Closing kills the compilers of a job that is cancelled.
     with closing(Session(repository.settings.verification.seconds)) as session:
-        made = await asyncio.to_thread(job, session, reading.reported_failure, reading.candidates, known)
+        made = await asyncio.to_thread(
+            job, session, reading.reported_failure, reading.candidates, known, allow_scripts=is_allowed
+        )
 
     def append(connection: Connection) -> None:
         current = contents.get(connection, issue.id)
@@ -161,8 +182,25 @@ def _queueings(connection: Connection, issue: Issue) -> list[Action]:
     return [action for action in actions.of_issue(connection, issue.id) if action.kind == ActionKind.VERIFYING]
 
 
+def _is_allowed(connection: Connection, issue: Issue, reading: Reading) -> bool:
+    """Whether a triager has asked for these very scripts to be run."""
+    has_script = any(candidate.is_script for candidate in reading.candidates)
+    logged = actions.of_issue(connection, issue.id) if has_script else ()
+    return any(action.kind == ActionKind.ALLOWED and action.detail == _digest(reading) for action in logged)
+
+
+def _usable_builds(connection: Connection, allow_scripts: bool) -> list[Build]:
+    """Of two workers with one release, the one without the App's key comes first, and so gets the script."""
+    usable = (build for build in runs.live_builds(connection) if allow_scripts or build.may_run_unasked)
+    return sorted(usable, key=lambda build: not build.may_run_unasked)
+
+
+def _digest(reading: Reading) -> str:
+    return digest(*(candidate.digest for candidate in reading.candidates))
+
+
 def _name(reading: Reading) -> str:
-    return digest(*(candidate.digest for candidate in reading.candidates))[:7]
+    return _digest(reading)[:7]
 
 
 def _obstacle(repository: Repository, reading: Reading | None, builds: Sequence[Build]) -> str:

@@ -25,6 +25,7 @@ class ActionKind(StrEnum):
     REOPENED = "reopened"
     BLOCKED = "could not write"
     VERIFYING = "queued the reproducer"
+    ALLOWED = "allowed the script"
     DECIDED = "decided"  # By a person, through a command or the dashboard.
     UNDID = "undid"
 

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -12,9 +13,9 @@ from bot.core.reproducer import Reproducer
 from bot.core.runs import Doubt
 from bot.core.runs.reproduction import Status
 from bot.core.runs.results import Outcome
-from bot.execution import Session, Verifier, session
+from bot.execution import Session, Verifier, builds
 from bot.execution.drivers import DRIVERS
-from bot.sandbox import ResourceLimits, Unconfined, find_toolchains
+from bot.sandbox import Process, ResourceLimits, Unconfined, find_toolchains
 from bot.sandbox.process import MIB
 from tests.support.crashes import FOREIGN_INTRINSIC, WIDE_INTEGER, ZERO_UNROLL, prove, toolchain_19, working_sandbox
 
@@ -199,7 +200,7 @@ def test_the_same_words_prove_nothing_where_a_feature_was_ignored(verifier):
     ],
 )
 def test_hitting_a_limit_is_inconclusive(verifier, monkeypatch, limits, text):
-    monkeypatch.setattr(session, "ResourceLimits", lambda seconds: ResourceLimits(seconds, **limits))
+    monkeypatch.setattr(builds, "Process", partial(Process, limits=ResourceLimits(**limits)))
     result = prove(verifier, SEGFAULT, one_file("clang", "a.c", text, "-c"))
     assert (result.status, result.doubt) == (Status.NOT_REPRODUCED, Doubt.LIMIT.value)
 

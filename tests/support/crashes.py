@@ -189,8 +189,8 @@ def verifier_19():
 def prove(verifier, failure, *candidates, minimise=False, session=None):
     """By default with time to spare, so that no result depends on the machine's speed."""
     with closing(session or Session(300)) as session:
-        runs = verifier.confirm(session, failure, candidates)
-        runs += verifier.minimise(session, failure, candidates, runs) if minimise else []
+        runs = verifier.confirm(session, failure, candidates, allow_scripts=True)
+        runs += verifier.minimise(session, failure, candidates, runs, allow_scripts=True) if minimise else []
     return assess(failure, candidates, runs)
 
 

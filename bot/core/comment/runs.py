@@ -7,7 +7,7 @@ from bot.core.comment.markup import code, listing, prose
 from bot.core.comment.summary import place_of
 from bot.core.failures.failure import Failure
 from bot.core.runs import TRUNK, Build
-from bot.core.runs.dating import by_release
+from bot.core.runs.dating import by_release, follows
 from bot.core.runs.reproduction import Reproduction, Status
 from bot.core.runs.results import Outcome
 
@@ -66,9 +66,12 @@ def _releases(reproduction: Reproduction) -> list[str]:
     else:
         start = f"fails on {_ranges(failing, order)}" if failing != [run.build.series] else ""
     if dating.fixed_in:
-        return [start, f"fixed in {dating.fixed_in}"]
+        # The releases between may not have been run.
+        word = "by" if run.build.runs_scripts and not follows(dating.fixed_in, failing[-1]) else "in"
+        instead = f", which raises {code(reproduction.raised)}" if reproduction.raised else ""
+        return [start, f"fixed {word} {dating.fixed_in}{instead}"]
     if later:
-        is_blind = not any(b.has_assertions for b in reproduction.outcomes if b.series in later)
+        is_blind = not any(b.has_assertions or b.runs_scripts for b in reproduction.outcomes if b.series in later)
         return [start, f"not on {_ranges(later, order)}" + " (no assertions)" * is_blind]
     is_news = dating.since and failing[-1] not in (run.build.series, dating.since)
     return [start, f"still fails on {failing[-1]}" if is_news else ""]

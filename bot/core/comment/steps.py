@@ -43,7 +43,7 @@ def reproduce_section(reproduction: Reproduction, gaps: Gaps, *, asked: bool, is
         lines = (heading, f"The command is {'too long' if is_long else 'not safe'} to repeat here.")
         return "\n".join((*lines, *notes)) if has_failed or (asked and reproduction.run) else None
     # All files or none: an altered copy may no longer fail.
-    is_shown = fits_in_comment(safe.files, minimised=reproduction.is_minimised) and is_repeatable(safe)
+    is_shown = fits_in_comment(safe.files, minimised=reproduction.is_minimised or safe.mended) and is_repeatable(safe)
     block = fence(script(safe if is_shown else replace(safe, files={})), "sh")
     return "\n".join((heading, block, *_notes_on_input(reproducer, is_shown, gaps), *notes))
 
@@ -131,7 +131,12 @@ def status_parts(reproduction: Reproduction, *, in_full: bool = True) -> list[st
 
 def findings(reproduction: Reproduction, *, in_full: bool = True) -> list[str]:
     contrast, other = reproduction.reproducer.contrast, reproduction.different_failure
-    return [*([_contrast(contrast)] if contrast else []), *([runs.other_failure(other)] if other and in_full else [])]
+    mended = ["The script was mended where pasting had damaged it."] * reproduction.reproducer.mended
+    return [
+        *mended,
+        *([_contrast(contrast)] if contrast else []),
+        *([runs.other_failure(other)] if other and in_full else []),
+    ]
 
 
 def _contrast(contrast: Contrast) -> str:

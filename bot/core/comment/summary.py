@@ -8,6 +8,7 @@ from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.failures.frames.paths import base_name
 from bot.core.failures.frames.roles import Role, role_of
 from bot.core.pipeline import Verdict
+from bot.core.scripts.endings import RAW_OP
 
 _HEADINGS = {
     Kind.ASSERTION: "Assertion failed",
@@ -39,7 +40,8 @@ def headline(verdict: Verdict, failure: Failure) -> str:
     if component := _sure_component(verdict):
         parts.append(f"component **{prose(component)}**")
     if verdict.reading.untraced:
-        parts.append("trace from the run below")
+        is_only_op = failure.op and failure.op.startswith(RAW_OP) and not failure.frames
+        parts.append(f"{'op' if is_only_op else 'trace'} from the run below")
     elif failure.sightings > 1:
         times = "twice" if failure.sightings == 2 else f"{failure.sightings} times"
         parts.append(f"one failure, seen {times} in this thread")

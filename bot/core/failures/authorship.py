@@ -24,7 +24,10 @@ _COMPILERS_NAMES = (
 )
 _COMPILERS_CODE = Pattern(f"(?m){any_of(_COMPILERS_NAMES)}")
 _OWN_PROGRAM = Pattern(r"(?m)^(?:a\.out|a\.exe|output\.s|main|(?:example|test|main|repro|a|t)\.(?:c|cc|cpp))$")
-_FRAMEWORK = Pattern(r"\b(?:import|from) (?:tensorflow|triton|jax|torch_mlir|iree|tvm)\b|\btf\.(?:raw_ops|\w+\.\w+)")
+_FRAMEWORK = Pattern(
+    r"\b(?:import|from) (?:tensorflow|triton|jax|torch_mlir|iree|tvm)\b|\btf\.(?:raw_ops|\w+\.\w+)"
+    r"|### Tensor[Ff]low [Vv]ersion"  # Its issue form.
+)
 _NAMED_TOOL = Pattern(rf"(?:^|[\s/\\`']){_TOOL}(?:[\s`']|$)")
 _OWN_RUN = Pattern(
     r"(?:^|[$%>#;&] *|Program terminated.*)\./[\w.-]+(?:\s|$)|\b(?:a\.out|lli|qemu-\w+|Program returned)\b"

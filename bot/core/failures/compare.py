@@ -1,5 +1,6 @@
 """The one comparison of two failures. Callers differ only in how much agreement they demand."""
 
+import re
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from enum import IntEnum
 
 from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.failures.frames.roles import Role, role_of
+from bot.core.failures.shapes.checks import condition_of
 from bot.core.failures.signature import normalize_message, short_name
 
 TOP_FRAMES = 3
@@ -19,6 +21,8 @@ COMPILED_OUT = (Kind.ASSERTION, Kind.UNREACHABLE)  # Absent from a release build
 CORRUPTION = ("out of memory", "bad_alloc", "bad_array_new_length", "length_error", "unable to grow")
 BAD_ACCESS = {"Segmentation fault", "Bus error", "Stack overflow"}
 ARITHMETIC = "Floating point exception"
+
+_OP_VERSION = re.compile(r"v\d$")
 
 
 class Likeness(IntEnum):
@@ -50,7 +54,13 @@ def compare(reported: Failure, observed: Failure, *, has_assertions: bool = Fals
     if are_checks and message is DIFFERENT and place is SAME and _are_alike(reported, observed, EDITED):
         message = COMPATIBLE  # Perhaps one check, whose condition has been changed.
     is_specific = message is SAME and not reported.generic
-    op = DIFFERENT if _differ(reported.op, observed.op) else SAME if reported.op and observed.op else COMPATIBLE
+    op = (
+        DIFFERENT
+        if _differ(_plain_op(reported), _plain_op(observed))
+        else SAME
+        if reported.op and observed.op
+        else COMPATIBLE
+    )
     if DIFFERENT in (message, op):
         likeness = DIFFERENT
     elif place is DIFFERENT:
@@ -64,7 +74,16 @@ def compare(reported: Failure, observed: Failure, *, has_assertions: bool = Fals
     return Comparison(likeness, message, place, op)
 
 
+def _plain_op(failure: Failure) -> str | None:
+    """`tf.gather` calls `tf.raw_ops.GatherV2`."""
+    if failure.op and failure.op.startswith("tf."):
+        return _OP_VERSION.sub("", failure.op.rpartition(".")[2].replace("_", "").lower())
+    return failure.op
+
+
 def gist(failure: Failure) -> str:
+    if failure.kind is Kind.CHECK_FAILED:
+        return normalize_message(condition_of(failure.message or ""))
     return normalize_message(failure.message or "", mask_values=failure.kind not in COMPILED_OUT)
 
 

@@ -13,6 +13,7 @@ from bot.core.failures.shapes.lit import failed_test
 from bot.core.failures.sighting import Rank, Sighting
 from bot.core.failures.signature import is_generic, is_generic_file, sign
 from bot.core.failures.views import View
+from bot.core.scripts.endings import read_ending
 from bot.core.text.document import Document
 from bot.core.text.patterns import Pattern
 
@@ -136,7 +137,7 @@ def _tensorflow_op(sighting: Sighting, document: Document) -> str | None:
         # One that is only mentioned says less than the title.
         if not named or raw_op.start() < len(document.title) or document.text.startswith("(", raw_op.end()):
             return f"tf.{raw_op[0]}"
-    return named[0] if named else None
+    return named[0] if named else read_ending(document.text[-_FARTHEST_SCRIPT:]).raw_op
 
 
 def _enclosing_test(view: View, document: Document) -> str | None:

@@ -10,6 +10,7 @@ from bot.core.invocation.flags import is_flag
 from bot.core.invocation.options import parse_options
 from bot.core.invocation.tools import RUNNABLE, tool_for
 from bot.core.reproducer import Reproducer
+from bot.core.scripts import INTERPRETER, is_python
 
 MAX_INPUT_CHARACTERS = 8_000_000
 MAX_FILES = 32
@@ -31,6 +32,10 @@ class Case:
     @property
     def first(self) -> Invocation:
         return self.commands[0]
+
+    @property
+    def is_script(self) -> bool:
+        return self.first.tool == INTERPRETER
 
     @property
     def reproducer(self) -> Reproducer:
@@ -62,14 +67,20 @@ class Case:
 
 def obstacle(reproducer: Reproducer) -> str | None:
     """Why it cannot be run, whatever is installed."""
-    if unknown := sorted(reproducer.tools.difference(RUNNABLE)):
+    if not reproducer.is_script and (unknown := sorted(reproducer.tools.difference(RUNNABLE))):
         return f"{unknown[0]} is not one of the tools that may be run"
     if not _within_limits(reproducer):
         return (
             f"it is over the limit of {MAX_INPUT_CHARACTERS:,} characters in {MAX_FILES} files, "
             f"or of {MAX_COMMAND_CHARACTERS:,} characters in {MAX_ARGUMENTS:,} arguments and {MAX_STAGES} stages"
         )
-    return None if _input_names(reproducer) else "its input is not in the report"
+    if not (names := _input_names(reproducer)):
+        return "its input is not in the report"
+    return (
+        "its script is not valid Python"
+        if reproducer.is_script and not is_python(reproducer.files.get(names[0], "?"))
+        else None
+    )
 
 
 def read_case(reproducer: Reproducer) -> Case:
@@ -83,7 +94,8 @@ def read_case(reproducer: Reproducer) -> Case:
         unsaid += () if stage.rules.after_dashes else ("--",)
         return stage.keeping(option for option in parse_options(words, names) if option.flag not in unsaid)
 
-    known = takewhile(lambda stage: stage.tool in RUNNABLE, reproducer.stages)
+    first, *later = reproducer.stages
+    known = [first, *(() if first.tool == INTERPRETER else takewhile(lambda stage: stage.tool in RUNNABLE, later))]
     files, binaries = ({n: each[n] for n in each if n in names} for each in (reproducer.files, reproducer.binaries))
     commands = tuple(command(stage, name, "-") for stage in known)
     return Case(commands, name, files.pop(name, ""), files, tuple(map(command, reproducer.steps)), binaries)

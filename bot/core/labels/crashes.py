@@ -13,8 +13,11 @@ _CRASH = "the report shows a crash"
 _BY_VALIDITY = {Validity.VALID: "a compiler accepts the input", Validity.INVALID: "a compiler rejects the input"}
 _REGRESSION = "the release before it passes"
 _CONFIRMED = "a run shows the failure"
-PLAIN_REASONS = (_CRASH, *_BY_VALIDITY.values(), _REGRESSION, _CONFIRMED)  # The comment has said these already.
+NAMED_VERSION = "the report names that version"
+# The report or the comment has said these already.
+PLAIN_REASONS = (_CRASH, *_BY_VALIDITY.values(), _REGRESSION, _CONFIRMED, NAMED_VERSION)
 _SURE, _LIKELY = 0.99, 0.8
+_VERSION = re.compile(r"(?:TF ?)?\d\.\d[\w.]*+")
 _RIVALS = re.compile(r"(crash)-on-(?:in)?valid|(regression):.+", re.IGNORECASE)
 
 
@@ -45,6 +48,9 @@ def findings(reproduction: Reproduction) -> list[tuple[str, str, bool]]:
 
 
 def is_outranked(label: str, given: Iterable[str]) -> bool:
-    """Whether a person has already said as much, or otherwise: an issue has one validity and one first release."""
+    """Whether a person has already said as much, or otherwise: an issue has one validity, version and first release."""
+    given = list(given)
+    if _VERSION.fullmatch(label):
+        return any(map(_VERSION.fullmatch, given))
     questions = {(found[1] or found[2]).lower() for name in given if (found := _RIVALS.fullmatch(name))}
     return any(re.match(rf"{question}\b", label, re.IGNORECASE) for question in questions)

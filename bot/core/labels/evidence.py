@@ -9,9 +9,11 @@ from typing import NamedTuple
 from bot.core.components.mentions import MAX_TITLE_LENGTH
 from bot.core.failures.failure import Failure, Kind
 from bot.core.profiles import Profile
+from bot.core.profiles.files import read_header
 from bot.core.reproducer import Reproducer
+from bot.core.runs import order_of
 from bot.core.text.document import Document
-from bot.core.text.excerpts import opening
+from bot.core.text.excerpts import excerpt, opening
 from bot.core.verdict import Component
 
 _CRASHES = (Kind.ASSERTION, Kind.UNREACHABLE, Kind.FATAL_ERROR, Kind.CHECK_FAILED, Kind.SIGNAL, Kind.SANITIZER)
@@ -57,6 +59,7 @@ class LabelEvidence:
     terms: str = ""  # `field:text` words with spaces between, which is far smaller than a list.
     has_failure: bool = False
     is_crash: bool = False
+    release: str | None = None  # The reporter's, if the profile has labels for releases.
 
 
 def gather_evidence(
@@ -78,7 +81,17 @@ def gather_evidence(
         terms=" ".join(dict.fromkeys("_".join(term[:_TERM_LENGTH].split()) for term in terms)),
         has_failure=failure is not None,
         is_crash=failure is not None and failure.kind in _CRASHES,
+        release=_release(failure, document) if failure and read_header(profile.name).version_labels else None,
     )
+
+
+def _release(failure: Failure, document: Document) -> str | None:
+    """Triagers count a nightly build with the last release, since the one that it is named after is yet to come."""
+    if len(order := order_of(failure.version)) < 2:
+        return None
+    major, minor, *_ = order
+    is_nightly = re.search(rf"{major}\.{minor}\.0[-.]dev", excerpt(document.text)) is not None
+    return f"{major}.{minor - is_nightly}"
 
 
 def _text_terms(document: Document) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from bot.core.labels.crashes import crash_labels
+from bot.core.labels.crashes import NAMED_VERSION, crash_labels
 from bot.core.labels.evidence import LabelEvidence
 from bot.core.labels.guess import Guess, weigh_components
 from bot.core.labels.scheme import KnownLabels, LabelScheme
@@ -17,6 +17,8 @@ _MAX_LABELS = 5
 _SUGGEST_FROM = 0.4
 # Below this, calibrated or not, a suggestion has been wrong about as often as right.
 _MENTION_FROM = 0.8
+
+_VERSION_CONFIDENCE = 0.9
 
 
 class Labeller:
@@ -35,8 +37,11 @@ class Labeller:
         if self._model:
             guesses = self._model.revise(guesses, evidence)
         labels = [self._decide(guess, guesses[0], evidence) for guess in guesses[:_MAX_LABELS]]
+        profile = self._scheme.profile_named(evidence.profile)
         if evidence.is_crash:
-            labels += crash_labels(self._scheme, self._scheme.profile_named(evidence.profile), reproduction)
+            labels += crash_labels(self._scheme, profile, reproduction)
+        if evidence.release and (name := self._scheme.version_label(evidence.release, profile)):
+            labels.append(Label(name, _VERSION_CONFIDENCE, self._scheme.may_apply(name), NAMED_VERSION))
         return tuple(labels)
 
     def prior(self, evidence: LabelEvidence) -> list[Guess]:

@@ -113,6 +113,11 @@ class LabelScheme:
             self.spelling(name) if self._is_known or _globs(read_header(profile.name).run_labels).match(name) else None
         )
 
+    def version_label(self, release: str, profile: Profile) -> str | None:
+        """Only one that the repository is known to have, since their spelling follows no rule."""
+        spellings = (pattern.format(release) for pattern in read_header(profile.name).version_labels)
+        return next(filter(None, map(self.spelling, spellings)), None) if self._is_known else None
+
     def label_for(self, name: str, profile: Profile) -> str | None:
         """The component's label: one that the repository has, or else one that the bot may create."""
         area = profile.area(name)

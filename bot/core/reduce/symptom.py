@@ -9,6 +9,7 @@ from bot.core.failures.compare import SAME, TOP_FRAMES, compare, gist
 from bot.core.failures.failure import Failure, Kind
 from bot.core.failures.signature import normalize_message
 from bot.core.runs import bounded
+from bot.core.scripts.endings import read_ending
 
 OVERFLOW_FRAMES = 200  # LLVM prints at most 256.
 RECURRING = 5
@@ -50,6 +51,8 @@ class Symptom:
 
 def _sites(output: str) -> tuple[str, ...]:
     """The top frames: each one's function, or else the end of its address, which randomisation leaves alone."""
+    if function := read_ending(output).function:
+        return (function,)
     frames = RAW_FRAME.findall(output)
     # The signal handler's frames come first, and end with one in libc.
     start = next((index for index, (module, _, _) in enumerate(frames) if module.startswith(SYSTEM_MODULES)), 0)

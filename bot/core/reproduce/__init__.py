@@ -17,6 +17,7 @@ from bot.core.reproduce.guesses import variants
 from bot.core.reproduce.inputs import pair_inputs, safe_name
 from bot.core.reproduce.prose import assemble, guess, pipeline_stage, stated_contrast
 from bot.core.reproduce.scanner import Origin, QuotedCommand, find_commands
+from bot.core.reproduce.scripts import guessed_scripts, with_switches
 from bot.core.reproduce.shell import command_line, script
 from bot.core.reproduce.source_choice import rank_sources, without_elisions
 from bot.core.reproduce.sources import Source, find_sources
@@ -59,9 +60,10 @@ def find_candidates(
     if not (reported and sources):
         return tuple(islice(_in_turn(offers), 1))
     found = _distinct(_in_turn(offers))
+    found = _distinct(chain(found, guessed_scripts(document, sources, reported)))
     if not any(each.size for each in found):
         found = _distinct(chain(found, material.from_guesses(tool)))
-    return _distinct(chain(found, _variants(found, reported)))
+    return _distinct(chain(found, _variants(found, reported, document)))
 
 
 def _in_turn(offers: list[Iterator[Reproducer]]) -> Iterator[Reproducer]:
@@ -85,9 +87,10 @@ def _distinct(ranked: Iterable[Reproducer]) -> tuple[Reproducer, ...]:
     return tuple(found.values())
 
 
-def _variants(found: Iterable[Reproducer], reported: Failure) -> Iterator[Reproducer]:
+def _variants(found: Iterable[Reproducer], reported: Failure, document: Document) -> Iterator[Reproducer]:
     """Of the best that can be run."""
     if (best := next((each for each in found if not obstacle(each)), None)) and not best.steps:
+        yield from with_switches(best, document)
         for command in variants(best.stages[0], best.files, reported):
             yield replace(best, stages=(command, *best.stages[1:]), guessed=True)
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from enum import Enum
 
 from bot.core.reproducer import Reproducer
+from bot.core.scripts import INTERPRETER
 
 TRUNK = "trunk"
 REMOTE = "explorer "  # Starts the key of a build at Compiler Explorer.
+KEYLESS = "keyless "  # Starts that of one for scripts, on a worker that has no access to GitHub.
 _AFTER_EVERY_RELEASE = 1_000_000
 _NUMBER = re.compile(r"\d{1,6}")
 
@@ -44,6 +46,15 @@ class Build:
         return (self.key,) if self.revision or self.is_remote else (self.project, self.series, self.has_assertions)
 
     @property
+    def runs_scripts(self) -> bool:
+        return INTERPRETER in self.tools
+
+    @property
+    def may_run_unasked(self) -> bool:
+        """A script is a stranger's program, and the sandbox its only guard."""
+        return not self.runs_scripts or self.key.startswith(KEYLESS)
+
+    @property
     def is_remote(self) -> bool:
         return self.key.startswith(REMOTE)
 
@@ -62,6 +73,7 @@ class Doubt(Enum):
     UNKNOWN_OPTION = "that build does not know one of the options"
     REJECTED = "that build rejects the input"
     REJECTED_IN_PART = "that build rejects the input, without the options that are not allowed"
+    UNMET = "the script needs a device, a download, a file or a module that is not there"
     CURSORY = "it crashed there, but was not run again"
     PARTIAL = "part of the command is not allowed or not in that build"
     UNRECORDED = "what it printed was not kept"

@@ -1,6 +1,6 @@
 """Since when a failure is there, and from when it is gone."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from bot.core.runs import TRUNK, Build, order_of
@@ -23,8 +23,11 @@ def by_release(outcomes: Mapping[Build, Outcome]) -> dict[str, Outcome]:
     return {series: next(outcome for outcome in Outcome if outcome in found) for series, found in seen.items()}
 
 
-def date(outcomes: Mapping[Build, Outcome], reported_on: tuple[int, ...]) -> Dating:
-    """`reported_on` is the order of the reporter's own build, which fails too, or empty."""
+def date(outcomes: Mapping[Build, Outcome], reported_on: tuple[int, ...], checking: Collection[Build] = ()) -> Dating:
+    """`reported_on` is the order of the reporter's own build, which fails too, or empty.
+
+    The builds in `checking` would have noticed the bug, as those with assertions would.
+    """
     releases = by_release(outcomes)
     names, seen = list(releases), list(releases.values())
     failing = [index for index, outcome in enumerate(seen) if outcome is Outcome.FAILS]
@@ -33,10 +36,14 @@ def date(outcomes: Mapping[Build, Outcome], reported_on: tuple[int, ...]) -> Dat
         return Dating()
     first, later = failing[0], names[failing[-1] + 1 :]
     # Without assertions, a pass may only mean that nothing noticed.
-    clean = (b for b in outcomes if outcomes[b] is Outcome.PASSES and b.has_assertions and b.series in later)
+    clean = (
+        b
+        for b in outcomes
+        if outcomes[b] is Outcome.PASSES and (b.has_assertions or b in checking) and b.series in later
+    )
     fixed_in = next((build.series for build in sorted(clean, key=lambda b: b.order) if build.order > reported_on), None)
     is_split = any(build.series == names[first] and outcome is Outcome.PASSES for build, outcome in outcomes.items())
-    if not first or seen[first - 1] is not Outcome.PASSES or not _follows(names[first], names[first - 1]) or is_split:
+    if not first or seen[first - 1] is not Outcome.PASSES or not follows(names[first], names[first - 1]) or is_split:
         return Dating(fixed_in=fixed_in)
     # If the reporter's build is older still, the bug was there before it showed in this way.
     good = order_of(names[first - 1])
@@ -44,7 +51,7 @@ def date(outcomes: Mapping[Build, Outcome], reported_on: tuple[int, ...]) -> Dat
     return Dating(fixed_in=fixed_in) if is_older else Dating(names[first], names[first - 1], fixed_in)
 
 
-def _follows(release: str, earlier: str) -> bool:
+def follows(release: str, earlier: str) -> bool:
     if release == TRUNK:
         return True
     *major, last = order_of(earlier)

@@ -9,6 +9,8 @@ from bot.core.reproducer import Reproducer
 from bot.core.runs import Build, Doubt, Run, order_of
 from bot.core.runs.results import Result, result_of
 
+_MOST_MINOR_RELEASES = 1000
+
 
 def reporters_version(reported: Failure, candidates: Sequence[Reproducer]) -> tuple[int, ...]:
     return order_of(reported.version) or order_of(candidates[0].stages[0].release)
@@ -16,10 +18,10 @@ def reporters_version(reported: Failure, candidates: Sequence[Reproducer]) -> tu
 
 def nearness(reported: Failure, candidates: Sequence[Reproducer]) -> Callable[[Build], tuple[int, ...]]:
     """Sorts builds: the reporter's release, then those with assertions, then the nearest, or else the newest."""
-    named = next(iter(reporters_version(reported, candidates)), None)
+    version = reporters_version(reported, candidates)
 
     def key(build: Build) -> tuple[int, ...]:
-        release = build.release or 0
+        named, release = _release_number(build, version) or None, _release_number(build, build.order)
         distance = abs(release - named) if named else -release
         return release != named, not build.has_assertions, distance, build.is_remote
 
@@ -45,4 +47,10 @@ def ranked_results(reported: Failure, candidates: Sequence[Reproducer], runs: Se
 
 def _is_too_old(build: Build, reported_on: tuple[int, ...]) -> bool:
     """To stand for the reporter's build. The release just before may, since theirs may have been its next day's."""
-    return bool(reported_on and build.release and build.release < reported_on[0] - 1)
+    return bool(build.release and _release_number(build, build.order) < _release_number(build, reported_on) - 1)
+
+
+def _release_number(build: Build, version: tuple[int, ...]) -> int:
+    """One more for each release of that build's project. A framework's releases are its second number."""
+    major, minor, *_ = *version, 0, 0
+    return major * _MOST_MINOR_RELEASES + minor if build.runs_scripts else major

@@ -4,15 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from bot.core.failures.compare import COMPILED_OUT, DIFFERENT, SAME, compare
-from bot.core.failures.failure import Failure
+from bot.core.failures.compare import ARITHMETIC, COMPILED_OUT, DIFFERENT, SAME, compare
+from bot.core.failures.failure import Failure, Kind
 from bot.core.reproduce.shell import LONGEST_RUN_COMMAND, command_line, fits_in_comment, is_repeatable
 from bot.core.reproducer import Reproducer
 from bot.core.runs import Build, Doubt, Run
 from bot.core.runs.dating import Dating, date
 from bot.core.runs.ranking import ranked_results, reporters_version
 from bot.core.runs.results import Outcome, Result, result_of
+from bot.core.runs.scripts import refuses
 from bot.core.runs.validity import Validity, is_rejection, validity_of
+from bot.core.scripts.endings import read_ending
 
 NOT_REPEATABLE = "what was run cannot be repeated here unchanged"
 
@@ -36,6 +38,7 @@ class Reproduction:
     validity: Validity | None = None
     has_other_flags: bool = False  # The validity is by another command than that of `run`.
     dating: Dating = field(default_factory=Dating)
+    raised: str | None = None  # The exception that a script gets instead, on the release that has the fix.
     is_telling: bool = False  # It did not fail on a build that should have shown the failure.
 
     @property
@@ -73,7 +76,25 @@ def assess(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[R
         return replace(found, different_failure=None if doubt else best.failure, is_telling=is_telling)
     if status is Status.CRASHED:
         return found if best.run.savings else replace(found, reproducer=_as_run(best.run, candidates))
-    return replace(found, reproducer=_as_run(best.run, candidates), dating=date(outcomes, version))
+    refusals = _refusals(own)
+    dating = date(outcomes, version, _checking(own, known, refusals))
+    raised = next((read_ending(run.output).exception for run in refusals if run.build.series == dating.fixed_in), None)
+    return replace(found, reproducer=_as_run(best.run, candidates), dating=dating, raised=raised)
+
+
+def _refusals(results: Sequence[Result]) -> list[Run]:
+    """The runs of a script that end in an exception where it crashed another release."""
+    crashes = [each.run for each in results if each.likeness is SAME and each.is_crash and each.run.build.runs_scripts]
+    return [each.run for each in results if any(refuses(each.run, crash) for crash in crashes)]
+
+
+def _checking(results: Sequence[Result], known: Failure, refusals: list[Run]) -> set[Build]:
+    """A bad access may go unnoticed, so there only an exception shows a fix. Nothing does, below a later crash."""
+    own = [result for result in results if result.run.build.runs_scripts]
+    last_crash = max((result.run.build.order for result in own if result.is_crash), default=())
+    is_by_chance = known.kind is Kind.SIGNAL and known.message != ARITHMETIC
+    runs = refusals if is_by_chance else [result.run for result in own]
+    return {run.build for run in runs if run.build.order > last_crash}
 
 
 def _choose(candidates: Sequence[Reproducer], results: list[Result]) -> tuple[Status, Result | None, str | None]:
@@ -112,6 +133,8 @@ def _with_other_flags(found: Reproduction, candidates: Sequence[Reproducer], res
 
 def _should_show(build: Build, reported: Failure, version: tuple[int, ...]) -> bool:
     """It is the reporter's very release, or has assertions and is no older than theirs."""
+    if build.runs_scripts:  # Whether it fails also depends on the processor and on the GPU.
+        return False
     if build.has_assertions:
         return bool(version) and build.order >= version
     return build.order == version and reported.kind not in COMPILED_OUT
@@ -131,7 +154,9 @@ def _can_be_posted(run: Run) -> bool:
     """A long input of the reporter's is pointed to, and so stays as it is. Any other must be shown."""
     if len(command_line(run.reproducer)) > LONGEST_RUN_COMMAND:
         return False
-    if fits_in_comment(run.reproducer.files, minimised=run.savings is not None):
+    # A script is pointed to also if it is unsafe to repeat, as many hold addresses or arguments named `token`.
+    is_pointed_to = run.build.runs_scripts and run.savings is None
+    if not is_pointed_to and fits_in_comment(run.reproducer.files, minimised=run.savings is not None):
         return is_repeatable(run.reproducer)
     return run.savings is None and is_repeatable(replace(run.reproducer, files={}))
 
@@ -139,7 +164,7 @@ def _can_be_posted(run: Run) -> bool:
 def _as_run(run: Run, candidates: Sequence[Reproducer]) -> Reproducer:
     """With what the reporter said of the command, unless minimising has changed it."""
     source = next((each for each in candidates if each.digest == run.candidate and not run.savings), None)
-    return replace(run.reproducer, contrast=source.contrast) if source else run.reproducer
+    return replace(run.reproducer, contrast=source.contrast, mended=source.mended) if source else run.reproducer
 
 
 def _outcomes(best: Result, own: Sequence[Result], known: Failure, validity: Validity | None) -> dict[Build, Outcome]:
@@ -149,6 +174,8 @@ def _outcomes(best: Result, own: Sequence[Result], known: Failure, validity: Val
         seen.setdefault(result.run.build, set()).update(
             {_outcome(result, known, validity, best.likeness is SAME)} - {Outcome.UNKNOWN}
         )
+    for run in _refusals(own):
+        seen[run.build].add(Outcome.PASSES)
     if best.likeness is SAME:
         seen[best.run.build] = {Outcome.FAILS}
     ordered = sorted(seen, key=lambda build: (build.order, build.has_assertions, build.key))

@@ -9,6 +9,7 @@ from bot.core.failures import read_output
 from bot.core.failures.compare import COMPATIBLE, COMPILED_OUT, DIFFERENT, SAME, Likeness, compare
 from bot.core.failures.failure import Failure, Kind
 from bot.core.runs import Doubt, Run
+from bot.core.runs.scripts import compare_script
 
 ORDINARY_ERRORS = (Kind.DIAGNOSTIC, Kind.VERIFIER, Kind.LEGALIZATION)
 SIGNAL_BASE = 128  # As in a shell, death by signal N is the exit code 128 + N.
@@ -37,6 +38,8 @@ class Result:
     @property
     def is_crash(self) -> bool:
         """Of any kind. A verifier's error is one if it aborted the tool."""
+        if self.run.build.runs_scripts:  # An exception is none.
+            return self.failure is not None and self.run.exit_code > SIGNAL_BASE
         has_aborted = _has_aborted(self.run.exit_code, self.run.output)
         return self.failure is not None and (has_aborted or self.failure.kind not in ORDINARY_ERRORS)
 
@@ -52,7 +55,10 @@ def result_of(run: Run, reported: Failure) -> Result:
     printed = [_as_called(failure, run) for failure in printed_failures(run.exit_code, run.output)]
     results = []
     for failure in printed:
-        found = compare(reported, failure, has_assertions=run.build.has_assertions)
+        if run.build.runs_scripts:
+            found = compare_script(reported, failure, run)
+        else:
+            found = compare(reported, failure, has_assertions=run.build.has_assertions)
         result = Result(run, failure, found.likeness, found.reasons)
         if reported.kind is Kind.CLAIM:
             result = Result(run, failure, SAME if result.is_crash else DIFFERENT)

@@ -36,6 +36,8 @@ def is_rejection(result: Result) -> bool:
 
 def _told_by(result: Result) -> Validity | None:
     run = result.run
+    if run.build.runs_scripts:
+        return None
     if run.exit_code == 0:
         return Validity.VALID if run.doubt in (None, Doubt.PARTIAL, Doubt.IGNORED) else None
     if run.doubt in (None, Doubt.CURSORY, Doubt.INTERMITTENT) and "Stack dump" in run.output:

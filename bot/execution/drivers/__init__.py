@@ -7,6 +7,7 @@ from bot.execution.drivers.clang import ClangDriver, ClangTidyDriver
 from bot.execution.drivers.lines import FlangDriver, LineDriver
 from bot.execution.drivers.llvm import LlvmDriver
 from bot.execution.drivers.mlir import MlirDriver
+from bot.execution.drivers.python import PythonDriver
 
 DRIVERS: dict[str, Driver] = {
     "assembler": LineDriver(),
@@ -16,6 +17,7 @@ DRIVERS: dict[str, Driver] = {
     "lld": LineDriver(),
     "llvm": LlvmDriver(),
     "mlir": MlirDriver(),
+    "python": PythonDriver(),
 }
 
 

@@ -25,6 +25,7 @@ RATE_WINDOW = timedelta(hours=1)
 COMMENTS_FOR_A_TRIAGER = 60
 COMMENTS_FOR_OTHERS = 10
 REPLIES_IN_A_THREAD = 10
+CLOCK_STEP = timedelta(seconds=1)  # A comment may update its issue in the second after its own.
 MAX_RECALLED = 50  # Each costs a role check, and anybody can fill an old thread with commands.
 LASTING = (Verb.OFF, Verb.ON, Verb.NOT_DUPLICATE, *LABEL_STATES)
 
@@ -131,7 +132,8 @@ async def _execute(visit: Visit, issue: Issue, stored: StoredCommand, command: S
         if (await database.read(issues.get, issue.id)).off:
             raise RefusedError("Triage is off for this issue. A triager can resume it with `/triage on`.")
         if command.verb is Verb.REDUCE:
-            await database.write(request_runs, visit.repository, issue, stored.author)
+            may_allow_script = stored.is_triager and not _has_changed_since(visit, stored.comment_id)
+            await database.write(request_runs, visit.repository, issue, stored.author, may_allow_script)
         asked = await database.write(
             issues.change, issue.id, watched=True, asked_in=stored.comment_id, comment_deleted=False
         )
@@ -143,6 +145,13 @@ async def _execute(visit: Visit, issue: Issue, stored: StoredCommand, command: S
         if command.verb is Verb.NOT_DUPLICATE and command.number and stored.is_triager:
             await database.write(decisions.drop_decided_link, issue.id, command.number)
     return []
+
+
+def _has_changed_since(visit: Visit, comment_id: int) -> bool:
+    """A command is read some time after it is written. GitHub does not say what changed, so any change counts."""
+    comments = visit.snapshot.people_comments
+    asked_at = next(comment.updated_at for comment in comments if comment.id == comment_id)
+    return max(visit.snapshot.issue.updated_at - CLOCK_STEP, *(comment.updated_at for comment in comments)) > asked_at
 
 
 async def _look_up(visit: Visit, number: int) -> None:

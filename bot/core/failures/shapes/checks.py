@@ -10,6 +10,7 @@ _RET_CHECK = Pattern(rf"^RET_CHECK failure \({SITE}\) *(.+)")
 _FATAL_LOG = Pattern(rf"(?:^|[ \]])F(?:\d{{4}} [\d:.]+ +\d+)? {SITE}\] (.+)")
 # What follows the expression differs from run to run: the compared values, then free text.
 _VALUES = Pattern(r" \([^()]* vs\. .*| status: .*")
+_STATUS_WORDS = Pattern(r"^Non-OK-status: | is OK\b.*|[:\w]*TfCheckOkDeprecationMarker\(\)")
 _CODE = Pattern(r"[=!<>]=|\w\(|->| [<>] |\w_\w")
 
 
@@ -28,6 +29,11 @@ def _read_ret_check(line: Line) -> Sighting | None:
 
 def _failed_check(message: str) -> Sighting:
     return Sighting(Kind.CHECK_FAILED, Rank.ASSERTION, message, identity=_VALUES.sub("", message))
+
+
+def condition_of(message: str) -> str:
+    """What was checked, in the same words for each release of the logging library."""
+    return _STATUS_WORDS.sub("", _VALUES.sub("", message))
 
 
 def _read_fatal_log(line: Line) -> Sighting | None:

@@ -43,7 +43,7 @@ _NAMES = {
 }
 _BY_NUMBER = {4: _ILLEGAL_INSTRUCTION, 5: _TRAP, 6: _ABORTED, 7: _BUS_ERROR, 8: _ARITHMETIC, 11: _SEGMENTATION_FAULT}
 _SHELL_BIAS = 128
-_EXIT_CODE = Pattern(r"(?:exit code|returned:|due to signal) -?(\d{1,3})\b")
+_EXIT_CODE = Pattern(r"(?:exit code|returned:|due to signal|terminated by signal) -?(\d{1,3})\b")
 _DRIVER = Pattern(r"([\w.+-]+): error: ")
 _IN_COMPILED_CODE = Pattern(
     r"(?i)\b(?:generated|compiled|built|run-?time|run time|miscompil|wrong|binary|executable|program)"
@@ -52,6 +52,7 @@ _IN_COMPILED_CODE = Pattern(
 _REPORTS = (
     r"^\W*(?:[Ss]egmentation [Ff]ault|Abort(?:ed| trap)|Illegal instruction|Bus error)(?:: \d+)?\W*$",
     r"^\W*(?:Floating point exception|Trace/breakpoint trap)(?:: \d+)?\W*$",
+    r"terminated by signal:? (?:SIG|\d)",  # fish, and GNU time
     r"\(core dumped\)|^zsh: |^fish: |\[\d+\]\+? +\d+ |: line \d+: +\d+ ",  # Shells
     r"\((?:Speicherabzug geschrieben|核心已转储)\)|^Process finished with exit code ",  # Translated; PyCharm
     r"(?:received|terminated with) signal:? SIG|stop reason = |Exception (?:Type|Code): ",  # Debuggers
@@ -112,6 +113,7 @@ def _read_banner(line: Line) -> Sighting | None:
 SHAPES = (
     Shape(tuple(spelling for spellings in _NAMES.values() for spelling in spellings), _read_signal),
     Shape(("egfault", "eg fault", "egmentation fault", "egmentation Fault"), _read_title),
+    Shape(("Command terminated by signal ",), _read_signal),
     Shape(_DRIVER_WORDS, _read_driver),
     Shape(_BANNERS, _read_banner),
     Shape(("PLEASE ATTACH THE FOLLOWING",), lambda _: Sighting(Kind.SIGNAL, Rank.SIGNAL, None, is_envelope=True)),
