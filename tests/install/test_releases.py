@@ -29,7 +29,8 @@ def printed(folder, *command):
 
 @contextmanager
 def adding(*specs):
-    command = [sys.executable, "-m", "bot", "toolchains", "add", *specs]
+    # Tests that were started in the background have SIGINT ignored, and so would their children.
+    command = ["env", "--default-signal=INT", sys.executable, "-m", "bot", "toolchains", "add", *specs]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
             yield process
