@@ -250,7 +250,7 @@ def test_a_reproducer_is_run_where_the_workflow_asks(workflow, tracker):
     )
     workflow.on_last_event(VERIFY="true")
     (comment,) = bot_comments(issue)
-    assert "confirmed on" in comment.body
+    assert "**Confirmed** on" in comment.body
 
 
 def test_a_private_history_is_cached_only_by_consent(workflow, tracker):

@@ -34,10 +34,10 @@ def break_reading(monkeypatch):
 def break_ranking(monkeypatch, error):
     rank = Labeller.rank
 
-    def rank_or_raise(labeller, evidence):
+    def rank_or_raise(labeller, evidence, *runs):
         if "title:poison" in evidence.terms:
             raise error
-        return rank(labeller, evidence)
+        return rank(labeller, evidence, *runs)
 
     monkeypatch.setattr(Labeller, "rank", rank_or_raise)
 

@@ -119,11 +119,8 @@ def test_a_stored_request_to_crash_is_no_longer_confirmed(migrated):
 
 
 def test_releases_whose_output_was_not_kept_date_nothing(migrated):
-    assert by_release(reproduction_after(migrated, MINIMISED).outcomes) == {
-        "16": "unknown",
-        "19": "fails",
-        "22": "unknown",
-    }
+    outcomes = reproduction_after(migrated, MINIMISED).outcomes
+    assert by_release(outcomes) == {"15": "unknown", "16": "unknown", "19": "fails"}
 
 
 def test_the_migrations_lead_to_the_declared_schema(migrated):

@@ -141,4 +141,4 @@ def _count(outcome, github, database, reports):
     outcome.unlabelled = sum("crash" not in issue.label_names for issue in crashes)
     outcome.happened["reproducers to run"] = len(runnable)
     comments = ["".join(comment.body for comment in issue.bot_comments) for issue in runnable]
-    outcome.lost_results = sum("confirmed on" not in text or "--cse" in text for text in comments)
+    outcome.lost_results = sum("**Confirmed** on" not in text or "--cse" in text for text in comments)
