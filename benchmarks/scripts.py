@@ -40,10 +40,14 @@ TEST = """#!/bin/sh
 
 def run(options: Options) -> Iterator[Figure]:
     build = _release()
-    costs, sizes, times = [], [], []
-    for number, reported, confirmed in islice(_confirmed(options, build), 1 if options.quick else SCRIPTS):
+    scripts = list(islice(_confirmed(options, build), 1 if options.quick else SCRIPTS))
+    costs = [_costs(build, confirmed.run.reproducer) for _, _, confirmed in scripts]
+    yield Figure("Median cold run", median(cold for cold, _ in costs), "s")
+    yield Figure("Median candidate", median(forked for _, forked in costs), "s")
+    yield Figure("Candidate / cold run, median", median(forked / cold for cold, forked in costs), "x", at_most=0.05)
+    sizes, times = [], []
+    for number, reported, confirmed in scripts:
         reproducer = confirmed.run.reproducer
-        costs.append(_costs(build, reproducer))
         start = time.perf_counter()
         with closing(Session(BUDGET_SECONDS)) as session:
             size = minimise(session, reported, confirmed, build, []).reproducer.size
@@ -57,9 +61,6 @@ def run(options: Options) -> Iterator[Figure]:
             peers_size,
             f"bytes in {peers_seconds:.0f} s",
         )
-    yield Figure("Median cold run", median(cold for cold, _ in costs), "s")
-    yield Figure("Median candidate", median(forked for _, forked in costs), "s")
-    yield Figure("Candidate / cold run, median", median(forked / cold for cold, forked in costs), "x", at_most=0.05)
     yield Figure("Size, crash-triage / C-Vise, median", median(sizes), "x")
     yield Figure("Size, crash-triage / C-Vise, worst", max(sizes), "x", at_most=1)
     yield Figure("Time, crash-triage / C-Vise, worst", max(times), "x", at_most=None if options.quick else 0.1)

@@ -142,3 +142,10 @@ def test_a_long_call_gets_a_line_for_each_argument():
         laid_out(f"if 1:\n    y = f({value}, b={value})\n")
         == f"if 1:\n    y = f(\n        {value},\n        b={value},\n    )\n"
     )
+
+
+def test_code_for_the_cpp_api_is_not_given_to_clang():
+    code = '#include "tensorflow/cc/ops/standard_ops.h"\nint main() { GatherV2(); }\n'
+    assert not read(
+        Thread("`GatherV2` aborts", f"### GCC/compiler version\n\nclang 16\n\n{form(code)}"), Rules()
+    ).candidates

@@ -10,7 +10,7 @@ from bot.core.invocation import Invocation
 from bot.core.invocation.case import obstacle
 from bot.core.invocation.languages import FORTRAN
 from bot.core.invocation.options import is_input
-from bot.core.invocation.tools import PYTHON_TOOL, RUNNABLE, UNLISTED, find_tool
+from bot.core.invocation.tools import CLANG, PYTHON_TOOL, RUNNABLE, UNLISTED, find_tool
 from bot.core.reproduce.choice import contrast_with, failing_tool, rank_commands, same_settings, with_producer
 from bot.core.reproduce.environment import find_environment
 from bot.core.reproduce.guesses import variants
@@ -59,10 +59,12 @@ def find_candidates(
         offers.append(material.from_prose(tool, failure))
     if not (reported and sources):
         return tuple(islice(_in_turn(offers), 1))
-    found = _distinct(_in_turn(offers))
+    found = _distinct(each for each in _in_turn(offers) if not _only_builds(each, reported))
     found = _distinct(chain(found, guessed_scripts(document, sources, reported)))
     if not any(each.size for each in found):
-        found = _distinct(chain(found, material.from_guesses(tool)))
+        found = _distinct(
+            chain(found, (each for each in material.from_guesses(tool) if not _only_builds(each, reported)))
+        )
     return _distinct(chain(found, _variants(found, reported, document)))
 
 
@@ -93,6 +95,12 @@ def _variants(found: Iterable[Reproducer], reported: Failure, document: Document
         yield from with_switches(best, document)
         for command in variants(best.stages[0], best.files, reported):
             yield replace(best, stages=(command, *best.stages[1:]), guessed=True)
+
+
+def _only_builds(reproducer: Reproducer, reported: Failure) -> bool:
+    """C++ that calls TensorFlow fails when it is run, and not in the compiler that the issue form asks about."""
+    is_in_tensorflow = (reported.file or "").startswith("tensorflow/")
+    return is_in_tensorflow and reproducer.assembled and find_tool(reproducer.stages[0].tool) is CLANG
 
 
 def _is_in_debugger(failure: Failure) -> bool:
