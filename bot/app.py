@@ -135,7 +135,7 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
         chores += [
             (context.settings.catch_up_seconds, partial(database.write, jobs.add, *recurring)),
             (HOUSEKEEPING_SECONDS, partial(database.write_rows, jobs.prune)),
-            _refreshing_search(context),
+            *_search_chores(context),
         ]
     worker = create_worker(context, verifier, verify_only=verify_only)
     running = asyncio.create_task(worker.run(stop))
@@ -153,8 +153,9 @@ def _can_reach_github(settings: ServerSettings) -> bool:
     return bool(settings.has_app or settings.github_token) or os.access(settings.data_dir / CREDENTIALS_FILE, os.R_OK)
 
 
-def _refreshing_search(context: Context) -> Chore:
-    return SEARCH_REFRESH_SECONDS, partial(asyncio.to_thread, context.search.refresh)
+def _search_chores(context: Context) -> list[Chore]:
+    refresh = partial(asyncio.to_thread, context.search.refresh)
+    return [(SEARCH_REFRESH_SECONDS, refresh), (SEARCH_REFRESH_SECONDS, context.search.purge)]
 
 
 def bind(settings: ServerSettings) -> socket.socket:
@@ -188,7 +189,7 @@ async def serve(settings: ServerSettings, announce: Callable[[str], None], *, wi
         async with open_context(settings) as context, AsyncExitStack() as stack:
             worker = await stack.enter_async_context(working(context, stop)) if with_worker else None
             if worker is None:  # The dashboard searches too.
-                stack.enter_context(repeating(_refreshing_search(context)))
+                stack.enter_context(repeating(*_search_chores(context)))
             server = create_server(context, worker.wake if worker else lambda: None)
             address = address_of(listener, settings)
             setup = None if settings.has_app else Setup(context, address, become)

@@ -138,14 +138,12 @@ async def _keep_history(
             )
             return
         repository = await history.read_on(context, await _expire_metadata(context, repository), seconds)
-        if await _erase_deleted(context, repository, DELETION_PAGES):
-            # The search cache's files keep a removed entry until they are merged, so it is built afresh.
-            shutil.rmtree(settings.data_dir / app.INDEX_FOLDER, ignore_errors=True)
+        await _erase_deleted(context, repository, DELETION_PAGES)
         upkeep = (tasks.background(JobKind.REREAD), tasks.background(JobKind.TRAIN, repository))
         await context.database.write(jobs.add, *upkeep)
         local = handlers.local_handlers(context)
         await _drain(context, {kind: local[kind] for kind in (JobKind.REREAD, JobKind.TRAIN)})
-        await asyncio.to_thread(context.search.refresh)
+        await context.search.purge()
     read = f"Read {repository.backfill_count:,} of {repository.backfill_total:,} new or changed issues"
     click.echo(f"{read}." if repository.backfill_done else f"{read}. The next run goes on from there.")
 
@@ -199,13 +197,11 @@ async def _triage(
         raise UserError(f"`verify` is on, but no reproducer can be run. {' '.join(str(obstacle).split())}")
 
 
-async def _erase_deleted(context: Context, repository: Repository, pages: int) -> bool:
-    """Returns whether any issue may have been erased."""
+async def _erase_deleted(context: Context, repository: Repository, pages: int) -> None:
     try:
-        return await deletions.erase_deleted(context, _connect(context.http, context.settings), repository.id, pages)
+        await deletions.erase_deleted(context, _connect(context.http, context.settings), repository.id, pages)
     except GitHubError as error:
         _warn(f"The history may still hold deleted issues. {error}")
-        return True
 
 
 def _connect(http: aiohttp.ClientSession, settings: ServerSettings) -> Connection:

@@ -86,7 +86,7 @@ async def _train_and_index(context: Context) -> None:
         progress.add_task("Training and indexing", total=None)
         worker = Worker(context.database, handlers.local_handlers(context), context.settings.lease_seconds)
         await worker.run_until_idle()
-        await asyncio.to_thread(context.search.refresh)
+        await context.search.purge()
 
 
 def _progress() -> Progress:

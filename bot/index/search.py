@@ -1,14 +1,13 @@
 """Candidate search over the committed entries and the recent ones together."""
 
-import fcntl
-import shutil
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bot.core.duplicates import Entry, Rarity, choose_search_terms
 from bot.core.errors import UserError
+from bot.index.folder import IndexFolder
 from bot.index.segments import Hit, Segments, place
 from bot.index.tail import UncommittedEntries
 
@@ -23,20 +22,15 @@ class IndexDamaged(UserError):  # noqa: N818
     """The files cannot be used. Call `Index.clear`, then feed it again."""
 
 
-class IndexBusy(UserError):  # noqa: N818
-    """Another process has the folder. Clearing it would damage that one's index."""
-
-
 class Index:
     """Entries of any number of repositories, safe to share between threads. A folder serves one process at a time.
 
-    Every method but `clear` and `close` may raise `IndexDamaged`.
+    Every method but `clear`, `adopt` and `close` may raise `IndexDamaged`.
     """
 
     def __init__(self, path: Path | None) -> None:
-        self._folder = path / "segments" if path else None
+        self._folder = IndexFolder(path) if path else None
         self._lock = threading.Lock()
-        self._folder_lock = _lock_folder(path) if path else ExitStack()
         self._segments: Segments | None = None  # Opened on first use, so that a damaged index can be cleared.
         self._recent = UncommittedEntries()
         self._replaced = UncommittedEntries()  # Committed entries that were since changed or removed.
@@ -47,6 +41,10 @@ class Index:
         """What `update` was last given, or 0. After a kill it is an earlier one, which the entries match."""
         with self._open() as segments:
             return segments.revision if self._revision is None else self._revision
+
+    @property
+    def edition(self) -> int | None:
+        return self._folder.edition if self._folder else None
 
     def update(self, entries: Iterable[Entry], removed_ids: Iterable[int], revision: int) -> None:
         """Add or replace `entries`, then forget `removed_ids`. Idempotent."""
@@ -82,13 +80,21 @@ class Index:
                 for id_, address in addresses.items()
             ], rarity
 
-    def clear(self) -> None:
+    def clear(self, edition: int | None = None) -> None:
         """Forget everything, damaged or not."""
         with self._lock:
             self._drop_tail()
             self._close_segments()
-            if self._folder and self._folder.exists():
-                shutil.rmtree(self._folder)
+            if self._folder:
+                self._folder.clear(edition)
+
+    def adopt(self, spare: Path) -> None:
+        """Take the entries, revision and edition of the closed index in `spare`, and leave the old files there."""
+        with self._lock:
+            self._drop_tail()
+            self._close_segments()
+            if self._folder:
+                self._folder.swap_with(spare)
 
     def close(self) -> None:
         """Commit what is recent, and release the folder."""
@@ -97,7 +103,8 @@ class Index:
                 self._commit(segments, {})
         with self._lock:
             self._close_segments()
-            self._folder_lock.close()
+            if self._folder:
+                self._folder.close()
 
     def _rarity(self, segments: Segments, query: Entry, repository_id: int) -> Rarity:
         issues, counts = segments.count(repository_id, query.fingerprint.terms())
@@ -143,9 +150,7 @@ class Index:
     def _open(self) -> Iterator[Segments]:
         with self._lock, self._naming_damage():
             if self._segments is None:
-                if self._folder:
-                    self._folder.mkdir(parents=True, exist_ok=True)
-                self._segments = Segments(self._folder)
+                self._segments = Segments(self._folder.segments if self._folder else None)
             yield self._segments
 
     @contextmanager
@@ -155,16 +160,6 @@ class Index:
         except BaseException as error:
             # A panic in tantivy arrives as a class that cannot be imported and is not an `Exception`.
             if isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException":
-                raise IndexDamaged(f"The search index in {self._folder or 'memory'} is damaged: {error}") from error
+                where = self._folder.segments if self._folder else "memory"
+                raise IndexDamaged(f"The search index in {where} is damaged: {error}") from error
             raise
-
-
-def _lock_folder(path: Path) -> ExitStack:
-    """Lock the folder for as long as the result is open, or this process lives."""
-    path.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        try:
-            fcntl.flock(stack.enter_context((path / "lock").open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise IndexBusy(f"Another process is using the search index in {path}. Give each its own.") from None
-        return stack.pop_all()

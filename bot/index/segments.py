@@ -34,6 +34,7 @@ class Segments:
         self._codec = TypeAdapter(Entry)
         self._cache: LRUCache[int, Entry] = LRUCache(CACHED_ENTRIES)
         if path:
+            path.mkdir(parents=True, exist_ok=True)
             verify_checksums(path)
         self._index = tantivy.Index(self._schema, str(path) if path else None)
         self._index.config_reader("manual")

@@ -14,7 +14,7 @@ from bot.core.pipeline import READING_VERSION, Reading, blank_reading, read
 from bot.core.runs import Run
 from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Match
-from bot.store import repositories, runs
+from bot.store import counters, repositories, runs
 from bot.store.database import put
 from bot.store.schema import issue_contents, issues
 
@@ -70,12 +70,17 @@ def get(connection: Connection, issue_id: int) -> Contents | None:
     return Contents(thread, blank_reading(), classification, made)
 
 
-def save(connection: Connection, batch: Sequence[tuple[int, Thread, Reading]]) -> None:
-    have_runs = runs.issues_with_runs(connection, [issue_id for issue_id, _, _ in batch])
+def save(connection: Connection, batch: Sequence[tuple[int, Thread, Reading]]) -> list[int]:
+    """Returns the ids of the issues that have lost words."""
+    ids = [issue_id for issue_id, _, _ in batch]
+    earlier, have_runs = _stored_threads(connection, ids), runs.issues_with_runs(connection, ids)
     for issue_id, thread, reading in batch:
         # A run holds the text that it was given, which must not outlive an edit that removed it.
-        if issue_id in have_runs and not thread.extends(_stored_thread(connection, issue_id)):
+        if issue_id in have_runs and not thread.extends(earlier[issue_id]):
             runs.keep_only(connection, issue_id, [candidate.digest for candidate in reading.candidates])
+    shortened = [id_ for id_, thread, _ in batch if _has_lost_words(earlier.get(id_, thread), thread)]
+    if shortened:
+        counters.note_erasure(connection)
     rows = [
         {
             "issue_id": issue_id,
@@ -85,11 +90,22 @@ def save(connection: Connection, batch: Sequence[tuple[int, Thread, Reading]]) -
         for issue_id, thread, reading in batch
     ]
     put(connection, issue_contents, rows)
+    return shortened
 
 
-def _stored_thread(connection: Connection, issue_id: int) -> Thread:
-    query = select(issue_contents.c.thread).where(issue_contents.c.issue_id == issue_id)
-    return _THREAD.validate_json(connection.execute(query).scalar_one())
+def _stored_threads(connection: Connection, issue_ids: Sequence[int]) -> dict[int, Thread]:
+    query = select(issue_contents.c.issue_id, issue_contents.c.thread).where(issue_contents.c.issue_id.in_(issue_ids))
+    return {issue_id: _THREAD.validate_json(thread) for issue_id, thread in connection.execute(query)}
+
+
+def _has_lost_words(earlier: Thread, thread: Thread) -> bool:
+    is_whole = earlier.title == thread.title and thread.extends(earlier)
+    return not (is_whole or _words(earlier) <= _words(thread))
+
+
+def _words(thread: Thread) -> set[str]:
+    linked = (text for attachment in thread.attachments for text in (attachment.text, attachment.command or ""))
+    return {word for text in (thread.title, thread.body, *thread.comments, *linked) for word in text.split()}
 
 
 def set_classification(connection: Connection, issue_id: int, classification: Classification) -> None:

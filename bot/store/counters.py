@@ -12,6 +12,7 @@ from bot.store.schema import counters
 class Counter(StrEnum):
     REVISION = "revision"  # Orders changes to issues for the search cache, as sequences would not by commit.
     IDENTITY = "identity"  # Random, and new in each copy, which must trust neither the search cache nor its own age.
+    ERASURES = "erasures"  # How often words have left the database. A search cache from before may hold them.
     DELIVERIES_CHECKED = "deliveries_checked"  # Epoch seconds.
 
 
@@ -27,6 +28,10 @@ def assign(connection: Connection, counter: Counter, value: int) -> int:
 def take_revisions(connection: Connection, count: int) -> range:
     last = get(connection, Counter.REVISION)
     return range(last + 1, assign(connection, Counter.REVISION, last + count) + 1)
+
+
+def note_erasure(connection: Connection) -> None:
+    assign(connection, Counter.ERASURES, get(connection, Counter.ERASURES) + 1)
 
 
 def identity(connection: Connection) -> int:

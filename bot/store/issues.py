@@ -162,7 +162,8 @@ def mark_duplicate_written(connection: Connection, written: Issue, is_open: bool
 
 def erase(connection: Connection, issue_id: int, *, may_return: bool = False) -> None:
     """Drop an issue's text. The row stays, so that a late page of history cannot bring it back."""
-    connection.execute(delete(issue_contents).where(issue_contents.c.issue_id == issue_id))
+    if connection.execute(delete(issue_contents).where(issue_contents.c.issue_id == issue_id)).rowcount:
+        counters.note_erasure(connection)
     blank = dict.fromkeys(("author", "suggested_label", "likely_duplicate_of", "handled_through", "stuck_comment_id"))
     updated_at = None if may_return else now()
     change(

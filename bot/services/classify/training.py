@@ -1,16 +1,14 @@
 """Retraining a repository's label model from people's labels."""
 
-import asyncio
-import multiprocessing
 from contextlib import closing
 
 from sqlalchemy import Connection
 
-from bot.core.errors import UserError
 from bot.core.labels import Labeller, TrainingExample, is_due
 from bot.core.labels.ownership import LabelState, labels_in
 from bot.learn import train
 from bot.services import tasks
+from bot.services.classify.child import run_in_child
 from bot.services.context import Context
 from bot.store import contents, issues, jobs, labels, models, repositories
 from bot.store.database import Database
@@ -20,18 +18,8 @@ RECLASSIFIED = 500  # Open failures that get the new model's suggestions. This b
 
 
 async def train_if_due(context: Context, repository: Repository) -> None:
-    if not await context.database.read(_is_due, repository):
-        return
-    # In a process of its own, so that scikit-learn's memory and time are never the server's.
-    arguments = (context.settings.database_url, repository.id)
-    training = multiprocessing.get_context("spawn").Process(target=train_repository, args=arguments)
-    training.start()
-    try:
-        await asyncio.to_thread(training.join)
-    finally:
-        training.kill()
-    if training.exitcode:
-        raise UserError(f"Training ended with status {training.exitcode}. The worker's standard error has the cause.")
+    if await context.database.read(_is_due, repository):
+        await run_in_child("Training", train_repository, context.settings.database_url, repository.id)
 
 
 def _is_due(connection: Connection, repository: Repository) -> bool:

@@ -14,10 +14,10 @@ from bot.services import tasks
 from bot.services.classify.reading import with_attachments
 from bot.services.context import Context
 from bot.services.repositories import metadata
-from bot.services.triage.recording import ObservedIssue, ask_for_training, record
+from bot.services.triage.recording import ObservedIssue, record, unlearn
 from bot.services.triage.snapshots import Snapshot, posts, take_snapshot, with_roles
 from bot.services.triage.visit import Visit
-from bot.store import contents, issues, jobs, labels
+from bot.store import contents, issues, jobs
 from bot.store.database import Database
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
@@ -42,11 +42,10 @@ async def store_snapshot(visit: Visit, known: Issue | None, *, retry_links: bool
     thread = await asyncio.to_thread(_subject, snapshot, known.asked_in if known else None)
     thread = await with_attachments(thread, before.thread if before else None, visit.context.fetcher, retry=retry_links)
     reading = await asyncio.to_thread(read, thread, repository.rules, before.runs if before else ())
-    has_lost_text = before is not None and not thread.extends(before.thread)
-    if before and reading.untraced and has_lost_text:  # The trace may be of a removed input.
+    if before and reading.untraced and not thread.extends(before.thread):  # The trace may be of a removed input.
         reading = await asyncio.to_thread(read, thread, repository.rules, reading.still_offered(before.runs))
     seen = await asyncio.to_thread(snapshot.observed, repository.name, thread, reading)
-    return await visit.database.write(_record, repository, seen, has_lost_text=has_lost_text)
+    return await visit.database.write(_record, repository, seen)
 
 
 async def forget_if_gone(database: Database, repository: Repository, client: RepositoryClient, number: int) -> bool:
@@ -64,22 +63,14 @@ def forget(connection: Connection, repository: Repository, number: int) -> None:
     if issue := issues.find(connection, repository.id, number):
         _revisit_neighbours(connection, repository, issue)
         issues.erase(connection, issue.id)
-        _unlearn(connection, repository, issue)
+        unlearn(connection, repository, [issue.id])
 
 
-def _unlearn(connection: Connection, repository: Repository, issue: Issue) -> None:
-    """The model may hold words that the issue has lost."""
-    if any(label.state.teaches for label in labels.of_issue(connection, issue.id).values()):
-        ask_for_training(connection, repository)
-
-
-def _record(connection: Connection, repository: Repository, seen: ObservedIssue, *, has_lost_text: bool) -> Issue:
+def _record(connection: Connection, repository: Repository, seen: ObservedIssue) -> Issue:
     number = seen.facts.number
     known = issues.find(connection, repository.id, number)
     record(connection, repository, [seen])
     issue = issues.numbered(connection, repository.id, [number])[number]
-    if known and (has_lost_text or known.title != issue.title):
-        _unlearn(connection, repository, issue)
     # Later issues may have been classified before this one arrived, or before it changed.
     if known is None or _as_a_match(known) != _as_a_match(issue):
         _revisit_neighbours(connection, repository, issue)

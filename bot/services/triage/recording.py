@@ -33,7 +33,8 @@ def record(connection: Connection, repository: Repository, observed: Sequence[Ob
     known = issues.numbered(connection, repository.id, [seen.facts.number for seen in observed])
     read = [(_with_link(connection, seen, known.get(seen.facts.number)), seen.reading) for seen in observed]
     ids = issues.save(connection, repository.id, read)
-    contents.save(connection, [(ids[s.facts.number], s.thread, s.reading) for s in observed])
+    shortened = contents.save(connection, [(ids[s.facts.number], s.thread, s.reading) for s in observed])
+    unlearn(connection, repository, shortened)
     _record_labels(connection, repository, {ids[seen.facts.number]: seen for seen in observed})
     issues.mark_checked(connection, [ids[seen.facts.number] for seen in observed if seen.facts.updated_at])
 
@@ -101,6 +102,12 @@ def ask_for_training(connection: Connection, repository: Repository) -> None:
     """What the model has learned is out of date, however few training examples there have been since."""
     repositories.count_examples(connection, repository.id, 0, corrections=1)
     jobs.add(connection, tasks.background(tasks.JobKind.TRAIN, repository))
+
+
+def unlearn(connection: Connection, repository: Repository, issue_ids: Sequence[int]) -> None:
+    """The model may hold words that these issues have lost."""
+    if issue_ids and any(map(_by_people, labels.of_issues(connection, issue_ids).values())):
+        ask_for_training(connection, repository)
 
 
 def _by_people(on_issue: Mapping[str, IssueLabel]) -> dict[str, LabelState]:
