@@ -23,7 +23,7 @@ from bot.store.counters import Counter
 from bot.store.database import Database
 
 FEED_BATCH = 2_000
-REST_FACTOR = 9  # After a purge, times as long as it took. So purging takes at most a tenth of one core.
+REST_FACTOR = 4  # After a purge, times as long as it took. So purging takes at most a fifth of one core.
 NICENESS = 10
 
 T = TypeVar("T")
