@@ -64,3 +64,25 @@ def test_somebody_elses_input_is_tried_but_the_authors_is_shown():
     first, *others = reading(INPUT + SEGFAULT, (1, theirs)).candidates
     assert replace(first, contrast=None) == reading(INPUT + SEGFAULT).reproducer
     assert any("@theirs" in text for other in others for text in other.files.values())
+
+
+@pytest.mark.parametrize("body", [f"mlir-opt crashes on this:\n{INPUT}", "mlir-opt crashes on my project."])
+def test_a_trace_of_another_input_is_not_the_one_that_the_author_lacked(body):
+    assert reading(body, (1, f"Mine is different:\n\n{TOSA_CRASH}")) == reading(body)
+
+
+@pytest.mark.parametrize("body", [INPUT + BARE, f"mlir-opt crashes on this:\n{INPUT}"])
+def test_whoever_adds_the_trace_may_repeat_the_authors_input(body):
+    assert reading(body, (1, f"Confirmed:\n{INPUT}{ONLY_TRACE}")).failure.message == "pads.size() == 2 * rank"
+
+
+@pytest.mark.parametrize(
+    "wish", ["Could the error for an unknown flag name the nearest?", "Please change the default."]
+)
+def test_a_trace_makes_no_crash_of_a_wish(wish):
+    assert reading(wish, (1, ONLY_TRACE)) == reading(wish)
+
+
+@pytest.mark.parametrize("body", [SEGFAULT, BARE, "mlir-opt crashes on my project."])
+def test_an_input_that_was_posted_ahead_of_its_other_failure_goes_with_it(body):
+    assert reading(body, (1, f"Mine is different:\n{INPUT}"), (1, ONLY_TRACE)) == reading(body)
