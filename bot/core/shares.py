@@ -44,6 +44,9 @@ def may_spend(wanted: Share, spent: Collection[Share], left: int, *, is_only_rep
         return False
     if wanted.purpose is Purpose.DECISION:
         return True
-    by_account = sum(share.writes for share in rivals if share.account == wanted.account)
+    own = [share for share in rivals if share.account == wanted.account]
+    if wanted.purpose is Purpose.NEWS:  # Anybody's comment can cause a change on an author's account.
+        own = [share for share in own if share.purpose is Purpose.NEWS]
+    by_account = sum(share.writes for share in own)
     by_repository = sum(share.writes for share in rivals if share.repository_id == wanted.repository_id)
     return by_account <= ACCOUNT_SHARE * unspent and (is_only_repository or by_repository <= REPOSITORY_SHARE * unspent)

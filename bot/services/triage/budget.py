@@ -16,6 +16,7 @@ from bot.store.actions import ActionKind
 from bot.store.issues import Issue
 
 CHANGES = (ActionKind.COMMENTED, ActionKind.EDITED, ActionKind.WITHDREW, ActionKind.LABELLED, ActionKind.UNLABELLED)
+WITHDRAWALS = (WriteKind.WITHDRAW, WriteKind.REMOVE_LABEL)
 MAX_CHANGES = 24  # To one issue in an hour.
 CHANGE_PAUSE = timedelta(minutes=15)
 
@@ -29,7 +30,7 @@ class Budget:
 
     async def grant(self, plan: Plan, writes: Sequence[Write], replies: Sequence[PendingReply]) -> list[Write]:
         """A reply is on its commenter's account, so that nobody's commands wait for, or ride on, another's."""
-        by_payer, for_verdict = defaultdict(list), self._payer(plan, replies)
+        by_payer, for_verdict = defaultdict(list), self._payer(plan, writes, replies)
         for write in writes:
             owed = next((reply for reply in replies if _answers(write, reply)), None)
             by_payer[_commenter(owed) if owed else for_verdict].append(write)
@@ -48,14 +49,15 @@ class Budget:
     def _author(self) -> str:
         return self.issue.author or ""
 
-    def _payer(self, plan: Plan, replies: Sequence[PendingReply]) -> tuple[Purpose, str]:
+    def _payer(self, plan: Plan, writes: Sequence[Write], replies: Sequence[PendingReply]) -> tuple[Purpose, str]:
         """For the writes that are not replies."""
         if obeyed := [
             reply for reply in replies if reply.obeyed and (reply.by_triager or reply.author == self._author)
         ]:
             return _commenter(max(obeyed, key=lambda reply: reply.by_triager))
         has_decided_label = any(x.pending and x.state.teaches for x in plan.labels.values())
-        if has_decided_label or self.issue.duplicate_pending or self.issue.off:
+        is_turning_off = self.issue.off and any(write.kind in WITHDRAWALS for write in writes)
+        if has_decided_label or self.issue.duplicate_pending or is_turning_off:
             return Purpose.DECISION, ""
         return Purpose.CHANGE if self.issue.handled_through else Purpose.NEWS, self._author
 

@@ -1,9 +1,11 @@
 """An installation's hourly writes are shared."""
 
 import pytest
+from sqlalchemy import func, select
 
 from bot.core.shares import Purpose, Share
 from bot.store import jobs, pacing
+from bot.store.schema import write_shares
 from tests.support.reports import LLVM_LABELS, TOSA_CRASH, crash
 from tests.support.running import start_bot
 
@@ -42,3 +44,25 @@ async def test_a_spent_accounts_command_does_not_hold_up_anothers_issue(bot, rep
     await bot.settle(errors_allowed=True)
     assert (len(issue.bot_comments), command.reactions) == (1, [])
     assert bot.stored(repo, issue).handled_through
+
+
+async def test_edits_to_an_issue_that_is_off_are_not_on_the_triagers_account(bot, repo):
+    issue = repo.open_issue("It crashes", crash(), by="mallory")
+    for text, login in (("/triage explain", "mallory"), ("/triage off", "maintainer")):
+        issue.comment(text, by=login)
+        await bot.settle()
+    deciding = select(func.sum(write_shares.c.writes)).filter_by(purpose=Purpose.DECISION)
+    spent = bot.read(lambda connection: connection.scalar(deciding))
+    issue.edit(body=TOSA_CRASH)
+    await bot.settle()
+    assert "foldLaneSelect" not in issue.bot_comments[0].body
+    assert bot.read(lambda connection: connection.scalar(deciding)) == spent
+
+
+async def test_changes_that_anybody_can_cause_do_not_hold_up_the_authors_next_report(bot, repo):
+    for writes in (60, 30):
+        caused = Share(bot.repository(repo).id, "ann", Purpose.CHANGE, writes)
+        assert await bot.database.write(pacing.take_share, repo.installation.id, caused) is None
+    issue = repo.open_issue("tosa crashes", TOSA_CRASH, by="ann")
+    await bot.settle(errors_allowed=True)
+    assert issue.bot_comments
