@@ -10,12 +10,12 @@ import structlog
 from sqlalchemy import Connection
 
 from bot.core.errors import UserError
-from bot.core.pipeline import blank_reading, read
+from bot.core.pipeline import blank_reading
 from bot.github import RepositoryClient
 from bot.github.errors import Gone, Moved, RateLimited
 from bot.github.history_nodes import HistoryPage, NodePage, PastIssue
 from bot.services import tasks
-from bot.services.classify.reading import skipping_on_error
+from bot.services.classify.reading import read_with_runs, skipping_on_error, with_earlier_attachments
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.history import rechecking
 from bot.services.history.catching_up import OVERLAP
@@ -23,9 +23,11 @@ from bot.services.repositories import installations, metadata
 from bot.services.tasks import JobKind
 from bot.services.triage.recording import ObservedIssue, is_news, record_history
 from bot.services.triage.snapshots import Snapshot, with_roles
-from bot.store import counters, issues, jobs, pacing, repositories
+from bot.store import contents, counters, issues, jobs, pacing, repositories
+from bot.store.contents import Contents
 from bot.store.counters import Counter
 from bot.store.database import now
+from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
 POINTS_KEPT_FOR_TRIAGE = 200
@@ -103,7 +105,10 @@ async def _read_page(context: Context, repository: Repository) -> _Rest | None:
     news = [past for past in page.issues if is_news(past.issue.updated_at, known.get(past.issue.number), identity)]
     snapshots = [Snapshot(past.issue, past.comments, past.label_events, past.marks, login) for past in news]
     snapshots = await with_roles(context, repository, snapshots, remember=True)
-    observed = await asyncio.to_thread(lambda: [_observed(repository, snapshot) for snapshot in snapshots])
+    stored = await context.database.read(_visited, [known[p.issue.number] for p in news if p.issue.number in known])
+    observed = await asyncio.to_thread(
+        lambda: [_observed(repository, s, stored.get(s.issue.number)) for s in snapshots]
+    )
     await context.database.write(record_history, repository, observed)
     if not page.has_more:
         await rechecking.look_up_unlisted(context, repository)
@@ -138,10 +143,16 @@ async def _with_holes_filled(client: RepositoryClient, page: HistoryPage) -> His
     return page.model_copy(update={"nodes": nodes})
 
 
-def _observed(repository: Repository, snapshot: Snapshot) -> ObservedIssue:
-    thread, reading = snapshot.thread, None
+def _visited(connection: Connection, known: Sequence[Issue]) -> dict[int, Contents | None]:
+    return {issue.number: contents.get(connection, issue.id) for issue in known if issue.handled_through}
+
+
+def _observed(repository: Repository, snapshot: Snapshot, before: Contents | None) -> ObservedIssue:
+    """History fetches and runs nothing, but keeps what a visit has fetched and run."""
+    thread = with_earlier_attachments(snapshot.thread, before.thread) if before else snapshot.thread
+    reading = None
     with skipping_on_error(repository, snapshot.issue.number):
-        reading = read(thread, repository.rules)
+        reading = read_with_runs(thread, repository.rules, before)
     return snapshot.observed(repository.name, thread, reading or blank_reading())
 
 

@@ -27,8 +27,9 @@ class LinkStatements:
 
     @property
     def logins(self) -> list[str]:
-        """Whose role decides."""
-        logins = dict.fromkeys(each.login for each in (*reversed(self.links), *self.denials) if each.login)
+        """Whose role decides. The earliest, so that no later crowd can push a triager out."""
+        statements = sorted((*self.links, *self.denials), key=lambda statement: statement.when)
+        logins = dict.fromkeys(each.login for each in statements if each.login)
         return list(logins)[:MAX_COMMENTERS] if self.links else []
 
     def original(self, triagers: Collection[str]) -> int | None:

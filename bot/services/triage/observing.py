@@ -5,13 +5,12 @@ import asyncio
 from sqlalchemy import Connection
 
 from bot.core.failures import find_failures
-from bot.core.pipeline import read
 from bot.core.text.document import parse
 from bot.core.text.thread import Thread
 from bot.github import RepositoryClient
 from bot.github.errors import Gone, Moved
 from bot.services import tasks
-from bot.services.classify.reading import with_attachments
+from bot.services.classify.reading import read_with_runs, with_attachments
 from bot.services.context import Context
 from bot.services.repositories import metadata
 from bot.services.triage.recording import ObservedIssue, record, unlearn
@@ -41,9 +40,7 @@ async def store_snapshot(visit: Visit, known: Issue | None, *, retry_links: bool
     before = await visit.database.read(contents.get, known.id) if known else None
     thread = await asyncio.to_thread(_subject, snapshot, known.asked_in if known else None)
     thread = await with_attachments(thread, before.thread if before else None, visit.context.fetcher, retry=retry_links)
-    reading = await asyncio.to_thread(read, thread, repository.rules, before.runs if before else ())
-    if before and reading.untraced and not thread.extends(before.thread):  # The trace may be of a removed input.
-        reading = await asyncio.to_thread(read, thread, repository.rules, reading.still_offered(before.runs))
+    reading = await asyncio.to_thread(read_with_runs, thread, repository.rules, before)
     seen = await asyncio.to_thread(snapshot.observed, repository.name, thread, reading)
     return await visit.database.write(_record, repository, seen)
 

@@ -46,8 +46,7 @@ def record_history(connection: Connection, repository: Repository, observed: Seq
     news = {
         number: seen for number, seen in latest.items() if is_news(seen.facts.updated_at, known.get(number), identity)
     }
-    # Events keep a watched issue's text up to date, with the attachments that history lacks.
-    watched = [issue for number, issue in known.items() if number in news and issue.watched and issue.is_from_github]
+    watched = [issue for number, issue in known.items() if number in news and _awaits_visit(issue, news[number].facts)]
     for issue in watched:
         seen = news.pop(issue.number)
         if (original := _with_link(connection, seen, issue).duplicate_of) != issue.duplicate_of:
@@ -56,6 +55,12 @@ def record_history(connection: Connection, repository: Repository, observed: Seq
     issues.mark_checked(connection, [issue.id for issue in watched])
     record(connection, repository, list(news.values()))
     return len(news)
+
+
+def _awaits_visit(issue: Issue, facts: Facts) -> bool:
+    """A watched issue's new text is left to its visit, which fetches the links and tells the neighbours."""
+    is_handled = bool(issue.handled_through and facts.updated_at and facts.updated_at <= issue.handled_through)
+    return issue.watched and issue.is_from_github and not is_handled
 
 
 def is_news(updated_at: datetime | None, known: Issue | None, identity: int) -> bool:

@@ -15,14 +15,14 @@ from bot.core.labels.ownership import LabelChange
 from bot.core.labels.scheme import LabelScheme
 from bot.core.pipeline import Reading
 from bot.core.plan import OwnComment, RemoteState
-from bot.core.slash_commands import Mistyped, SlashCommand, parse_commands, without_commands
+from bot.core.slash_commands import Mistyped, SlashCommand, Verb, parse_commands, without_commands
 from bot.core.text.thread import Thread, number_commenters
 from bot.github import RepositoryClient
 from bot.github.errors import Gone
 from bot.github.models import Comment, DuplicateMarks, GitHubIssue, IssueEvents, LabelEvent
 from bot.services.classify.reading import digest
 from bot.services.context import Context
-from bot.services.triage.links import LinkStatements, link_statements
+from bot.services.triage.links import MAX_COMMENTERS, LinkStatements, link_statements
 from bot.services.triage.recording import ObservedIssue
 from bot.store import issues, labels
 from bot.store.issues import Facts
@@ -73,8 +73,9 @@ class Snapshot:
 
     @property
     def label_changes(self) -> list[LabelChange]:
+        confirmed = {name for login, name in self._confirmations() if login in self.triagers}
         return [
-            LabelChange(e.name, e.added, e.actor == self.bot_login, self._is_triager(e.actor))
+            LabelChange(e.name, e.added, e.actor == self.bot_login, self._is_triager(e.actor) or e.name in confirmed)
             for e in self.label_events
         ]
 
@@ -93,7 +94,21 @@ class Snapshot:
         """Only component labels are learned, so a form's other labels cost no role check."""
         author = self.issue.author
         has_labelled = any(e.actor == author and e.added and is_component(e.name) for e in self.label_events)
-        return [*self._link_statements(repository).logins, *([author] if author and has_labelled else [])]
+        confirmers = list(dict.fromkeys(login for login, _ in self._confirmations()))[:MAX_COMMENTERS]
+        return [*self._link_statements(repository).logins, *confirmers, *([author] if author and has_labelled else [])]
+
+    def _confirmations(self) -> list[tuple[str, str]]:
+        """Who wrote `/triage label` for which label of a form's or another bot's. That leaves no event."""
+        additions = (e for e in self.label_events if e.added and e.actor != self.bot_login)
+        preset = {e.name.lower(): e.name for e in additions if not self._is_triager(e.actor)}
+        return [
+            (str(comment.author), preset[name.lower()])
+            for comment, parsed in (self.commands() if preset else ())
+            for command in parsed
+            if isinstance(command, SlashCommand) and command.verb is Verb.LABEL
+            for name in command.labels
+            if name.lower() in preset
+        ]
 
     def _link_statements(self, repository: str) -> LinkStatements:
         if self.issue.is_open:

@@ -1,10 +1,15 @@
 """What no event reports: a copied or upgraded database's past, and an upstream's fate."""
 
+from dataclasses import replace
+
 import pytest
 from sqlalchemy import update
 
+from bot.core.pipeline import read
+from bot.core.rules import Rules
+from bot.core.text.thread import Attachment
 from bot.repository_settings import CONFIG_PATH
-from bot.store import labels, schema
+from bot.store import contents, issues, labels, schema
 from bot.store.copying import copy_database
 from tests.support.reports import FEATURE_REQUEST, LLVM_LABELS, TOSA_CRASH, crash
 from tests.support.running import start_bot
@@ -66,6 +71,52 @@ async def test_an_earlier_releases_links_and_labels_are_judged_again(bot, repo, 
     assert [bot.stored(repo, issue).duplicate_of for issue in (steered, linked)] == [None, wish.number]
     assert bot.read(labels.of_issue, bot.stored(repo, steered).id)["mlir:memref"].state == "preset"
     assert bot.repository(repo).corrections
+
+
+def as_upgraded(bot, issue, **changes):
+    """Leave the database as a migration does, with an earlier release's reading of this issue's thread."""
+    with bot.database.writing() as connection:
+        thread = replace(contents.get(connection, issue.id).thread, **changes)
+        reading = read(thread, Rules())
+        issues.save(connection, issue.repository_id, [(issue, reading)])
+        contents.save(connection, [(issue.id, thread, reading)])
+        for table in (schema.issues, schema.repositories):
+            connection.execute(update(table).values(checked_under=None))
+
+
+@pytest.mark.parametrize("watched", [True, False])
+async def test_reading_again_keeps_what_was_fetched(bot, repo, watched):
+    url = "https://github.com/user-attachments/files/1/log.txt"
+    issue = repo.open_issue("It crashes", f"See {url}")
+    await bot.catch_up()
+    stored = await bot.database.write(issues.change, bot.stored(repo, issue).id, watched=watched)
+    as_upgraded(bot, stored, attachments=(Attachment(url, "log.txt", crash()),))
+    await bot.catch_up()
+    assert bot.read(contents.get, stored.id).reading.failure.message == "lane < width"
+
+
+async def test_reading_again_drops_a_passer_bys_failure(bot, repo):
+    issue = repo.open_issue("Time each pattern", FEATURE_REQUEST)
+    issue.comment(TOSA_CRASH, by="passer-by")
+    await bot.catch_up()
+    as_upgraded(bot, bot.stored(repo, issue), commenters=())
+    assert bot.stored(repo, issue).signature
+    await bot.catch_up()
+    assert bot.stored(repo, issue).signature is None
+
+
+async def test_reading_again_writes_nothing_though_the_matches_differ_today(bot, repo, github):
+    first, second = repo.open_issue("It crashes", TOSA_CRASH), repo.open_issue("Again", crash(line=300))
+    await bot.settle()
+    await bot.catch_up()
+    as_upgraded(bot, bot.stored(repo, second))
+    await bot.database.write(issues.change, bot.stored(repo, second).id, judged=True)
+    with github.quietly(), github.at(first.updated_at):
+        first.edit(body=crash())
+    as_upgraded(bot, bot.stored(repo, first), body=crash())
+    github.log.clear()
+    await bot.catch_up()
+    assert github.log.writes == []
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from bot.services.triage.links import MAX_COMMENTERS
 from bot.store import labels, models
 from bot.store.database import now
 from tests.support.github import faults
@@ -197,3 +198,20 @@ async def test_an_unmark_counts_even_if_github_still_names_the_original(bot, tra
     issue.duplicate_of = wish
     await read(bot, tracker)
     assert bot.stored(tracker, issue).duplicate_of is None
+
+
+async def test_a_crowd_cannot_push_a_triagers_link_out_of_sight(bot, tracker):
+    wish, issue = request_and_crash(tracker)
+    said("maintainer")(issue, wish)
+    for number in range(MAX_COMMENTERS):
+        issue.comment("Duplicate of #77", by=f"puppet{number}")
+    await read(bot, tracker)
+    assert bot.stored(tracker, issue).duplicate_of == wish.number
+
+
+@pytest.mark.parametrize(("login", "state"), [("maintainer", "given"), ("reporter", "preset")])
+async def test_history_shows_that_a_forms_label_was_confirmed(bot, tracker, login, state):
+    issue = tracker.open_issue("It crashes", crash(), labels=["mlir:memref"])
+    issue.comment("/triage label MLIR:memref", by=login)
+    await read(bot, tracker)
+    assert bot.read(labels.of_issue, bot.stored(tracker, issue).id)["mlir:memref"].state == state
