@@ -52,13 +52,14 @@ _SECRET_NAME = (
 )
 # As it is written, inside a C string, and inside a string of LLVM IR.
 _QUOTE = r"""(?:\\{0,3}+["']|\\22)"""
-_STRING_START = rf"(?:u8|[bcLRr@])?{_QUOTE}"
+_STRING_START = rf"""(?:R"\w{{0,16}}+\(|(?:u8|[bcLRr@])?{_QUOTE})"""
 # From a name to its value: an assignment with any type or size, a pair in JSON or XML, or a call's next argument.
 _GAP = r"\s{0,40}+"
-_TYPE = r"(?:\[\w{0,20}+\]|: [\w&' ]{1,30}(?= =))"
+_TYPE = r"(?:\[[\w +*]{0,40}+\]|: [\w&' ]{1,30}(?= =))"
 _IR_GLOBAL = r" = [a-z_ ]{1,80}+\[\d{1,6}+ x i8\] "
 _ASSIGNED = rf"[\w-]{{0,30}}+(?:{_IR_GLOBAL}|{_QUOTE}?\]?{_TYPE}?{_GAP}(?::=|=>|={{1,3}}+|:(?!:)){_GAP})"
-_BESIDE = rf"[\w-]{{0,30}}+(?:{_QUOTE},{_GAP}|[({{>]|[ \t]{{1,40}}+)"
+_VALUE_FIELD = rf"{_QUOTE}?value{_QUOTE}? ?[:=] ?"
+_BESIDE = rf"[\w-]{{0,30}}+(?:{_QUOTE},{_GAP}(?:{_VALUE_FIELD})?|[({{>]|[ \t]{{1,40}}+)"
 _KEY_CHARACTER = r"[A-Za-z0-9+/_.~-]"
 # A long run of letters and digits, with a digit before a letter; but no number or mangled name.
 _GENERATED = (
