@@ -300,7 +300,7 @@ async def test_only_an_obeyed_request_moves_a_pull_request_to_a_later_failure(bo
 
 
 async def test_explain_loses_a_deleted_comments_failure(bot, issue, say):
-    other = issue.comment(crash("Tosa", "foldSecretProject", "isSecret"), by="passer-by")
+    other = issue.comment(crash("Tosa", "foldSecretProject", "isSecret"), by="reporter")
     await say(issue, "/triage lable\n/triage explain", by="reporter")
     assert "isSecret" in replies(issue)[0]
     await say(issue, "Thanks")
