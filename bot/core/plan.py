@@ -11,7 +11,7 @@ from typing import NamedTuple
 from bot.core.comment import render_comment, render_evidence, render_no_failure
 from bot.core.comment.markers import EVIDENCE_MARKER, TRIAGE_MARKER, reply_marker
 from bot.core.labels import Labeller
-from bot.core.labels.crashes import is_outranked
+from bot.core.labels.crashes import is_outranked, without_removed
 from bot.core.labels.ownership import IssueLabel, LabelState, labels_in
 from bot.core.pipeline import Verdict
 from bot.core.slash_commands import Verb
@@ -126,18 +126,18 @@ def defer_to_people(verdict: Verdict, on_issue: Mapping[str, IssueLabel], labell
         labeller.is_component_label(name) for name, x in on_issue.items() if x.state.is_from_others
     )
     given = [name for name, x in on_issue.items() if x.state.is_from_others]
+    ruled = [name for name in given if on_issue[name].state.teaches]
 
     def is_settled(name: str) -> bool:
         label = on_issue.get(name, IssueLabel())
         if label.was_applied:
-            return False
+            return not label.state.is_from_others and is_outranked(name, ruled)
         is_answered = is_outranked(name, given) or (component_is_chosen and labeller.is_component_label(name))
         return label.state.is_from_others or is_answered
 
     labels = tuple(
         replace(label, apply=False, suggest=False) if is_settled(label.name) else label
-        for label in verdict.labels
-        if label.name not in removed
+        for label in without_removed(verdict.labels, removed)
     )
     components = tuple(c for c in verdict.reading.components if labeller.label_for(c.name) not in removed)
     return replace(verdict, labels=labels, reading=replace(verdict.reading, components=components))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from bot.core.failures.failure import Failure
 from bot.core.reproducer import Reproducer
-from bot.core.runs import Build, Run
+from bot.core.runs import Build, Doubt, Run
 from bot.core.runs.agenda import agenda
 from bot.core.runs.remote import remote_runs_wanted
 from bot.execution.builds import InstalledBuild, RunMode
@@ -31,7 +31,7 @@ def try_installed(
         due = agenda(reported, candidates, [*known, *runs], builds)
         if cursory := due.to_repeat:
             run = repeat(session, builds[cursory.build], cursory, by_digest[cursory.candidate])
-            runs += [run] if session.seconds_left else []
+            runs += [run] if session.seconds_left or run.doubt is not Doubt.LIMIT else []  # Or the next job tries.
         elif due.to_confirm:
             candidate, lacking = due.to_confirm[0]
             session.report("Confirming", candidate.size)

@@ -34,6 +34,8 @@ ANNOUNCE_SECONDS = 60
 LONGEST_HOLD = timedelta(seconds=55)  # Which leaves the visit after it a few seconds of the minute.
 DAY = timedelta(days=1)
 RUNS_A_DAY = {"issue": 4, "person": 20, "repository": 300}
+FRUITLESS_JOBS = 2  # The first may have gone to a worker without the builds.
+FRESH = timedelta(days=7)
 AGAIN = " again"  # Ends the log entry of a `/triage reduce`.
 
 ONLY_FOR_TRIAGERS = "this server runs a script only when a triager asks, and only if nothing has changed since they did"
@@ -60,10 +62,12 @@ def offer_runs(connection: Connection, repository: Repository, issue: Issue, rea
     request, last = _requests(connection, issue)
     known = runs.of_issue(connection, issue.id, request)
     due = _due(repository, issue, reading, known, _usable_builds(connection, _is_allowed(connection, issue, reading)))
-    states = jobs.states(connection, [task.key for task in due]) if due else {}
+    if not due or _is_hopeless(connection, issue, reading, known) or _is_stale_claim(issue, reading, known):
+        return
+    states = jobs.states(connection, [task.key for task in due])
     if last.startswith(_name(reading)) and (known or states):
         due = [task for task in due if states.get(task.key) is not JobState.FAILED]
-    elif not due or _over_budget(connection, issue, issue.author):
+    elif _over_budget(connection, issue, issue.author):
         return
     else:
         actions.add(connection, issue, ActionKind.VERIFYING, _name(reading), actor=issue.author)
@@ -71,7 +75,7 @@ def offer_runs(connection: Connection, repository: Repository, issue: Issue, rea
 
 
 def hold_for_run(connection: Connection, repository: Repository, issue: Issue, reading: Reading) -> bool:
-    """Whether the first comment should wait for a confirming run. GitHub mails it once, and never its edits."""
+    """Whether labels, and a first comment, should wait for a confirming run. GitHub never mails a comment's edits."""
     if not (reading.reported_failure and reading.candidates):
         return False
     offer_runs(connection, repository, issue, reading)
@@ -79,7 +83,8 @@ def hold_for_run(connection: Connection, repository: Repository, issue: Issue, r
     if jobs.states(connection, [confirm.key]).get(confirm.key) not in (JobState.WAITING, JobState.RUNNING):
         return False
     queued = _queueings(connection, issue)
-    deadline, is_retry = queued[0].at + LONGEST_HOLD, sum(each.detail == _name(reading) for each in queued) > 1
+    deadline = queued[-1 if issue.comment_id else 0].at + LONGEST_HOLD
+    is_retry = sum(each.detail == _name(reading) for each in queued) > 1
     if is_retry or deadline <= now():
         return False
     jobs.add(connection, _end_of_hold(repository, issue.number), at=deadline)
@@ -135,6 +140,8 @@ async def run_job(context: Context, job: RunJob, repository: Repository, number:
         kept = made if current.thread.extends(stored.thread) else current.reading.still_offered(made)
         for run in kept:
             runs.add(connection, issue.id, run, request)
+        if not made:
+            actions.add(connection, issue, ActionKind.FRUITLESS, _no_result(connection, issue, reading, known))
         jobs.add(connection, tasks.triage(repository, number))  # Even with no runs, as its comment may be waiting.
         jobs.cancel(connection, _end_of_hold(repository, number).key)
         if kept and (latest := issues.get(connection, issue.id)).is_active:
@@ -171,6 +178,24 @@ def _requests(connection: Connection, issue: Issue) -> tuple[int, str]:
     queued = _queueings(connection, issue)
     asked = (action.id for action in queued if action.detail.endswith(AGAIN))
     return max(asked, default=0), queued[-1].detail if queued else ""
+
+
+def _no_result(connection: Connection, issue: Issue, reading: Reading, known: Sequence[Run]) -> str:
+    """The log entry of a job that added nothing. It names all that could make another try go otherwise."""
+    builds = sorted(build.key for build in runs.live_builds(connection))
+    return digest(_digest(reading), len(known), _requests(connection, issue)[0], builds)[:7]
+
+
+def _is_hopeless(connection: Connection, issue: Issue, reading: Reading, known: Sequence[Run]) -> bool:
+    """As when Compiler Explorer is down, or may not be sent the command. Jobs and visits would queue each other."""
+    logged = [action.detail for action in actions.of_issue(connection, issue.id) if action.kind == ActionKind.FRUITLESS]
+    return bool(logged) and logged.count(_no_result(connection, issue, reading, known)) >= FRUITLESS_JOBS
+
+
+def _is_stale_claim(issue: Issue, reading: Reading, known: Sequence[Run]) -> bool:
+    """Running it unasked could bring a first comment, and its mail, to a thread that has long been quiet."""
+    is_old = issue.created_at is not None and issue.created_at < now() - FRESH
+    return is_old and reading.failure is None and not (known or issue.asked_in)
 
 
 def _end_of_hold(repository: Repository, number: int) -> Task:

@@ -24,6 +24,7 @@ class ActionKind(StrEnum):
     CLOSED = "closed as a duplicate"
     REOPENED = "reopened"
     BLOCKED = "could not write"
+    FRUITLESS = "ran nothing"
     VERIFYING = "queued the reproducer"
     ALLOWED = "allowed the script"
     DECIDED = "decided"  # By a person, through a command or the dashboard.

@@ -141,6 +141,45 @@ async def test_only_a_public_report_goes_to_compiler_explorer(bot, github, priva
     assert ("godbolt.org/clientstate" in comment.body) is not private
 
 
+async def test_what_compiler_explorer_may_not_be_sent_is_not_offered_for_ever(bot, github):
+    repo = github.add_repository("acme/other", private=False)
+    with serving_explorer() as service:
+        verifier = Verifier(working_sandbox(), [toolchain_19()], Explorer(service.url, open_http))
+        await runs.announce_builds(bot.database, verifier)
+        repo.open_issue("Cannot select", report(FOREIGN_INTRINSIC, "Bus error").replace("--cse", "-unlisted-flag"))
+        for _ in range(1 + runs.FRUITLESS_JOBS):
+            await bot.settle()
+            await worker(bot, verifier).run_until_idle()
+        await bot.settle()
+    assert not bot.read(jobs.states, ["confirm 1 1", "confirm 2 1"])
+
+
+async def test_a_persons_word_on_validity_wins_and_an_edit_does_not_unsettle_it(bot, repo, verify):
+    for name in ("crash-on-valid", "crash-on-invalid"):
+        repo.create_label(name)
+    body = report(FOREIGN_INTRINSIC).replace("--cse ", "")
+    overruled, removed, edited = (repo.open_issue(f"Cannot select {n}", body) for n in range(3))
+    await bot.settle()
+    await verify()
+    overruled.label("crash-on-invalid")
+    removed.unlabel("crash-on-valid")
+    edited.edit(body=body.replace("twice", "double"))
+    await bot.settle()
+    kinds = [[name for name in each.label_names if name.startswith("crash")] for each in (overruled, removed, edited)]
+    assert kinds == [["crash-on-invalid"], ["crash"], ["crash-on-valid"]]
+
+
+async def test_an_old_report_with_no_trace_is_run_only_when_asked(bot, repo, verify, monkeypatch):
+    monkeypatch.setattr(runs, "FRESH", timedelta(days=-1))
+    issue = repo.open_issue("It crashes", f"`mlir-opt blur.mlir {ZERO_UNROLL.flag}`\n```mlir\n{ZERO_UNROLL.text}```")
+    await bot.settle()
+    assert not queued(bot, repo, issue)
+    issue.comment("/triage")
+    await bot.settle()
+    await verify()
+    assert "**Confirmed**" in issue.bot_comments[0].body
+
+
 async def test_triage_goes_on_while_compiler_explorer_is_down(bot, github):
     repo = github.add_repository("acme/other", private=False)
     with serving_explorer() as service:

@@ -144,9 +144,10 @@ def _footer(labels: tuple[Label, ...]) -> str:
     suggestions = (
         _suggestion(label, (applied[:_MOST_SHOWN] + suggested[:index])) for index, label in enumerate(suggested)
     )
+    joint = ", and " if any(label.reason in PLAIN_REASONS for label in suggested) else ", or "
     sentences = (
         f"Labelled {_with_reasons(applied[:_MOST_ON_REQUEST])}." if applied else None,
-        f"{_SUGGESTED} {', or '.join(suggestions)}." if suggested else None,
+        f"{_SUGGESTED} {joint.join(suggestions)}." if suggested else None,
         _HELP,
     )
     return f"<sub>{' '.join(filter(None, sentences))}</sub>"

@@ -1,7 +1,6 @@
 """What running a reproducer showed, in one line."""
 
 from dataclasses import replace
-from itertools import groupby
 
 from bot.core.comment.markup import code, listing, prose
 from bot.core.comment.summary import place_of
@@ -64,7 +63,7 @@ def _releases(reproduction: Reproduction) -> list[str]:
     if dating.since:
         start = f"since {dating.since} ({dating.last_good} passes)"
     else:
-        start = f"fails on {_ranges(failing, order)}" if failing != [run.build.series] else ""
+        start = f"fails on {_ranges(failing)}" if failing != [run.build.series] else ""
     if dating.fixed_in:
         # The releases between may not have been run.
         word = "by" if run.build.runs_scripts and not follows(dating.fixed_in, failing[-1]) else "in"
@@ -72,19 +71,17 @@ def _releases(reproduction: Reproduction) -> list[str]:
         return [start, f"fixed {word} {dating.fixed_in}{instead}"]
     if later:
         is_blind = not any(b.has_assertions or b.runs_scripts for b in reproduction.outcomes if b.series in later)
-        return [start, f"not on {_ranges(later, order)}" + " (no assertions)" * is_blind]
+        return [start, f"not on {_ranges(later)}" + " (no assertions)" * is_blind]
     is_news = dating.since and failing[-1] not in (run.build.series, dating.since)
     return [start, f"still fails on {failing[-1]}" if is_news else ""]
 
 
-def _ranges(releases: list[str], order: list[str]) -> str:
-    """`16, 18 to 21`. A range holds only releases that were run."""
-
-    def distance(entry: tuple[int, str]) -> tuple[int, int]:
-        index, release = entry
-        return order.index(release) - index, int(last) - index if (
-            last := release.rpartition(".")[2]
-        ).isdecimal() else -1
-
-    runs = ([release for _, release in run] for _, run in groupby(enumerate(releases), key=distance))
-    return listing([name for run in runs for name in (run if len(run) < 3 else [f"{run[0]} to {run[-1]}"])])
+def _ranges(releases: list[str]) -> str:
+    """`16 and 18 to 21`. A range holds only releases that were run."""
+    ranges: list[list[str]] = []
+    for release in releases:
+        if ranges and release != TRUNK and follows(release, ranges[-1][-1]):
+            ranges[-1].append(release)
+        else:
+            ranges.append([release])
+    return listing([name for each in ranges for name in (each if len(each) < 3 else [f"{each[0]} to {each[-1]}"])])

@@ -12,6 +12,7 @@ _CRASH = Pattern(
     r"|\bassert(?:ion|s)\b|unreachable executed|stack overflow)|\bICE\b"
 )
 _SCRIPT_CRASH = Pattern(r"(?i)\babort|core[ -]?dump|\bcheck[ -]fail|floating[ -]point exception|kernel (?:dies|died)")
+_DENIAL = Pattern(r"(?i)(?:\b(?:no|not|never|without)|n['\x{2019}]t) (?:an? |any )?(?:crash|assert|seg|ice\b)\w*")
 # Then it is the compiled program that crashes, or nothing does.
 _OTHER_TROUBLE = Pattern(r"(?i)miscompil|wrong[ -]code|at run ?-?time|\bhang|infinite loop|\brfc\b|feature request")
 
@@ -20,7 +21,7 @@ def find_claim(document: Document) -> Failure | None:
     """It has nothing to compare but the release that the report names."""
     if _OTHER_TROUBLE.occurs_in(document.title):
         return None
-    said = f"{document.title}\n{opening(document, code=False)}"
+    said = _DENIAL.sub("", f"{document.title}\n{opening(document, code=False)}")
     if not (_CRASH.occurs_in(said) or (_SCRIPT_CRASH.occurs_in(said) and framework_of(document.text))):
         return None
     return Failure(Kind.CLAIM, None, signature="", **read_build(document.text, []))

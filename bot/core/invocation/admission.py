@@ -9,7 +9,7 @@ from bot.core.invocation.options import Option, matches, parse_options
 from bot.core.invocation.tools import RULES, VARIABLES, OptionRules
 
 NAME = re.compile(r"[\w-]+")
-FORBIDDEN_CHARACTERS = frozenset("/\0")
+FORBIDDEN_CHARACTERS = frozenset("/\\\0")
 # The other forwarded options are a frontend's own.
 FORWARDED_TO = {"mllvm": "llvm", "mmlir": "mlir", "extra-arg": "clang", "extra-arg-before": "clang"}
 

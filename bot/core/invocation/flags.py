@@ -22,10 +22,7 @@ TAKES_VALUE = _names(
 )
 
 # Hand their value on to another part of the compiler, as a flag.
-FORWARDING = frozenset(
-    {"-Xclang", "-Xanalyzer", "-Xflang", "-mllvm", "-mmlir"}
-    | {dashes + name for dashes in ("-", "--") for name in ("extra-arg", "extra-arg-before")}
-)
+FORWARDING = frozenset({"Xclang", "Xanalyzer", "Xflang", "mllvm", "mmlir", "extra-arg", "extra-arg-before"})
 
 OUTPUT = _names(r"--?o|--output|-Fc|[-/]F[oda].*|--out-dir|(?i:[-/](?:out|pdb|implib):.*)")
 

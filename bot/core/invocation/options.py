@@ -34,7 +34,7 @@ class Option:
     @property
     def forwarded(self) -> "Option":
         """The option that `-Xclang` and its like hand on to another part of the compiler; any other is itself."""
-        return Option.parse(self.value) if self.value and self.flag in FORWARDING else self
+        return Option.parse(self.value) if self.value and self.name in FORWARDING else self
 
     @classmethod
     def parse(cls, word: str) -> "Option":

@@ -1,7 +1,8 @@
 """The labels that say that a report is of a crash, and what running it showed."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from bot.core.labels.scheme import LabelScheme
 from bot.core.profiles import Profile
@@ -33,8 +34,19 @@ def crash_labels(scheme: LabelScheme, profile: Profile, reproduction: Reproducti
     ]
     if crash := scheme.crash_label(profile):
         is_replaced = any(each.apply and each.reason in _BY_VALIDITY.values() for each in by_run)
-        yield Label(crash, _SURE, scheme.may_apply(crash) and not is_replaced, _CRASH)
+        may_apply = scheme.may_apply(crash)
+        yield Label(crash, _SURE, may_apply and not is_replaced, _CRASH, tentative=may_apply and is_replaced)
     yield from by_run
+
+
+def without_removed(labels: Sequence[Label], removed: Collection[str]) -> list[Label]:
+    """Where a person took off the label that stood in for the plain one, that is due again."""
+    is_due = any(label.name in removed and label.reason in _BY_VALIDITY.values() for label in labels)
+    return [
+        replace(label, apply=True, tentative=False) if is_due and label.reason == _CRASH and label.tentative else label
+        for label in labels
+        if label.name not in removed
+    ]
 
 
 def findings(reproduction: Reproduction) -> list[tuple[str, str, bool]]:

@@ -13,7 +13,7 @@ from bot.core.runs.dating import Dating, date
 from bot.core.runs.ranking import ranked_results, reporters_version
 from bot.core.runs.results import Outcome, Result, result_of
 from bot.core.runs.scripts import refuses
-from bot.core.runs.validity import Validity, is_rejection, validity_of
+from bot.core.runs.validity import Validity, is_rejection, validity_of, was_accepted
 from bot.core.scripts.endings import read_ending
 
 NOT_REPEATABLE = "what was run cannot be repeated here unchanged"
@@ -36,7 +36,7 @@ class Reproduction:
     different_failure: Failure | None = None
     doubt: str | None = None  # Why the run does not settle it.
     validity: Validity | None = None
-    has_other_flags: bool = False  # The validity is by another command than that of `run`.
+    has_other_flags: bool = False  # The validity may be by other flags than the reporter's.
     dating: Dating = field(default_factory=Dating)
     raised: str | None = None  # The exception that a script gets instead, on the release that has the fix.
     is_telling: bool = False  # It did not fail on a build that should have shown the failure.
@@ -49,8 +49,8 @@ class Reproduction:
     def is_of_reported_input(self) -> bool:
         """Whether the runs are known to be of what the reporter compiled, and in their way."""
         shown = self.reproducer
-        is_as_shown = self.run is not None and self.run.candidate == shown.digest and not self.has_other_flags
-        return self.has_failed or (is_as_shown and not shown.guessed)
+        is_as_shown = self.run is not None and self.run.candidate == shown.digest and not shown.guessed
+        return (self.has_failed or is_as_shown) and not self.has_other_flags
 
     @property
     def is_minimised(self) -> bool:
@@ -66,9 +66,13 @@ def assess(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[R
         return Reproduction(candidates[0])
     own = [result for result in results if result.run.candidate == best.run.candidate]
     validity = validity_of([result for result in own if not result.run.savings])
+    if validity is Validity.INVALID and was_accepted(reported):
+        validity = None
     known = best.failure if best.failure and status is Status.CONFIRMED else reported
     outcomes = _outcomes(best, own, known, validity)
     found = Reproduction(candidates[0], status, best.run, best.reasons, outcomes, doubt=doubt, validity=validity)
+    if validity is Validity.INVALID and _may_lack_standard(reported, best.run):
+        found = replace(found, has_other_flags=True)
     if status is Status.NOT_REPRODUCED:
         is_telling = outcomes[best.run.build] is Outcome.PASSES and _should_show(best.run.build, reported, version)
         if validity is None or (validity is Validity.INVALID and not found.is_of_reported_input):
@@ -119,6 +123,12 @@ def _choose(candidates: Sequence[Reproducer], results: list[Result]) -> tuple[St
     best = next(iter(telling + plain), tried[0])
     is_unsettled = best.run.is_doubtful or best.has_crashed
     return Status.NOT_REPRODUCED, best, doubt or (best.run.doubt.value if best.run.doubt and is_unsettled else None)
+
+
+def _may_lack_standard(reported: Failure, run: Run) -> bool:
+    """Only a command that the compiler printed is surely whole, and newer C++ is invalid under the usual standard."""
+    is_cplusplus = any(name.endswith((".cpp", ".cc", ".cxx", ".cppm")) for name in run.reproducer.files)
+    return is_cplusplus and not (reported.arguments or run.reproducer.stages[0].named("std", "std:*"))
 
 
 def _with_other_flags(found: Reproduction, candidates: Sequence[Reproducer], results: list[Result]) -> Reproduction:

@@ -14,6 +14,7 @@ from bot.core.runs.scripts import compare_script
 ORDINARY_ERRORS = (Kind.DIAGNOSTIC, Kind.VERIFIER, Kind.LEGALIZATION)
 SIGNAL_BASE = 128  # As in a shell, death by signal N is the exit code 128 + N.
 _CAUGHT_CRASH = re.compile(r"^Stack dump|^\S++ error: .{0,40}command failed", re.MULTILINE)  # Clang then exits 1.
+_NAMES_TARGET = re.compile(r"^--?(?:m?triple|target|march)\b|^target triple", re.MULTILINE)
 ECHOED = re.compile(r"^ {0,6}+\d++ \| [^\n]*+\n", re.MULTILINE)  # A line of the input, under a diagnostic.
 
 
@@ -61,7 +62,8 @@ def result_of(run: Run, reported: Failure) -> Result:
             found = compare(reported, failure, has_assertions=run.build.has_assertions)
         result = Result(run, failure, found.likeness, found.reasons)
         if reported.kind is Kind.CLAIM:
-            result = Result(run, failure, SAME if result.is_crash else DIFFERENT)
+            likeness = COMPATIBLE if _may_be_for_other_target(failure, run) else SAME
+            result = Result(run, failure, likeness if result.is_crash else DIFFERENT)
         elif found.likeness is DIFFERENT and _may_have_run_on(reported, result):
             result = Result(run, failure, COMPATIBLE)
         results.append(replace(result, likeness=min(result.likeness, most)))
@@ -72,6 +74,12 @@ def result_of(run: Run, reported: Failure) -> Result:
 def _as_called(failure: Failure, run: Run) -> Failure:
     """Catalyst stands in for `mlir-opt`, but prints its own name."""
     return replace(failure, tool=run.reproducer.stages[-1].tool) if failure.tool == "catalyst" else failure
+
+
+def _may_be_for_other_target(failure: Failure, run: Run) -> bool:
+    """With no target named, code for the reporter's processor is compiled for this one, whose back end gives up."""
+    given = (*run.reproducer.files.values(), *(word for stage in run.reproducer.stages for word in stage.arguments))
+    return failure.kind is Kind.FATAL_ERROR and not any(map(_NAMES_TARGET.search, given))
 
 
 def _may_have_run_on(reported: Failure, result: Result) -> bool:

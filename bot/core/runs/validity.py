@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import StrEnum
 
+from bot.core.failures.failure import Failure
 from bot.core.runs import Doubt
 from bot.core.runs.results import Result
 from bot.core.text.patterns import Pattern
@@ -17,6 +18,8 @@ _NOT_ITS_FAULT = Pattern(
 )
 # Clang and LLVM get this far only with an input that they have accepted.
 _ACCEPTED = Pattern(r"(?m)^\d+\.\s+(?:Running pass|Optimizer|Code generation|Per-file LLVM IR generation)")
+_PAST_FRONT_END = Pattern(r"^(?:Optimizer|Code generation)|SelectionDAG|PassManager::run|mitBackendOutput")
+_IR_SUFFIXES = (".ll", ".mir", ".mlir")
 
 
 class Validity(StrEnum):
@@ -27,7 +30,16 @@ class Validity(StrEnum):
 def validity_of(results: Sequence[Result]) -> Validity | None:
     """From the runs of one candidate. The newest build that tells is believed, as it knows most of the language."""
     newest_first = sorted(results, key=lambda result: result.run.build.order, reverse=True)
-    return next(filter(None, map(_told_by, newest_first)), None)
+    told = list(filter(None, map(_told_by, newest_first)))
+    # The syntax of IR changes, so what a later release cannot read was valid in its day.
+    is_ir = any(name.endswith(_IR_SUFFIXES) for result in results[:1] for name in result.run.reproducer.files)
+    return Validity.VALID if is_ir and Validity.VALID in told else next(iter(told), None)
+
+
+def was_accepted(reported: Failure) -> bool:
+    """Whether the reporter's own compiler got past the front end. Then an error here is the paste's, or the flags'."""
+    places = (*reported.context, *(frame.function or "" for frame in reported.frames))
+    return bool(reported.passes) or any(map(_PAST_FRONT_END.occurs_in, places))
 
 
 def is_rejection(result: Result) -> bool:
@@ -41,13 +53,9 @@ def _told_by(result: Result) -> Validity | None:
     if run.exit_code == 0:
         return Validity.VALID if run.doubt in (None, Doubt.PARTIAL, Doubt.IGNORED) else None
     if run.doubt in (None, Doubt.CURSORY, Doubt.INTERMITTENT) and "Stack dump" in run.output:
-        return (
-            Validity.INVALID
-            if _blames_input(run.output)
-            else Validity.VALID
-            if _ACCEPTED.occurs_in(run.output)
-            else None
-        )
+        if _blames_input(run.output):
+            return Validity.INVALID
+        return Validity.VALID if _ACCEPTED.occurs_in(run.output) else None
     return Validity.INVALID if is_rejection(result) else None
 
 

@@ -86,9 +86,8 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
     def decide(connection: Connection) -> tuple[Plan, Sequence[Write], bool]:
         verdict = classifier.save(connection, issue, stored.reading, classification)
         state = _stored_state(connection, classifier, issue, stored.classification, replies)
-        is_first = issue.is_active and not issue.comment_id and not issue.comment_deleted
         is_unrun = not stored.reading.still_offered(stored.runs)
-        is_held = is_first and is_unrun and hold_for_run(connection, repository, issue, stored.reading)
+        is_held = issue.is_active and is_unrun and hold_for_run(connection, repository, issue, stored.reading)
         if is_held:
             state = replace(state, may_label=False, may_post=False)
         elif stored.runs and was_requested(connection, issue):

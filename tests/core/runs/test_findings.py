@@ -96,6 +96,31 @@ def test_input_and_since(row, validity, since):
     assert (found["input"], found["since"], found["fixed_in"]) == (validity, since, None)
 
 
+@pytest.mark.parametrize(
+    "sign", ["1.\tCode generation\n", "1.\tRunning pass 'AArch64 Instruction Selection' on function '@f'\n"]
+)
+def test_an_input_that_the_reporters_compiler_accepted_is_not_called_invalid(sign):
+    assert answer("rrrr", thread_of(CRASH.replace(FRAMES, sign + FRAMES)))["input"] is None
+
+
+def test_ir_that_later_releases_cannot_read_is_valid():
+    thread = Thread("", "```llvm\ndeclare void @f()\n```\n```\n$ opt -O2 a.ll\nSegmentation fault\n```")
+    assert answer("..rr", thread)["input"] == "valid"
+
+
+def test_an_error_under_a_standard_that_nobody_named_gives_no_label():
+    verdict = judged("!!!!", CLAIM, labels=TRACKER)
+    assert (labels_of(verdict)[0], "invalid input" in render_comment(verdict)) == ({"crash"}, False)
+
+
+@pytest.mark.parametrize(("flags", "status"), [("", "crashed"), ("-mtriple=amdgcn", "confirmed")])
+def test_a_back_end_that_gives_up_confirms_a_claim_only_for_a_named_target(flags, status):
+    reading = read(Thread("llc asserts", f"```llvm\ndeclare void @f()\n```\n`llc {flags} a.ll`"), LLVM)
+    [run] = runs_of(reading, "X")
+    run = replace(run, output="LLVM ERROR: Cannot select: intrinsic %llvm.amdgcn.x\nStack dump:\n")
+    assert reading.with_runs([run]).assessed.status == status
+
+
 def test_only_a_pass_with_assertions_means_fixed():
     assert answer("XX..")["fixed_in"] is None
     assert answer("XX..", has_assertions=True)["fixed_in"] == "18"
@@ -190,7 +215,9 @@ def test_a_crash_of_only_much_older_releases_is_not_that_reports():
     assert answer("XXXX", thread)["status"] == "confirmed"
 
 
-@pytest.mark.parametrize("title", ["Could packs be faster?", "Miscompilation makes my program crash"])
+@pytest.mark.parametrize(
+    "title", ["Could packs be faster?", "Miscompilation makes my program crash", "Slow, but doesn't crash"]
+)
 def test_a_report_that_claims_no_crash_of_the_compiler_is_not_run(title):
     assert read(replace(CLAIM, title=title), LLVM).reported_failure is None
 
