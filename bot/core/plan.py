@@ -121,7 +121,7 @@ def plan_new_issue(verdict: Verdict, labeller: Labeller) -> Plan:
 
 def defer_to_people(verdict: Verdict, on_issue: Mapping[str, IssueLabel], labeller: Labeller) -> Verdict:
     """Offer no label that a person removed or gave, and none of a kind once a person has chosen one."""
-    removed = labels_in(on_issue, LabelState.REMOVED)
+    removed = labels_in(on_issue, LabelState.REMOVED) | labels_in(on_issue, LabelState.DROPPED)
     component_is_chosen = any(
         labeller.is_component_label(name) for name, x in on_issue.items() if x.state.is_from_others
     )

@@ -11,6 +11,7 @@ class LabelState(StrEnum):
     REMOVED = "removed"  # Taken off or refused by a person: never to be applied again.
     ABSENT = "absent"
     PRESET = "preset"  # On the issue, by an issue form or another bot. It is left alone, but teaches nothing.
+    DROPPED = "dropped"  # Taken off by another bot. It is not applied again, but teaches nothing.
 
     @property
     def is_present(self) -> bool:
@@ -67,8 +68,10 @@ def _follow(label: IssueLabel, is_present: bool, changes: list[LabelChange]) -> 
     by_bot = last is not None and last.by_bot and last.added == is_present
     if by_bot:
         state = LabelState.APPLIED if is_present else LabelState.ABSENT
+    elif is_present:
+        state = giving or LabelState.GIVEN
     else:
-        state = (giving or LabelState.GIVEN) if is_present else LabelState.REMOVED
+        state = LabelState.DROPPED if last and not (last.added or last.by_triager) else LabelState.REMOVED
     # The bot also adds labels at people's request, so its changes count only where nothing else is known.
     was_applied = label.was_applied or (label == IssueLabel() and any(c.by_bot and c.added for c in changes))
     return IssueLabel(state, was_applied and state is not LabelState.ABSENT, person_changes=person_changes)

@@ -75,7 +75,7 @@ class Snapshot:
     def label_changes(self) -> list[LabelChange]:
         confirmed = {name for login, name in self._confirmations() if login in self.triagers}
         return [
-            LabelChange(e.name, e.added, e.actor == self.bot_login, self._is_triager(e.actor) or e.name in confirmed)
+            LabelChange(e.name, e.added, e.actor == self.bot_login, self._is_by_triager(e) or e.name in confirmed)
             for e in self.label_events
         ]
 
@@ -100,7 +100,7 @@ class Snapshot:
     def _confirmations(self) -> list[tuple[str, str]]:
         """Who wrote `/triage label` for which label of a form's or another bot's. That leaves no event."""
         additions = (e for e in self.label_events if e.added and e.actor != self.bot_login)
-        preset = {e.name.lower(): e.name for e in additions if not self._is_triager(e.actor)}
+        preset = {e.name.lower(): e.name for e in additions if not self._is_by_triager(e)}
         return [
             (str(comment.author), preset[name.lower()])
             for comment, parsed in (self.commands() if preset else ())
@@ -115,10 +115,10 @@ class Snapshot:
             return LinkStatements()
         return link_statements(repository, self.issue, self.marks, self.people_comments, self.commands())
 
-    def _is_triager(self, labeller: str | None) -> bool:
+    def _is_by_triager(self, event: LabelEvent) -> bool:
         """GitHub demands the role, except of bots and for an issue form's labels, which it credits to the author."""
-        is_bot = (labeller or "").endswith("[bot]")
-        return not is_bot and (labeller != self.issue.author or labeller in self.triagers)
+        is_bot, may_be_form = (event.actor or "").endswith("[bot]"), event.added and event.actor == self.issue.author
+        return not is_bot and (not may_be_form or event.actor in self.triagers)
 
 
 def posts(comments: Iterable[Comment]) -> list[Comment]:

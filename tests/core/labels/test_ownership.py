@@ -2,8 +2,9 @@ import pytest
 
 from bot.core.labels.ownership import IssueLabel, LabelChange, LabelState, follow_labels
 
-GIVEN, APPLIED, REMOVED, ABSENT, PRESET = LabelState
+GIVEN, APPLIED, REMOVED, ABSENT, PRESET, DROPPED = LabelState
 BOT_ADDS, BOT_REMOVES = LabelChange("x", True, True), LabelChange("x", False, True)
+OTHER_BOT_REMOVES = LabelChange("x", False, False, by_triager=False)
 FORM_ADDS = LabelChange("x", True, False, by_triager=False)
 PERSON_ADDS, PERSON_REMOVES = LabelChange("x", True, False), LabelChange("x", False, False)
 
@@ -23,6 +24,7 @@ PERSON_ADDS, PERSON_REMOVES = LabelChange("x", True, False), LabelChange("x", Fa
         ),
         pytest.param(None, True, [BOT_ADDS], APPLIED, False, id="the bot's, seen by a new database"),
         pytest.param(None, False, [PERSON_ADDS, PERSON_REMOVES], REMOVED, False, id="removed before the bot came"),
+        pytest.param(None, False, [BOT_ADDS, OTHER_BOT_REMOVES], DROPPED, False, id="removed by another bot"),
         pytest.param(None, False, [BOT_ADDS, BOT_REMOVES], ABSENT, False, id="withdrawn by the bot"),
         pytest.param(IssueLabel(APPLIED, True), False, [BOT_ADDS], REMOVED, False, id="the event lags"),
         pytest.param(IssueLabel(GIVEN), True, [BOT_ADDS], GIVEN, False, id="added by command"),
