@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from bot.core.components.clues import Clue, ClueOrigin
-from bot.core.components.command import flag_clues, input_clues, target_clues, tool_clues
-from bot.core.components.mentions import pattern_clues, phrase_clues, prose_clues, title_clues
+from bot.core.components.command import call_clues, flag_clues, input_clues, target_clues, tool_clues
+from bot.core.components.mentions import caller_clues, pattern_clues, phrase_clues, prose_clues, title_clues
 from bot.core.components.trace import failure_clues
 from bot.core.failures.failure import Failure
-from bot.core.profiles import Profile
+from bot.core.profiles import GENERIC, Profile
+from bot.core.profiles.area import Area
 from bot.core.profiles.profile import fold
 from bot.core.reproducer import Reproducer
 from bot.core.text.document import Document
@@ -19,6 +20,9 @@ from bot.core.verdict import Component
 _OVERLAP = 0.8
 # An upstream pass or target needs one of these: on another project's repository, `arm` is only a word.
 _FIRM = frozenset({ClueOrigin.FRAME, ClueOrigin.OP, ClueOrigin.ACTIVITY, ClueOrigin.TAG, ClueOrigin.FLAG})
+_IN_ITS_CODE = frozenset({ClueOrigin.FRAME, ClueOrigin.CALLER})
+_MENTIONS = frozenset({ClueOrigin.TITLE, ClueOrigin.INPUT, ClueOrigin.PROSE})
+_COMMON_SHARE = 0.4
 _LEAST_BEST_SCORE = 0.25  # More than a target, or a word in the prose, is worth alone.
 _LEAST_SHARE_OF_BEST = 0.15
 _MAX_COMPONENTS = 6
@@ -48,11 +52,21 @@ def _find_clues(
     yield from tool_clues(tool, profile)
     yield from flag_clues(command or text, profile)
     yield from target_clues(f"{command} {text}", profile)
-    yield from input_clues(opening(document, code=True), profile)
+    code, prose = opening(document, code=True), opening(document, code=False)
+    yield from input_clues(code, profile)
+    yield from call_clues(code, profile)
     yield from title_clues(document.title, profile)
-    yield from prose_clues(opening(document, code=False), profile)
+    yield from prose_clues(prose, profile)
+    yield from caller_clues(prose, profile)
     yield from phrase_clues(document.title, text, profile)
     yield from pattern_clues(document.title, failure.message if failure else None, profile)
+
+
+def _is_common(area: Area, source: ClueOrigin, profile: Profile) -> bool:
+    """Whether reports on any component have such a clue: the project's own dialect, or upstream's in its input."""
+    if area.everywhere:
+        return source not in _IN_ITS_CODE
+    return area.upstream and bool(area.dialects) and source in _MENTIONS and profile.name != GENERIC
 
 
 def _weigh(clues: Iterable[Clue], profile: Profile) -> Iterator[Component]:
@@ -61,7 +75,7 @@ def _weigh(clues: Iterable[Clue], profile: Profile) -> Iterator[Component]:
     spellings: dict[str, str] = {}
     for area, source, reason, share in clues:
         by_source = best[spellings.setdefault(fold(area.component), area.component)]
-        strength = source.strength * share * area.weight
+        strength = source.strength * share * area.weight * (_COMMON_SHARE if _is_common(area, source, profile) else 1)
         if source not in by_source or strength > by_source[source][0]:
             by_source[source] = strength, reason
     for name, by_source in best.items():

@@ -21,6 +21,8 @@ class ClueOrigin(Enum):
     OP = "op", 0.9  # The op that failed.
     ACTIVITY = "activity", 0.8  # What the stack dump says that the compiler was doing.
     TAG = "tag", 0.7  # `[X86]` in the title.
+    CALL = "call", 0.5  # Where a script hands its model on.
+    CALLER = "caller", 0.45  # Code that the reporter traced the failure to.
     FLAG = "flag", 0.45
     TITLE = "title", 0.4
     TYPE = "type", 0.3  # An assertion's template arguments.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 
 from bot.core.components.clues import Clue, ClueOrigin, place_clues, quote
 from bot.core.components.dialects import SCAFFOLDING
@@ -48,11 +49,20 @@ def input_clues(code: str, profile: Profile) -> Iterator[Clue]:
         )
 
 
+def call_clues(code: str, profile: Profile) -> Iterator[Clue]:
+    """A script builds its model and then hands it on, and the last to be given it is the one that fails."""
+    made = [(code.rfind(call), call, area) for call, area in profile.calls if call in code]
+    if made:
+        _, call, area = max(made, key=itemgetter(0))
+        yield Clue(area, ClueOrigin.CALL, f"the script uses {quote(call)}")
+
+
 def _pass_names(command: str) -> list[str]:
     names = []
     for flag, value in _FLAG.findall(command):
         if flag in _PIPELINE_FLAGS:
             names += [name for name in _PASS_NAME.findall(value) if "." not in name]  # `func.func(...)` only nests.
-        elif not value or "=" in value:  # A pass's options are `key=value`; a flag with a bare value is a setting.
+        # A pass's options are `key=value`. A flag with a bare value, or in camel case, is a setting.
+        elif (not value or "=" in value) and flag.islower():
             names.append(flag)
     return list(dict.fromkeys(names))[:_MAX_PASSES]

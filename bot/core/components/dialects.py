@@ -49,7 +49,7 @@ def dialect_of_function(function: str, profile: Profile) -> Area | None:
 
 def dialect_of_op(op: str, profile: Profile) -> Area | None:
     prefix, dot, _ = op.partition(".")
-    return _dialect(prefix, profile, _NAME_WEIGHT) if dot else None
+    return (profile.ops.get(fold(prefix)) or _dialect(prefix, profile, _NAME_WEIGHT)) if dot else None
 
 
 def dialects_of_pass(name: str, profile: Profile) -> tuple[Area | None, Area | None]:

@@ -9,6 +9,9 @@ import re2
 from bot.core.components.clues import Clue, ClueOrigin, place_clues, quote
 from bot.core.components.dialects import SCAFFOLDING
 from bot.core.components.places import Place, place_code, place_pass
+from bot.core.failures import is_log_line
+from bot.core.failures.frames.paths import source_path
+from bot.core.invocation.tools import find_tool
 from bot.core.profiles.profile import Profile, fold
 
 MAX_TITLE_LENGTH = 300
@@ -16,6 +19,14 @@ _TAG = re.compile(r"\[([^][]{1,40})\]|^([\w./+-]{2,30}):(?!:)")
 _TOKEN = re.compile(r"(?:--)?\w+(?:(?:::|[./-])\w+)*")
 _IN_DIALECT = re.compile(r"(?!llvm::)([a-z_]+)(?:\.|::)")  # `tosa.add`, `vector::ExtractOp`.
 _FILE_OR_CLASS = re.compile(r"[./]|[a-z][A-Z]|[A-Z]{2}[a-z]")
+_SOURCE_LINE = re.compile(r"(?<![\w./-])([\w/-]{1,200}+\.(?:cpp|cc|hpp|h|td))`?(?::|#L|,? (?:at )?line )\d")
+_CODE_NAME = re.compile(
+    r"(?<![\w./:-])(?:[\w/-]{1,200}+\.(?:cpp|cc|hpp|h)\b|\w{1,80}+(?:::\w{1,80}+){0,6}+(?![./-]\w))"
+)
+_CALLED_FROM = re.compile(
+    r"(?i)\b(?:caller|call site|(?:called|reached|invoked|triggered|comes?|coming) (?:from|by|in)|originates"
+    r"|debugger|gdb|lldb|frames? (?:up|above|below)|(?:back|stack ?)trace (?:points|shows|leads|goes|ends)|traced)\b"
+)
 _PLAIN_WORD = 0.5  # A dialect's name, such as `vector` or `shape`, is also an everyday word.
 _MAX_TOKEN_LENGTH = 200
 _CACHED_TOKENS = 16_384
@@ -35,6 +46,23 @@ def prose_clues(prose: str, profile: Profile) -> Iterator[Clue]:
     return _token_clues(prose, ClueOrigin.PROSE, "report", profile)
 
 
+def caller_clues(prose: str, profile: Profile) -> Iterator[Clue]:
+    """A line of source, or code that is said to be the caller, stands in for a trace that was not pasted."""
+    sentences = (each for line in prose.split("\n") if not is_log_line(line) for each in line.split(". "))
+    for sentence in sentences:
+        names = _SOURCE_LINE.findall(sentence)
+        if _CALLED_FROM.search(sentence):
+            names += filter(_FILE_OR_CLASS.search, _CODE_NAME.findall(sentence))
+        for name in names:
+            place = place_code(name, None, profile) if "::" in name else place_code(None, name, profile)
+            yield from place_clues(place, ClueOrigin.CALLER, f"the report traces it to {quote(_as_shown(name))}")
+
+
+def _as_shown(token: str) -> str:
+    """A path without the reporter's own folders."""
+    return source_path(f"/{token}") if token.count("/") > 1 else token
+
+
 def phrase_clues(title: str, text: str, profile: Profile) -> Iterator[Clue]:
     for phrase, area in profile.phrases.find(title):
         yield Clue(area, ClueOrigin.TITLE, f"the title names {quote(phrase)}")
@@ -51,7 +79,7 @@ def pattern_clues(title: str, message: str | None, profile: Profile) -> Iterator
 def _token_clues(text: str, source: ClueOrigin, where: str, profile: Profile) -> Iterator[Clue]:
     for token in dict.fromkeys(_join_names(_TOKEN.findall(text), profile)):
         if found := _place_token(token[-_MAX_TOKEN_LENGTH:], profile):
-            yield from place_clues(found[0], source, f"the {where} names {quote(token)}", found[1])
+            yield from place_clues(found[0], source, f"the {where} names {quote(_as_shown(token))}", found[1])
 
 
 def _join_names(tokens: list[str], profile: Profile) -> list[str]:
@@ -81,7 +109,8 @@ def _place_token(token: str, profile: Profile) -> tuple[Place, float] | None:
         place = place_code(token, None, profile)
     elif _FILE_OR_CLASS.search(token):
         place = place_code(None, token, profile)
-    elif "-" in token and not profile.targets.get(token):  # A triple is mostly just the reporter's machine.
+    # A triple is mostly just the reporter's machine, and `tf-opt` is no pass of `tf`.
+    elif "-" in token and not (profile.targets.get(token) or find_tool(token)):
         return (place, _PLAIN_WORD) if any(place := place_pass(token, profile)) else None
     else:
         return None

@@ -32,10 +32,19 @@ def place_pass(name: str, profile: Profile) -> Place:
     name = name[:_MAX_NAME_LENGTH].removesuffix("Pass")
     if area := profile.passes.get(name):
         return Place(area)
-    source, target = dialects_of_pass(name, profile)
-    if source or target:
-        return Place(source, target)
+    if any(place := _place_conversion(name, profile)):
+        return place
     return Place(_narrowest(_symbol_areas(name, profile), profile))
+
+
+def _place_conversion(name: str, profile: Profile) -> Place:
+    """Of a dialect that is everywhere, a conversion is a component of its own, or else its other end's."""
+    source, target = dialects_of_pass(name, profile)
+    if not (source and source.everywhere):
+        return Place(source, target)
+    if own := profile.passes.get(f"convert-{name}"):
+        return Place(own)
+    return Place(target) if target and not target.upstream else Place(source, target)
 
 
 @lru_cache(_CACHED_PLACES)
@@ -44,17 +53,26 @@ def _place_code(function: str, file: str, profile: Profile) -> Place:
     stem = basename.partition(".")[0]
     source = target = None
     if "Conversion" in folders[:-1]:
-        source, target = dialects_of_pass(parts[parts.index("Conversion") + 1], profile)
+        source, target = _place_conversion(parts[parts.index("Conversion") + 1], profile)
     elif not folders and _NAMED_AFTER_DIALECT.search(stem):
-        source, target = dialects_of_pass(stem, profile)
+        source, target = _place_conversion(stem, profile)
+    folder = profile.area_of_path(parts)
+    if source and folder and _holds_conversion(folder, source, target):
+        source, target = folder, None
     candidates = [
         dialect_of_path(parts, profile) or source,
-        profile.area_of_path(parts),
+        folder,
         *_symbol_areas(function, profile),
         dialect_of_function(function, profile),
         *_symbol_areas(stem, profile),
     ]
     return Place(_narrowest(filter(None, candidates), profile), target)
+
+
+def _holds_conversion(folder: Area, source: Area, target: Area | None) -> bool:
+    """Whether the folder says more than the dialect that is converted from: `NNPA/Conversion/ONNXToZHigh`."""
+    is_specific = not folder.upstream and folder.weight >= CATCH_ALL_WEIGHT
+    return is_specific and (folder is target or source.upstream)
 
 
 def _symbol_areas(name: str, profile: Profile) -> Iterator[Area]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from bot.core.components.clues import MAX_QUOTED_LENGTH, Clue, ClueOrigin, place_clues, quote
 from bot.core.components.dialects import dialect_of_function, dialect_of_op
 from bot.core.components.places import Place, place_code, place_pass
-from bot.core.failures.failure import Failure, Frame
+from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.profiles import Profile
 
 # How much of its strength a clue loses to each other component that comes before it.
@@ -25,7 +25,9 @@ def failure_clues(failure: Failure, profile: Profile) -> Iterator[Clue]:
     yield from _in_turn(_frame_places(failure, profile), ClueOrigin.FRAME)
     yield from _in_turn(_activity_places(failure, profile), ClueOrigin.ACTIVITY)
     if failure.op and profile.dialects and (area := dialect_of_op(failure.op, profile)):
-        yield Clue(area, ClueOrigin.OP, f"the failing op is {quote(failure.op)}")
+        # An op's verifier is its dialect's own code.
+        source = ClueOrigin.FRAME if area.everywhere and failure.kind is Kind.VERIFIER else ClueOrigin.OP
+        yield Clue(area, source, f"the failing op is {quote(failure.op)}")
     if node := _TARGET_NODE.search(failure.message or ""):
         yield from place_clues(
             place_code(node[1], None, profile), ClueOrigin.OP, f"the failing node is {quote(node[0])}"

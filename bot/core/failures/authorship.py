@@ -28,6 +28,12 @@ _FRAMEWORK = Pattern(
     r"\b(?:import|from) (?:tensorflow|triton|jax|torch_mlir|iree|tvm)\b|\btf\.(?:raw_ops|\w+\.\w+)"
     r"|### Tensor[Ff]low [Vv]ersion"  # Its issue form.
 )
+# A compiled model is all the compiler's own code, and so is the library that loads it.
+_MODEL_RUNTIME = Pattern(
+    r"PyRuntime|PyCompile|(?:OM|Py)\w*ExecutionSession|\bExecutionSession\(|OMCompile|RunONNX|OnnxMlirRuntime"
+    r"|run_main_graph|\b(?:om|OM)Tensor|iree\.runtime|\bireert\."
+)
+_MODEL_COMPILER = Pattern(r"(?i)onnx[-_]mlir|\bzdlc\b|--Emit(?:Lib|Obj|JNI)|\biree-(?:compile|\w+-module)")
 _NAMED_TOOL = Pattern(rf"(?:^|[\s/\\`']){_TOOL}(?:[\s`']|$)")
 _OWN_RUN = Pattern(
     r"(?:^|[$%>#;&] *|Program terminated.*)\./[\w.-]+(?:\s|$)|\b(?:a\.out|lli|qemu-\w+|Program returned)\b"
@@ -39,6 +45,7 @@ _HANG = Pattern(r"(?i)\bhang|infinite loop|compile[- ]times?\b|\bslow|time[sd]? 
 _PYTHON_ERROR = Pattern(r"^[A-Z]\w*(?:Error|Exception)\b")
 _NEARBY = 3000
 _LINES_TO_COMMAND = 12
+_LINES_TO_CALL = 4
 
 
 def is_compilers(failure: Failure, document: Document) -> bool:
@@ -55,11 +62,27 @@ def is_compilers(failure: Failure, document: Document) -> bool:
         return not _OWN_PROGRAM.occurs_in(evidence) and not _is_built_in_thread(failure, document)
     if message.startswith("CalledProcessError"):
         return _NAMED_TOOL.occurs_in(message) and "exit status 1." not in message
-    if failure.kind is Kind.SANITIZER or _PYTHON_ERROR.occurs_in(message):
+    opening = document.text[: 2 * _NEARBY]
+    if _PYTHON_ERROR.occurs_in(message):
+        return _is_raised_by_runtime(failure, document, opening)
+    if _MODEL_RUNTIME.occurs_in(opening) or (_MODEL_COMPILER.occurs_in(opening) and failure.kind is not Kind.SANITIZER):
+        return True
+    if failure.kind is Kind.SANITIZER:
         return False
-    if _FRAMEWORK.occurs_in(document.text[: 2 * _NEARBY]):
+    if _FRAMEWORK.occurs_in(opening):
         return True
     return _last_command_is_compiler(document, failure.position) and not _OWN_PROGRAM.occurs_in(evidence)
+
+
+def _is_raised_by_runtime(failure: Failure, document: Document, opening: str) -> bool:
+    """The line that raised it calls a model's runtime; or it is native code's, in a report about one."""
+    lines = document.text[max(failure.position - _NEARBY, 0) : failure.position].split("\n")
+    call = "\n".join(lines[-_LINES_TO_CALL:])
+    if _MODEL_RUNTIME.occurs_in(call):
+        return True
+    if not (failure.message or "").startswith("RuntimeError") or "-packages" in call:
+        return False
+    return _MODEL_RUNTIME.occurs_in(opening) or (_MODEL_COMPILER.occurs_in(opening) and ".so" in opening)
 
 
 def _is_built_in_thread(failure: Failure, document: Document) -> bool:

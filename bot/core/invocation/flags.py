@@ -18,6 +18,7 @@ TAKES_VALUE = _names(
     r"-(?:main-file-name|resource-dir|dumpdir|pic-level|stack-protector(?:-buffer-size)?|dependency-file|module-dir)",
     r"-(?:ferror-limit|fmessage-length|fdebug-compilation-dir|coverage-(?:notes-|data-)?file|dwarf-debug-flags)",
     r"-(?:mlink-builtin-bitcode|fintrinsic-modules-path|split-dwarf-(?:file|output))",
+    r"--?(?:shapeInformation|dimParams|maccel|onnx-op-stats)",
     r"-[ZC]|--(?:crate-type|crate-name|edition|emit|cfg|extern|out-dir|pretty)",
 )
 

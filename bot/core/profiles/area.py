@@ -18,10 +18,13 @@ class Area:
     labels: tuple[str, ...] = ()  # The first that the repository has is used, or else the parent's.
     parent: str | None = None  # A broader component, which this one refines.
     weight: float = 1.0  # Below 1 for shared code, which mostly fails on behalf of its caller.
+    everywhere: bool = False  # Every report has its dialect, so its ops and its name say little.
     paths: tuple[str, ...] = ()  # Consecutive parts of a source path.
     symbols: tuple[str, ...] = ()  # Namespaces, classes, functions and source file stems. `*Text*` matches inside.
     passes: tuple[str, ...] = ()  # As flags or as printed; case and punctuation are ignored.
     dialects: tuple[str, ...] = ()  # Read in op names, namespaces, `Dialect/<Name>` and `<a>-to-<b>`.
+    ops: tuple[str, ...] = ()  # Other projects' dialects, whose failing ops are this component's doing here.
+    calls: tuple[str, ...] = ()  # Python classes and functions that hand it a whole model.
     targets: tuple[str, ...] = ()  # Prefixes of a triple's architecture.
     tools: tuple[str, ...] = ()
     words: tuple[str, ...] = ()  # What reporters call it; case and punctuation are ignored.
@@ -39,7 +42,7 @@ class Area:
     @classmethod
     def from_table(cls, name: str, table: Mapping[str, Any], *, file: str, upstream: bool) -> Self:
         """Lists whose items hold no spaces may be written as one string."""
-        scalars = {key: table[key] for key in ("parent", "weight") if key in table}
+        scalars = {key: table[key] for key in ("parent", "weight", "everywhere") if key in table}
         lists = {
             key: tuple(value.split() if isinstance(value, str) else value)
             for key, value in table.items()

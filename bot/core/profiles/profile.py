@@ -34,6 +34,8 @@ class Profile:
         self.infixes = [(name.strip("*"), area) for name, area in symbols if name.startswith("*")]
         self.passes = Names(self._entries("passes"), fold)
         self.dialects = {fold(name): area for name, area in reversed(self._entries("dialects"))}
+        self.ops = {fold(name): area for name, area in reversed(self._entries("ops"))}
+        self.calls = self._entries("calls")
         self.targets = Names(((f"{name}*", area) for name, area in self._entries("targets")), fold)
         self.tools = Names(self._entries("tools"))
         self.words = {fold(name): area for name, area in reversed(self._entries("words"))}

@@ -9,7 +9,8 @@ from bot.core.invocation import Invocation, flags
 from bot.core.invocation.languages import extension_of
 from bot.core.invocation.options import Option, is_input
 from bot.core.invocation.tools import FILECHECK, PYTHON_TOOL, find_tool, program_name, same_program, tool_for
-from bot.core.reproduce.remarks import verdicts_on
+from bot.core.reproduce.generators import only_makes_input
+from bot.core.reproduce.remarks import is_in_passing, verdicts_on
 from bot.core.reproduce.scanner import Origin, QuotedCommand, printed_stage
 from bot.core.reproduce.tidy import is_driver_made, without_flags
 from bot.core.reproducer import Contrast, Reproducer
@@ -25,6 +26,7 @@ _HAS_INPUT = 0.5
 _ERROR_IS_IN_ITS_INPUT = 2.5
 _AGREES_WITH_PRINTED = 3.0
 _ONLY_PART_OF_PRINTED = -6.0
+_OF_ANOTHER_RUN = -6.0
 _BEFORE_FAILURE = 0.3
 _RUNS_A_SCRIPT = -3.0
 
@@ -41,6 +43,7 @@ class _Candidate:
     command: QuotedCommand
     works: bool | None  # What the reporter says of it, if anything.
     output: str  # The text up to the next command.
+    is_in_passing: bool  # A sentence mentions it, but not as the way to reproduce.
 
 
 def failing_tool(failure: Failure | None) -> str | None:
@@ -56,6 +59,8 @@ def rank_commands(
     """The distinct commands that may fail, likeliest first; and the last stage of each that is said to work."""
     candidates = _candidates(document, commands, failure.position if failure else 0)
     failing = [each for each in candidates if not each.works or (failure and _shows(each.output, failure))]
+    if failure:
+        failing = [each for each in failing if not only_makes_input(document, each.command, failure, tool)]
     if tool:
         own = [each for each in failing if _index_of(tool, each.command) is not None]
         failing = own or [each for each in failing if _may_launch(each.command.stages[-1].tool, tool)]
@@ -115,7 +120,8 @@ def _candidates(document: Document, commands: list[QuotedCommand], position: int
     for command in commands:
         output_end = next((start for start, _ in spans if start > command.start), len(document.text))
         works = verdicts.get((command.start, command.end))
-        candidates.append(_Candidate(command, works, document.text[command.end : output_end]))
+        output = document.text[command.end : output_end]
+        candidates.append(_Candidate(command, works, output, is_in_passing(document, command.start, command.end)))
     return candidates
 
 
@@ -159,6 +165,7 @@ def _score(candidate: _Candidate, failure: Failure | None, printed: Invocation |
         points += _FAILURE_FOLLOWS * _shows(candidate.output, failure) + _CALLED_FAILING * (candidate.works is False)
         points += _BEFORE_FAILURE * (command.start < failure.position)
         points += _agreement(command, printed) if printed and command.origin is not Origin.SENTENCE else 0
+        points += _OF_ANOTHER_RUN * bool(printed and _is_of_another_run(candidate, failure, printed))
     if candidate.works:
         points += _CALLED_WORKING
     return points, -abs(command.start - failure.position)
@@ -175,6 +182,16 @@ def _agreement(command: QuotedCommand, printed: Invocation) -> float:
     if len(command.stages) == 1 and (own < theirs or (own == theirs and not names_input)):
         return _ONLY_PART_OF_PRINTED
     return _AGREES_WITH_PRINTED * len(own & theirs) / len(own | theirs) if own | theirs else _AGREES_WITH_PRINTED
+
+
+def _is_of_another_run(candidate: _Candidate, failure: Failure, printed: Invocation) -> bool:
+    """A command that is mentioned in passing or after the log, and that lacks a setting which the trace shows."""
+    command, theirs = candidate.command, _settings(printed)
+    is_aside = candidate.is_in_passing or (command.start > failure.position and not _shows(candidate.output, failure))
+    index = _index_of(printed.tool, command)
+    if not is_aside or index is None or theirs & {"cc1", "fc1"} or not any(map(is_input, printed.arguments)):
+        return False
+    return len(command.stages) == 1 and bool(theirs - _settings(command.stages[index]))
 
 
 def _input_names(stage: Invocation) -> set[str]:

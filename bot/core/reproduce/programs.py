@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from bot.core.invocation.flags import is_flag
 from bot.core.invocation.tools import CLANG, find_tool, may_be_compiler, program_name
@@ -16,7 +17,8 @@ _SYSTEM_COMPILERS = {"cc": "clang", "CC": "clang", "c++": "clang++", "CXX": "cla
 _LIT_SUBSTITUTIONS = {"%clang_cc1": ("clang", "-cc1"), "%clang": ("clang",), "%flang_fc1": ("flang", "-fc1")}
 _CRASH_SCRIPT = "# Driver args:"
 _CONTAINER = re.compile(r"\b(?:docker|podman|nerdctl|singularity|apptainer) (?:container )?run\b")
-_CONTAINER_SWITCHES = ("--rm", "-it", "-ti", "-i", "-t", "--init", "--privileged")
+_CONTAINER_SWITCH = re.compile(r"-[itdP]{1,4}|--(?:rm|init|privileged|interactive|tty|detach|read-only|nv|cleanenv)")
+_SUBSTITUTION = re.compile(r"\$\([^()]{0,200}+\)|`[^`]{1,40}+`(?=[:/\s])|\"[^\"]{0,200}+\"|'[^']{0,200}+'")
 _DEBUGGER_ARGUMENTS = re.compile(r"\((?:gdb|lldb)\) (?:r|run|set args|process launch --|[\w -]{0,20}target\.run-args)$")
 _DEBUGGER_TARGET = re.compile(
     r"""(?:target create|executable set to|Reading symbols from|\b(?:gdb|lldb)(?: -q)?) ["']?([^\s"']{1,400}+)"""
@@ -72,9 +74,14 @@ class Programs:
         return self._first_compiler(*(program_name(target.rstrip(".")) for target in targets), self._failing_tool)
 
     def _entry_point(self, image: str, line: str) -> Program | None:
-        """What a container runs, if this word is its image and not the value of one of the runtime's flags."""
-        before = line.split()[-2]
-        if is_flag(before) and "=" not in before and before not in _CONTAINER_SWITCHES:
+        """What a container runs, if this word is its image: the first that is no flag of the runtime's, or value."""
+        words = _SUBSTITUTION.sub("_", _CONTAINER.split(line)[-1]).split()
+        operands = [
+            index
+            for index, (before, word) in enumerate(pairwise(["", *words]))
+            if not is_flag(word) and (not is_flag(before) or "=" in before or _CONTAINER_SWITCH.fullmatch(before))
+        ]
+        if operands != [len(words) - 1]:
             return None
         repository = image.rpartition("/")[2].partition(":")[0]
         return self._first_compiler(self._failing_tool, repository, repository.rpartition("-")[0])

@@ -5,17 +5,22 @@ from collections.abc import Iterator
 
 from bot.core.invocation import Invocation
 from bot.core.invocation.flags import TAKES_VALUE
-from bot.core.invocation.languages import MLIR, PYTHON
-from bot.core.invocation.options import is_input
+from bot.core.invocation.languages import BINARY, MLIR, PYTHON, language_of_file
+from bot.core.invocation.options import is_input, parse_options
 from bot.core.invocation.tools import PROJECT_TOOLS, PYTHON_TOOL, find_tool, may_be_compiler, program_name, tool_for
+from bot.core.reproduce.generators import only_exports
 from bot.core.reproduce.guesses import missing_flags, usual_commands
 from bot.core.reproduce.remarks import says_works
 from bot.core.reproduce.sources import Source
 from bot.core.reproduce.words import read_typed
 from bot.core.reproducer import Contrast
 from bot.core.text.document import Document
+from bot.core.text.excerpts import excerpt
 
 _FLAG = re.compile(r"""-(?<![^\s`("'\[]-)-?(?:O[0-3szg]\b|[A-Za-z][\w+-]{2}|[gSc](?![\w-])|[ZCx] ?\w)""")
+_MODEL = re.compile(r"(?<![\w.+-])[+-]?+(?!torch\.)(\w[\w+-]{0,100}+(?:\.\d[\w+-]{0,40}+){0,3}\.onnx)(?![\w(]|\.\w)")
+_ARGUMENTS = re.compile(rf" {{0,8}}+(?:\S{{1,200}}?\.(?:onnx|mlir) ++)?{_FLAG.pattern}")
+_SCRIPT_RUN = re.compile(r"\bpython[\d.]{0,5} [^`\n]{0,400}+")  # Its flags are not the compiler's.
 _LISTED_FLAG = re.compile(r" *+(?:[-*]|\d\.) `?-\S++ *+")
 _NAME = re.compile(r"[A-Za-z][\w+.-]*+(?<!\.)")
 _CLAUSE_END = re.compile(r"[.;!?](?:\s|$)|\n|, (?:but|while|whereas|and)\b|\b(?:but|whereas|however)\b")
@@ -46,6 +51,8 @@ def pipeline_stage(document: Document, failing_tool: str | None) -> Invocation |
 def assemble(document: Document, failing_tool: str | None, sources: list[Source]) -> Invocation | None:
     """The tool that the thread names, with the flags that it blames. None unless there are flags or an input."""
     sources = [source for source in sources if source.stands_alone]
+    if find_tool(failing_tool or "") is not PYTHON_TOOL and _reads_models(document, failing_tool):
+        sources = [source for source in sources if not (source.language is PYTHON and only_exports(source.text))]
     languages = {source.language for source in sources}
     tool = _named_tool(document, failing_tool, sources)
     if PYTHON in languages and (tool is None or languages.isdisjoint(tool_for(tool).reads) or tool == "python"):
@@ -61,11 +68,29 @@ def assemble(document: Document, failing_tool: str | None, sources: list[Source]
     if (tool_for(tool).needs_flags and not flags and not may_fail_in_parser) or lacks_flag:
         return None
     # With no input to tie them to, flags in the text may be any program's. A title's, or MLIR's passes, are not.
-    is_own = bool(flags) and (reads[:1] == (MLIR,) or flags[0] in document.title)
+    named = () if has_input else _named_input(document, tool)
+    is_own = bool(flags) and (reads[:1] == (MLIR,) or flags[0] in document.title or bool(named))
     if not has_input and not (is_own and tool == failing_tool):
         return None
     would_link = tool_for(tool).family in ("clang", "flang") and {"-c", "-S", "-fsyntax-only"}.isdisjoint(flags)
-    return Invocation(tool, ("-c", *flags) if would_link else flags)
+    return Invocation(tool, ("-c", *flags, *named) if would_link else (*flags, *named))
+
+
+def _reads_models(document: Document, failing_tool: str | None) -> bool:
+    tools = (failing_tool,) if failing_tool else _names(document)
+    return any(BINARY in tool_for(name).reads for name in tools)
+
+
+def _named_input(document: Document, tool: str) -> tuple[str, ...]:
+    """The file that stands among the flags; or the one model that the report names, since none can be pasted."""
+    reads = tool_for(tool).reads
+    for clause in _clauses(document):
+        if (flag := _FLAG.search(clause)) and not clause[: flag.start()].strip(" `") and not says_works(clause):
+            (words, *_), _ = read_typed(clause, flag.start(), in_sentence=True)
+            if files := [each.flag for each in parse_options(words) if language_of_file(each.flag) in reads]:
+                return (files[0],)
+    models = dict.fromkeys(_MODEL.findall(excerpt(document.text))) if BINARY in reads else {}
+    return tuple(models) if len(models) == 1 else ()
 
 
 def guess(document: Document, failing_tool: str | None, source: Source) -> Iterator[Invocation]:
@@ -91,12 +116,13 @@ def stated_contrast(document: Document, stage: Invocation) -> Contrast | None:
 def _prose(document: Document) -> str:
     """The start of the running text, with any code block that holds only flags."""
     blocks = document.blocks[:_MOST_BLOCKS]
-    texts = (each.text[:_PROSE_SIZE] for each in blocks if not each.is_code or _FLAG.match(each.text))
-    return _LEVEL_WITHOUT_DASH.sub("-", "\n".join(texts)[:_PROSE_SIZE])
+    texts = (each.text[:_PROSE_SIZE] for each in blocks if not each.is_code or _ARGUMENTS.match(each.text))
+    return _LEVEL_WITHOUT_DASH.sub("-", "\n".join(texts)[:_PROSE_SIZE].replace(" \\\n", " "))
 
 
 def _clauses(document: Document) -> Iterator[str]:
-    return (clause for clause in _CLAUSE_END.split(_prose(document)) if "-" in clause)
+    prose = _SCRIPT_RUN.sub(lambda run: "" if ".py " in run[0] else run[0], _prose(document))
+    return (clause for clause in _CLAUSE_END.split(prose) if "-" in clause)
 
 
 def _names(document: Document) -> Iterator[str]:
@@ -146,8 +172,10 @@ def _options(clause: str) -> Iterator[tuple[str, ...]]:
         position = max(end, flag.end())
         if _EXCLUDING.search(clause[max(flag.start() - 30, 0) : flag.start()]):
             continue
-        for before, word in zip(["", *words], words, strict=False):
-            if TAKES_VALUE.fullmatch(before):
-                yield before, word
-            elif word.startswith("-") and not is_input(word) and not TAKES_VALUE.fullmatch(word):
-                yield (word,)
+        for option in parse_options(words):
+            if TAKES_VALUE.fullmatch(option.flag):
+                yield from [option.words] if option.value is not None else []
+            elif option.flag.startswith("-") and not is_input(option.flag):
+                # In a sentence, the word after a short flag is seldom its value: `-O2 x86_64`.
+                has_value = option.flag.startswith("--") and not _OPTIMISATION.fullmatch(option.flag)
+                yield option.words if has_value else option.words[:1]

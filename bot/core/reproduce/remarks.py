@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from bot.core.text.document import Document
+
 _FAILING = r"crash\w*|fail\w*|assert\w*|abort\w*|seg ?fault\w*|errors?|ices?|dies|broken|bad|reproduc\w*|trigger\w*"
 _PASSES = r"pass(?:es|ed)(?![= ]\w)"  # Not "the passes in ..." or "passed to".
 _WORKING = rf"work(?:s|ed|ing)?|compiles|fine|cleanly|ok(?:ay)?|good|succ?ess(?:ful(?:ly)?)?|succeed(?:s|ed)?|{_PASSES}"
@@ -20,11 +22,24 @@ _THE_REVERSE = re.compile(r"\bnot (?:with|using|for|at)\W{0,8}$")  # "crashes wi
 _LABEL = re.compile(r":\W{0,4}$|^ *+(?:#|//|\d\) )|\b(?:following|below)\b|^\s*+\S*+(?: \S++)?\s*+$")
 # "works fine." under a command. Any longer, and it may be about a variant: "works with -O0".
 _SEQUEL = re.compile(r"`?\s++(?:This |That |It )?[a-z]++(?: [A-Za-z]++)?(?:\.|(?=\n)|$)")
+_OFFERED = re.compile(r"(?i)repro|command|steps|trigger|:\W{0,8}$|^\W*+(?:\w++\W++){0,2}$")
+_ASIDE = re.compile(
+    r"(?i)\b(?:also|separate|differ\w++|another|unlike|unrelated|instead|originally|at first|earlier)\b"
+)
 _LONGEST_REMARK = 160
 
 
 def says_works(remark: str) -> bool:
     return _verdict(remark) is True
+
+
+def is_in_passing(document: Document, start: int, end: int) -> bool:
+    """Whether the command at this span is in a sentence that does not offer it as the way to reproduce."""
+    if document.block_at(start).is_code:
+        return False
+    lead = document.text[max(start - _LONGEST_REMARK, 0) : start].rpartition("\n")[2].rpartition(". ")[2]
+    rest = document.text[end : end + _LONGEST_REMARK].partition("\n")[0].partition(". ")[0]
+    return _ASIDE.search(f"{lead} {rest}") is not None or not (_OFFERED.search(lead) or "repro" in rest)
 
 
 def verdicts_on(text: str, spans: Sequence[tuple[int, int]], earliest: int) -> Iterator[bool | None]:

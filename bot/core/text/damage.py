@@ -8,6 +8,8 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from bot.core.text.patterns import Pattern, any_of
+
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-9;?]{0,40}+[A-Za-z]|\(B|\]8;[^\x1b\x07\n]{0,2000}+(?:\x07|\x1b\\))")
 # A colour code whose escape character was lost, or spelled out by a pager, but not one in a string of source code.
 _NOT_IN_SOURCE = r"(?<!\\033)(?<!\\x1[bB])(?<!\\e)"
@@ -73,6 +75,28 @@ _LINE_OPENERS = (
 _PADDING = re.compile(" " * 40 + " *+")
 _DEEPEST_INDENT = 12
 _LINE_START = re.compile(r" {0,8}(?:#?\d{1,3}[ .\t]|[@#$] |PLEASE|Stack dump|File \"|frame #)")
+# A line that ends inside one of these words was wrapped, however few others were.
+_UNBROKEN = (
+    "Assertion `",
+    "Assertion '",
+    "Assertion failed: ",
+    "' failed.",
+    "UNREACHABLE executed at ",
+    "] Check failed: ",
+    "LLVM ERROR: ",
+    "failed to legalize operation '",
+)
+_BROKEN_WORD = Pattern(
+    any_of(
+        [
+            f"{re.escape(words[:cut])}\n{re.escape(words[cut:])}"
+            for words in _UNBROKEN
+            for cut in range(1, len(words))
+            if words[cut - 1 : cut + 1].isalpha()
+        ]
+    )
+)
+_QUOTE_ON_NEXT_LINE = re.compile(r": Assertion ?\n ?(?=[`'])")
 _NARROWEST_TERMINAL = 72
 _FEWEST_WRAPPED_LINES = 3
 _REPEATED_START = 8  # Lines that start alike are a flood of one message.
@@ -117,6 +141,7 @@ def unquote(text: str) -> str:
 
 
 def _clean_if_log(text: str) -> str:
+    text = _join_broken_words(text)
     if not _is_log(text):
         return text
     if _starts_most_lines(">", text):
@@ -173,9 +198,25 @@ def _join_wrapped_lines(text: str) -> str:
     width = max(widths)
     if width < _NARROWEST_TERMINAL or widths[width] < _FEWEST_WRAPPED_LINES:
         return text
-    joints = [len(above) == width and _could_continue(above, line) for above, line in pairwise(lines)]
-    if sum(joints) * 2 <= widths[width]:
-        return text
+    joints = _joints(lines, width)
+    return _joined(lines, joints) if sum(joints) * 2 > widths[width] else text
+
+
+def _join_broken_words(text: str) -> str:
+    """One broken word gives away the terminal's width, and so the other places where it wrapped."""
+    if broken := _BROKEN_WORD.search(text):
+        end = text.index("\n", broken.start())
+        width = end - text.rfind("\n", 0, end) - 1
+        lines = text.split("\n")
+        text = _joined(lines, _joints(lines, width))
+    return _QUOTE_ON_NEXT_LINE.sub(": Assertion ", text)
+
+
+def _joints(lines: list[str], width: int) -> list[bool]:
+    return [len(above) == width and _could_continue(above, line) for above, line in pairwise(lines)]
+
+
+def _joined(lines: list[str], joints: list[bool]) -> str:
     return lines[0] + "".join(line if joint else f"\n{line}" for joint, line in zip(joints, lines[1:], strict=True))
 
 

@@ -1,5 +1,7 @@
 """MLIR's diagnostics: failed legalization, an op's verifier, a failed pipeline, and other errors about MLIR."""
 
+from itertools import takewhile
+
 from bot.core.failures.failure import Kind
 from bot.core.failures.shapes import OP_NAME, SOURCE_FILE
 from bot.core.failures.sighting import Line, Rank, Shape, Sighting, unquoted
@@ -20,6 +22,7 @@ _VERIFIER_WORDS = Pattern(
 _MLIR_LOCATION = Pattern(r"\.(?:mlir(?:bc)?|fir|ttg?ir|py):\d+:\d+: $|<unknown>:0: $|loc\(.*\): $")
 _MLIR_WORDS = Pattern(
     r"\b(?:[dD]ialect|SSA value|custom op)\b|\b(?:tensor|memref|vector)<[\d?*\[]|does not dominate this use|^loc\("
+    r"|[sS]hape inference|\b(?:un|not )ranked\b|Failed to scan \w+ parameters|could(?: not|n't) be inferred"
 )
 _BUILD_ERROR = Pattern(rf"(?:{SOURCE_FILE}|\.td):\d|\b(?:ld|lld|ninja|collect2): |fatal $")
 # These say that a pipeline failed, but not why.
@@ -27,6 +30,7 @@ _PIPELINE_FAILED = Pattern(
     r"^(?:Failures have been detected while|verification of lowering to FIR|Lowering to LLVM IR failed)"
 )
 _FAILED_PASS = Pattern(r"Pipeline failed while executing \[?(?:.*, )?`(\w+)`|IR Dump After (\w+) Failed")
+_FOLLOWING_ERROR = Pattern(rf"failed to legalize |'{OP_NAME}' op ")
 _MOST_NOTES = 12
 
 
@@ -59,11 +63,19 @@ def _read_error(line: Line) -> Sighting | None:
         current
         or "note: called from" in notes
         or _MLIR_LOCATION.occurs_in(line.before)
-        or (_MLIR_WORDS.occurs_in(printed) and not _BUILD_ERROR.occurs_in(line.before))
+        or (not _BUILD_ERROR.occurs_in(line.before) and (_MLIR_WORDS.occurs_in(printed) or _leads_to_mlirs(line)))
     )
     if not is_mlir or message.endswith(("string not found in input", "string found in input", "previous match")):
         return None
     return Sighting(Kind.DIAGNOSTIC, Rank.DIAGNOSTIC, message, op=current and current[1], passes=_failed_pass(line))
+
+
+def _leads_to_mlirs(line: Line) -> bool:
+    """Whether it is one of a row of errors with no place, of which a later one is plainly MLIR's."""
+    if line.before.strip():
+        return False
+    row = takewhile(lambda below: "error: " in below or _FOLLOWING_ERROR.occurs_in(below), line.below(_MOST_NOTES))
+    return any(_MLIR_WORDS.occurs_in(below) or _FOLLOWING_ERROR.occurs_in(below) for below in row)
 
 
 def _read_bare_op_error(line: Line) -> Sighting | None:
