@@ -11,6 +11,7 @@ from bot.core.errors import UserError
 COMMANDS = {
     "explain": ("explain:explain", "Triage saved reports."),
     "reduce": ("reduce:reduce", "Run, confirm and minimise a report's reproducer."),
+    "bisect": ("bisect:bisect", "Find the commit that brought a report's failure."),
     "toolchains": ("toolchains:toolchains", "Install, list or remove the compilers that run reproducers."),
     "replay": ("replay:replay", "Backtest on a repository's export."),
     "demo": ("demo:demo", "Triage the sample repository, and serve its dashboard."),

@@ -126,7 +126,7 @@ class InstalledBuilds:
     """Goes through `toolchains` again at each call, and so follows what is added, rebuilt and removed."""
 
     def __init__(self, runner: Runner, toolchains: Iterable[Toolchain]) -> None:
-        self._runner = runner
+        self.runner = runner
         self._toolchains = toolchains
         self._installed: dict[Toolchain, InstalledBuild] = {}
         self._lock = threading.Lock()
@@ -135,7 +135,7 @@ class InstalledBuilds:
     def all(self) -> list[InstalledBuild]:
         with self._lock:
             self._installed = {
-                toolchain: self._installed.get(toolchain) or InstalledBuild(toolchain, self._runner)
+                toolchain: self._installed.get(toolchain) or InstalledBuild(toolchain, self.runner)
                 for toolchain in self._toolchains
             }
             is_keyless = self.is_keyless()

@@ -132,7 +132,8 @@ def unusable() -> dict[str, str]:
     return causes
 
 
-def own_build(given: Path) -> Toolchain:
+def own_build(given: Path, also: Collection[str] = ()) -> Toolchain:
+    """`also` are tools to take beside the known ones."""
     try:
         folder = (given / "bin" if (given / "bin").is_dir() else given).resolve()
         if not folder.is_dir():
@@ -140,6 +141,7 @@ def own_build(given: Path) -> Toolchain:
     except OSError as error:
         raise UserError(f"Cannot read the toolchain {given}: {error.strerror}.") from error
     found = Toolchain(folder, *_known(_programs(folder)))
+    found = replace(found, tools=found.tools.union(name for name in also if is_program(folder / name)))
     if not found.tools:
         raise UserError(f"The toolchain {given} holds none of the known tools: {', '.join(RUNNABLE)}.")
     # File by file, since a build folder may lie beside keys and databases.

@@ -1,7 +1,7 @@
 """A reproducer in the form that is run and minimised: known tools, their options, and one input."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
@@ -65,9 +65,9 @@ class Case:
         return replace(command, arguments=(*given, *command.arguments, *output))
 
 
-def obstacle(reproducer: Reproducer) -> str | None:
-    """Why it cannot be run, whatever is installed."""
-    if not reproducer.is_script and (unknown := sorted(reproducer.tools.difference(RUNNABLE))):
+def obstacle(reproducer: Reproducer, also: Collection[str] = ()) -> str | None:
+    """Why it cannot be run, whatever is installed. `also` are tools to allow beside the usual ones."""
+    if not reproducer.is_script and (unknown := sorted(reproducer.tools.difference(RUNNABLE, also))):
         return f"{unknown[0]} is not one of the tools that may be run"
     if not _within_limits(reproducer):
         return (
