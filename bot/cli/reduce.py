@@ -13,8 +13,10 @@ from bot.cli.explain import judge
 from bot.cli.options import check_repository
 from bot.cli.progress import progress_display
 from bot.cli.reports import print_verdict, printable, read_report
+from bot.core.comment.regression import lit_test_with_notes
 from bot.core.errors import UserError
 from bot.core.invocation.case import obstacle
+from bot.core.lit import INPUTS, LitTest
 from bot.core.pipeline import Reading, read, with_trace
 from bot.core.reproduce import command_line
 from bot.core.reproducer import Reproducer
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from bot.execution.explorer import Explorer
 
 SCRIPT_NAME = "reproduce.sh"
+LIT_FOLDER = "lit"
 DEFAULT_BUDGET = 40.0
 LONGEST_BUDGET = 86_400
 
@@ -47,7 +50,7 @@ LONGEST_BUDGET = 86_400
     "folder",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help=f"Write the input and {SCRIPT_NAME} to this folder. No file is overwritten.",
+    help=f"Write the input, {SCRIPT_NAME} and a lit test to this folder. No file is overwritten.",
 )
 @click.option(
     "--toolchain",
@@ -90,7 +93,9 @@ def reduce(
     reading = with_trace(thread, rules, reading.with_runs(_run(verifier, reading, budget, minimise=not no_minimise)))
     print_verdict(file, judge(reading, rules), as_json_line=as_json_line)
     if folder and reading.reproduction:
-        _write(reading.reproduction.reproducer, folder)
+        test, notes = lit_test_with_notes(reading)
+        _write(reading.reproduction.reproducer, test, folder)
+        click.echo(printable(" ".join(notes)), err=True)
 
 
 def _explorer_at(url: str | None) -> "Explorer | None":
@@ -137,16 +142,20 @@ def _interruptible(session: Session) -> Iterator[None]:
         signal.signal(signal.SIGINT, previous)
 
 
-def _write(reproducer: Reproducer, folder: Path) -> None:
+def _write(reproducer: Reproducer, test: LitTest | None, folder: Path) -> None:
     files = {**reproducer.files, SCRIPT_NAME: f"#!/bin/sh\n{command_line(reproducer)}\n"}
     paths = {folder / Path(name).name: text.encode() for name, text in files.items()}
     paths |= {folder / Path(name).name: base64.b64decode(text) for name, text in reproducer.binaries.items()}
+    if test:
+        paths[folder / LIT_FOLDER / test.name] = test.text.encode()
+        paths |= {folder / LIT_FOLDER / INPUTS / name: base64.b64decode(text) for name, text in test.inputs.items()}
+    names = {path: str(path.relative_to(folder)) for path in paths}
     try:
-        if taken := [path.name for path in paths if path.exists()]:
+        if taken := [names[path] for path in paths if path.exists()]:
             raise UserError(printable(f"{folder} already holds {', '.join(taken)}. Choose another folder."))
-        folder.mkdir(parents=True, exist_ok=True)
         for path, content in paths.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
     except OSError as error:
         raise UserError(f"Cannot write to {folder}: {error.strerror}.") from error
-    click.echo(printable(f"Wrote {', '.join(path.name for path in paths)} to {folder}."), err=True)
+    click.echo(printable(f"Wrote {', '.join(names.values())} to {folder}."), err=True)

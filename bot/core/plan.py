@@ -9,7 +9,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from bot.core.comment import render_comment, render_evidence, render_no_failure
-from bot.core.comment.markers import EVIDENCE_MARKER, TRIAGE_MARKER, reply_marker
+from bot.core.comment.markers import EVIDENCE_MARKER, LIT_TEST_MARKER, TRIAGE_MARKER, reply_marker
+from bot.core.comment.regression import render_lit_test
 from bot.core.labels import Labeller
 from bot.core.labels.crashes import is_outranked, without_removed
 from bot.core.labels.ownership import IssueLabel, LabelState, labels_in
@@ -215,16 +216,19 @@ def _comment_writes(snapshot: RemoteState, verdict: Verdict, state: StoredState)
 
 
 def _reply_writes(snapshot: RemoteState, verdict: Verdict, state: StoredState) -> Iterator[Write]:
-    # Replies to `/triage explain` quote the thread, so text that leaves it must leave them.
-    for reply in snapshot.marked(EVIDENCE_MARKER):
-        if not reply.body.rstrip().endswith(evidence := render_evidence(verdict)):
-            markers = reply.body.partition("\n")[0]
-            yield Write(WriteKind.EDIT, reply.id, f"{markers}\n{evidence}", note="an answer to explain")
+    # These replies quote the thread, so text that leaves it must leave them.
+    quoting = ((Verb.EXPLAIN, EVIDENCE_MARKER, render_evidence), (Verb.TEST, LIT_TEST_MARKER, render_lit_test))
+    for reply in snapshot.own_comments:
+        markers = reply.body.partition("\n")[0]
+        answers = {verb: render(verdict) for verb, mark, render in quoting if mark in markers}
+        if not reply.body.rstrip().endswith(answer := "\n\n".join(answers.values())):
+            yield Write(WriteKind.EDIT, reply.id, f"{markers}\n{answer}", note=f"an answer to {' and '.join(answers)}")
     replies_left = state.replies_left
     for owed in state.replies:
-        marker, explains = reply_marker(owed.comment_id), Verb.EXPLAIN in owed.obeyed
-        paragraphs = [*dict.fromkeys(owed.lines), *([render_evidence(verdict)] if explains else [])]
-        body = marker + (EVIDENCE_MARKER if explains else "") + "\n" + "\n\n".join(paragraphs)
+        marker = reply_marker(owed.comment_id)
+        quoted = {mark: render(verdict) for verb, mark, render in quoting if verb in owed.obeyed}
+        paragraphs = [*dict.fromkeys(owed.lines), *quoted.values()]
+        body = marker + "".join(quoted) + "\n" + "\n\n".join(paragraphs)
         earlier = snapshot.marked(marker)
         if paragraphs and earlier and earlier[0].body != body:
             yield Write(WriteKind.EDIT_REPLY, earlier[0].id, body)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 
 from bot.core.comment import render_comment, render_evidence
+from bot.core.comment.regression import render_lit_test
 from bot.core.explorer import inline_attachments
 from bot.core.plan import OwnComment, Plan, RemoteState, Write, WriteKind
 from bot.core.text.thread import Thread
@@ -25,7 +26,8 @@ def find_retractions(plan: Plan, remote: RemoteState, thread: Thread, labels: It
     changes = [write for write in plan.writes if write.kind in (WriteKind.EDIT, WriteKind.WITHDRAW)]
     if not changes:
         return []
-    said = (render_comment(plan.verdict, asked=True) or "", render_evidence(plan.verdict), *labels)
+    verdict = plan.verdict
+    said = (render_comment(verdict, asked=True) or "", render_evidence(verdict), render_lit_test(verdict), *labels)
     attachments = (*thread.attachments, *inline_attachments(thread))
     written = (thread.title, thread.body, *thread.comments, *(attachment.text for attachment in attachments))
     standing = "\n".join((*said, *written)).lower()

@@ -22,6 +22,7 @@ class Verb(StrEnum):
     NOT_DUPLICATE = "not-duplicate"
     EXPLAIN = "explain"
     REDUCE = "reduce"
+    TEST = "test"
     OFF = "off"
     ON = "on"
     HELP = "help"
@@ -48,6 +49,7 @@ USAGE = {
     Verb.NOT_DUPLICATE: Usage("/triage not-duplicate #N", Audience.AUTHOR, "withdraw a match for good"),
     Verb.EXPLAIN: Usage("/triage explain", Audience.AUTHOR, "show the evidence"),
     Verb.REDUCE: Usage("/triage reduce", Audience.AUTHOR, "run and minimise the reproducer"),
+    Verb.TEST: Usage("/triage test", Audience.AUTHOR, "write the confirmed failure as a lit test"),
     Verb.OFF: Usage("/triage off", Audience.TRIAGERS, "withdraw the bot's comment and labels"),
     Verb.ON: Usage("/triage on", Audience.TRIAGERS, "resume"),
     Verb.HELP: Usage("/triage help", Audience.ANYONE, "list these"),

@@ -32,6 +32,9 @@ def test_it_prints_and_writes_the_minimised_reproducer(reduce, tmp_path):
     assert answer["command"] == f"mlir-opt hash.mlir {WIDE_INTEGER.flag}"
     assert (tmp_path / "out/hash.mlir").read_text() == answer["files"]["hash.mlir"]
     assert answer["command"] in (tmp_path / "out/reproduce.sh").read_text()
+    [test] = (tmp_path / "out/lit").iterdir()
+    assert test.read_text() == f"// RUN: mlir-opt %s {WIDE_INTEGER.flag}\n\n{answer['files']['hash.mlir']}"
+    assert f"mlir/test/Conversion/ArithToSPIRV/{test.name}" in result.stderr
 
 
 def test_it_can_confirm_without_minimising(reduce):

@@ -89,6 +89,28 @@ async def test_the_first_comment_waits_for_the_confirming_run_but_not_for_minimi
     assert "not run" in comment.body
 
 
+@pytest.mark.parametrize("mode", ["active", "shadow"])
+async def test_the_answer_to_test_follows_the_run_and_is_taken_back_with_the_input(bot, repo, verify, mode):
+    issue = repo.open_issue("Cannot lower i128", report(WIDE_INTEGER))
+    issue.comment("/triage test\n/triage explain")
+    await bot.settle()
+    [answer] = issue.bot_comments
+    assert "no regression test, because the reproducer has not been run" in answer.body
+    confirming = {JobKind.CONFIRM: handlers.verification_handlers(bot.context, verifier_19())[JobKind.CONFIRM]}
+    await Worker(bot.database, confirming, 30, verifier_19()).run_until_idle()
+    await bot.settle()
+    assert f"// RUN: mlir-opt %s --cse {WIDE_INTEGER.flag}\n" in answer.body
+    assert "Signature" in answer.body
+    assert "%rounds" in answer.body
+
+    repo.push_file(CONFIG_PATH, f"mode: {mode}")
+    await bot.settle()
+    issue.edit(body=report(WIDE_INTEGER).replace("%rounds", "%n"))
+    await bot.settle()
+    assert "rounds" not in answer.body
+    assert ("taken back" in answer.body) == (mode == "shadow")
+
+
 async def test_a_comment_is_not_held_past_its_deadline(bot, repo, verify):
     issue = repo.open_issue("Cannot lower i128", report(WIDE_INTEGER))
     await bot.settle()

@@ -2,6 +2,7 @@
 
 TRIAGE_MARKER = "<!-- crash-triage -->"
 EVIDENCE_MARKER = "<!-- crash-triage evidence -->"
+LIT_TEST_MARKER = "<!-- crash-triage test -->"
 
 
 def reply_marker(comment_id: int) -> str:

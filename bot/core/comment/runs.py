@@ -16,7 +16,7 @@ _LONGEST_VERSION = 11
 def result(reproduction: Reproduction) -> str:
     if not reproduction.run:
         return "not run"
-    on, doubt = f"on {_name(reproduction.run.build)}", reproduction.doubt
+    on, doubt = f"on {build_name(reproduction.run.build)}", reproduction.doubt
     if reproduction.status is Status.CONFIRMED:
         return f"confirmed {on}"
     if reproduction.status is Status.CRASHED:
@@ -37,7 +37,7 @@ def other_failure(failure: Failure) -> str:
     return f"It failed with {code(failure.message or failure.kind.value)}{place} instead."
 
 
-def _name(build: Build) -> str:
+def build_name(build: Build) -> str:
     version = build.version
     is_plain = version.replace(".", "").isdecimal() and version.count(".") < 3 and len(version) <= _LONGEST_VERSION
     name = version if is_plain or version == TRUNK else code(version)

@@ -138,7 +138,7 @@ async def _execute(visit: Visit, issue: Issue, stored: StoredCommand, command: S
             issues.change, issue.id, watched=True, asked_in=stored.comment_id, comment_deleted=False
         )
         await store_snapshot(visit, asked, retry_links=True)
-    elif command.verb is not Verb.EXPLAIN:
+    elif command.verb not in (Verb.EXPLAIN, Verb.TEST):  # The plan answers these, from the verdict.
         if command.verb is Verb.DUPLICATE and command.number and command.number != issue.number:
             await _look_up(visit, command.number)
         await database.write(decisions.decide, visit.repository, issue, command, stored.author)

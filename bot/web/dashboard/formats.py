@@ -8,6 +8,7 @@ from markupsafe import Markup
 from yarl import URL
 
 from bot.core.comment.markup import counted
+from bot.core.comment.regression import lit_test_with_notes
 from bot.core.comment.steps import defused, findings, status_parts
 from bot.core.comment.summary import short_name, site
 from bot.core.failures.failure import Frame, Kind
@@ -73,6 +74,7 @@ def proposal(number: int, label: str | None = None, duplicate_of: int | None = N
 
 _BY_OWN_NAME = (counted, day, defused, duration, failure_name, findings, percent, phrase, proposal, when, with_filters)
 FILTERS: dict[str, Callable[..., Any]] = {function.__name__: function for function in _BY_OWN_NAME} | {
+    "lit_test": lit_test_with_notes,
     "number": "{:,}".format,
     "run_status": status_parts,
     "short_name": lambda function: short_name(Frame(function)),

@@ -12,10 +12,15 @@ from sqlalchemy import select
 from bot.core.comment.markers import TRIAGE_MARKER
 from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.runs import Build
+from bot.jobs.handlers import verification_handlers
+from bot.jobs.worker import Worker
 from bot.repository_settings import CONFIG_PATH
+from bot.services.runs import announce_builds
+from bot.services.tasks import JobKind
 from bot.store import pacing, repositories, runs, schema
 from bot.web.dashboard import comments
 from bot.web.dashboard.frames import side_by_side
+from tests.support.crashes import WIDE_INTEGER, verifier_19
 from tests.support.hostile import hostile_text
 from tests.support.reports import FEATURE_REQUEST, crash
 from tests.web.dashboard.visitors import BASE, LISTS, PAGES
@@ -183,3 +188,17 @@ def test_frames_of_one_function_share_a_row(ours, theirs, rows):
         for pair in side_by_side(*stacks)
     ]
     assert shown == rows.split()
+
+
+async def test_an_issues_page_has_its_regression_test(bot, repo, maintainer):
+    await announce_builds(bot.database, verifier_19())
+    log = f"$ mlir-opt hash.mlir {WIDE_INTEGER.flag}\n{WIDE_INTEGER.output}"
+    repo.open_issue("Cannot lower i128", f"```mlir\n// <b onx=1>\n{WIDE_INTEGER.text}```\n```\n{log}```")
+    await bot.settle()
+    assert "the reproducer has not been run" in (await maintainer.get(f"{BASE}/issues/1")).text
+    confirming = {JobKind.CONFIRM: verification_handlers(bot.context, verifier_19())[JobKind.CONFIRM]}
+    await Worker(bot.database, confirming, 30, verifier_19()).run_until_idle()
+    await bot.settle()
+    page = (await maintainer.get(f"{BASE}/issues/1")).text
+    assert f"// RUN: mlir-opt %s {WIDE_INTEGER.flag}\n\n// &lt;b onx=1&gt;" in page
+    assert "<code>mlir/test/Conversion/ArithToSPIRV/" in page
