@@ -25,6 +25,7 @@ from bot.proxies import open_http
 from bot.sandbox import Sandbox
 from bot.server_settings import CREDENTIALS_FILE, ServerSettings, load_settings
 from bot.services import runs, tasks
+from bot.services.backlog.recheck import ask_for_rechecks
 from bot.services.classify.labellers import Labellers
 from bot.services.classify.search import SearchCache
 from bot.services.context import Context, app_of, endpoints_of
@@ -96,6 +97,7 @@ def create_worker(context: Context, verifier: Verifier | None = None, *, verify_
         able |= handlers.github_handlers(context)
     if verifier:
         able |= handlers.verification_handlers(context, verifier)
+    able |= handlers.recheck_handlers(context, verifier)
     return Worker(context.database, able, context.settings.lease_seconds, verifier)
 
 
@@ -128,13 +130,14 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
     verifier = await asyncio.to_thread(find_verifier, context.settings, verify_only=verify_only)
     chores: list[Chore] = []
     if verifier:
-        await runs.announce_builds(database, verifier)
-        chores.append((runs.ANNOUNCE_SECONDS, partial(runs.announce_builds, database, verifier)))
+        await _announce(database, verifier)
+        chores.append((runs.ANNOUNCE_SECONDS, partial(_announce, database, verifier)))
     if not verify_only:
         recurring = [tasks.background(kind) for kind in (JobKind.REREAD, *([JobKind.CATCH_UP] if context.app else []))]
         chores += [
             (context.settings.catch_up_seconds, partial(database.write, jobs.add, *recurring)),
             (HOUSEKEEPING_SECONDS, partial(database.write_rows, jobs.prune)),
+            (HOUSEKEEPING_SECONDS, partial(database.write, ask_for_rechecks)),  # For imports and edits.
             *_search_chores(context),
         ]
     worker = create_worker(context, verifier, verify_only=verify_only)
@@ -146,6 +149,11 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
     finally:
         stop.set()
         await running
+
+
+async def _announce(database: Database, verifier: Verifier) -> None:
+    if await runs.announce_builds(database, verifier):
+        await database.write(ask_for_rechecks)
 
 
 def _can_reach_github(settings: ServerSettings) -> bool:

@@ -58,6 +58,7 @@ class ServerSettings(BaseSettings):
     verify: bool = True
     toolchains: Annotated[tuple[Path, ...], NoDecode, BeforeValidator(_split_commas)] = ()
     explorer_url: Url = ""
+    rechecks_a_day: int = Field(2000, ge=0)
     write_interval: float = Field(1.0, ge=0)
     lease_seconds: float = Field(30, gt=0)
     catch_up_seconds: float = Field(600, gt=0)

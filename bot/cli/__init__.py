@@ -19,6 +19,7 @@ COMMANDS = {
     "worker": ("serve:worker", "Run a worker alone."),
     "import": ("history:import_", "Load history from an export."),
     "backfill": ("history:backfill", "Load history from GitHub."),
+    "recheck": ("recheck:recheck", "Run a repository's open issues on the builds that have not run them."),
     "config": ("config:config", "Check a repository's settings file."),
     "doctor": ("doctor:doctor", "Check the installation, and say how to mend it."),
     "db": ("database:db", "Migrate, back up or move the database."),

@@ -5,10 +5,9 @@ import logging
 from pathlib import Path
 
 import click
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from bot import app
+from bot.cli.counting import counting
 from bot.cli.options import EXISTING_FILE, check_repository
 from bot.core.comment.markup import counted
 from bot.jobs import handlers
@@ -49,7 +48,7 @@ async def _import(settings: ServerSettings, file: Path, name: str | None, *, pub
         click.echo(f"{file}: {problem}", err=True)
 
     async with app.open_context(settings) as context:
-        with _progress() as progress:
+        with counting() as progress:
             issues = progress.track(good_issues(file, complain), description="Reading")
             imported = import_issues(context.database, issues, complain, name=name, public=public)
         await _train_and_index(context)
@@ -73,7 +72,7 @@ async def _backfill(settings: ServerSettings, name: str) -> None:
 
     async with app.open_context(settings, use_token=True) as context:
         repository = await backfilling.connect(context, name)
-        with _progress() as progress:
+        with counting() as progress:
             bar = progress.add_task("Reading", total=None)
             repository = await backfilling.read_pages(context, repository, show)
         await _train_and_index(context)
@@ -82,14 +81,8 @@ async def _backfill(settings: ServerSettings, name: str) -> None:
 
 async def _train_and_index(context: Context) -> None:
     """Now, so that the history is ready when the command ends."""
-    with _progress() as progress:
+    with counting() as progress:
         progress.add_task("Training and indexing", total=None)
         worker = Worker(context.database, handlers.local_handlers(context), context.settings.lease_seconds)
         await worker.run_until_idle()
         await context.search.purge()
-
-
-def _progress() -> Progress:
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)

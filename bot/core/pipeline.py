@@ -17,6 +17,7 @@ from bot.core.reproduce.gaps import Gaps, find_gaps
 from bot.core.reproducer import Reproducer
 from bot.core.rules import Rules
 from bot.core.runs import Run
+from bot.core.runs.findings import Finding
 from bot.core.runs.reproduction import Reproduction, Status, assess
 from bot.core.text.document import parse
 from bot.core.text.thread import Attachment, Thread
@@ -79,6 +80,7 @@ class Verdict:
     labels: tuple[Label, ...]
     matches: tuple[Match, ...] = ()
     is_public: bool = False  # Only then may its comment carry the input to another site, in a link.
+    finding: Finding | None = None  # One that a triager has had the bot tell of, while it holds.
 
 
 def read(thread: Thread, rules: Rules, runs: Sequence[Run] = ()) -> Reading:

@@ -15,6 +15,7 @@ from bot.core.labels import Labeller
 from bot.core.labels.crashes import is_outranked, without_removed
 from bot.core.labels.ownership import IssueLabel, LabelState, labels_in
 from bot.core.pipeline import Verdict
+from bot.core.runs.findings import Finding
 from bot.core.slash_commands import Verb
 
 _LEAST_CONFIDENCE_WITHOUT_A_FAILURE = 0.7  # For the review queue: guesses from prose alone would crowd it.
@@ -63,6 +64,9 @@ class StoredState:
     shares_login: bool = False  # As in a workflow, where other workflows' labels have the bot's login too.
     duplicate_pending: bool = False
     duplicate_of: int | None = None
+    wants_no_comment: bool = False  # It was posted at a triager's request, which they have undone.
+    to_close: bool = False  # At a triager's request, because it no longer fails.
+    to_reopen: bool = False  # The bot closed it so, and they have undone that.
     replies: tuple[PendingReply, ...] = ()
     replies_left: int = 0
 
@@ -72,6 +76,7 @@ class WriteKind(Enum):
     ADD_LABELS = auto()
     REMOVE_LABEL = auto()
     CLOSE = auto()
+    COMPLETE = auto()
     REOPEN = auto()
     POST = auto()
     EDIT = auto()
@@ -110,6 +115,7 @@ def plan(snapshot: RemoteState, verdict: Verdict, state: StoredState) -> Plan:
         *_label_writes(verdict, decided),
         *_duplicate_writes(snapshot, state),
         *_comment_writes(snapshot, verdict, state),
+        *_answer_writes(snapshot, verdict, state),
         *_reply_writes(snapshot, verdict, state),
     )
     return Plan(verdict, decided, writes)
@@ -203,10 +209,19 @@ def _duplicate_writes(snapshot: RemoteState, state: StoredState) -> Iterator[Wri
         yield Write(WriteKind.REOPEN)
 
 
+def _answer_writes(snapshot: RemoteState, verdict: Verdict, state: StoredState) -> Iterator[Write]:
+    """An edit since the request may have brought another input, of which the runs say nothing."""
+    if state.to_close and snapshot.is_open and verdict.finding is Finding.GONE and not state.off:
+        yield Write(WriteKind.COMPLETE)
+    elif state.to_reopen and not snapshot.is_open:
+        yield Write(WriteKind.REOPEN)
+
+
 def _comment_writes(snapshot: RemoteState, verdict: Verdict, state: StoredState) -> Iterator[Write]:
     """Post, edit or withdraw the one comment."""
     own = snapshot.marked(TRIAGE_MARKER)
-    text = comment_text(verdict, asked=state.asked) if (own or state.may_post) and not state.off else None
+    is_wanted = (own or state.may_post) and not (state.off or state.wants_no_comment)
+    text = comment_text(verdict, asked=state.asked) if is_wanted else None
     yield from (Write(WriteKind.WITHDRAW, surplus.id) for surplus in (own[1:] if text else own))
     body = f"{TRIAGE_MARKER}\n{text}"
     if text and not own:

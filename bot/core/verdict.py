@@ -38,3 +38,4 @@ class Match:
     reasons: tuple[str, ...]
     is_open: bool
     repository: str | None = None  # Set for an upstream repository.
+    is_proved: bool = False  # By running both inputs.

@@ -9,6 +9,7 @@ from bot.core.failures.failure import Failure
 from bot.core.reproducer import Reproducer
 from bot.core.runs import Build, Doubt, Run
 from bot.core.runs.agenda import agenda
+from bot.core.runs.follow_up import to_follow_up
 from bot.core.runs.remote import remote_runs_wanted
 from bot.execution.builds import InstalledBuild, RunMode
 from bot.execution.confirming import repeat, run_reproducer
@@ -41,6 +42,24 @@ def try_installed(
             )
         else:
             break
+    return runs
+
+
+def follow_up(
+    session: Session,
+    builds: Mapping[Build, InstalledBuild],
+    reported: Failure,
+    candidates: Sequence[Reproducer],
+    known: Sequence[Run],
+) -> list[Run]:
+    runs, by_digest = list[Run](), {candidate.digest: candidate for candidate in candidates}
+    while session.seconds_left and (earlier := to_follow_up(reported, candidates, [*known, *runs], builds)):
+        build, candidate = builds[earlier.build], by_digest[earlier.candidate]
+        if earlier.doubt is Doubt.CURSORY:
+            run = repeat(session, build, earlier, candidate)
+        else:
+            run = run_reproducer(session, build, candidate, earlier.candidate)
+        runs += [run] if session.seconds_left or run.doubt is not Doubt.LIMIT else []
     return runs
 
 

@@ -14,7 +14,7 @@ from bot.core.runs.agenda import agenda, one_of_each_kind
 from bot.execution.builds import InstalledBuild, InstalledBuilds
 from bot.execution.minimising import minimise
 from bot.execution.session import Session
-from bot.execution.trials import run_on, try_installed, try_remote
+from bot.execution.trials import follow_up, run_on, try_installed, try_remote
 from bot.sandbox import Runner, Sandbox, Toolchain, Toolchains, Unconfined, own_build
 
 if TYPE_CHECKING:
@@ -61,6 +61,22 @@ class Verifier:
         if self.explorer and public_report is not None and not any(run.build.is_remote for run in known):
             runs += try_remote(session, self.explorer.for_report(public_report), reported, candidates, [*known, *runs])
         return runs
+
+    def examine(
+        self,
+        session: Session,
+        reported: Failure,
+        candidates: Sequence[Reproducer],
+        known: Sequence[Run] = (),
+        *,
+        public_report: Hashable | None = None,
+        allow_scripts: bool = False,
+    ) -> list[Run]:
+        """Confirm, and add the runs that only a tracker has a use for."""
+        runs = self.confirm(
+            session, reported, candidates, known, public_report=public_report, allow_scripts=allow_scripts
+        )
+        return runs + follow_up(session, self._usable(allow_scripts), reported, candidates, [*known, *runs])
 
     def minimise(
         self,

@@ -146,6 +146,10 @@ class RepositoryClient:
         change = {"state": "closed", "state_reason": "duplicate", "duplicate_issue_id": original_id}
         await self._connection.write("PATCH", f"{self._url}/issues/{number}", change)
 
+    async def close_as_completed(self, number: int) -> None:
+        change = {"state": "closed", "state_reason": "completed"}
+        await self._connection.write("PATCH", f"{self._url}/issues/{number}", change)
+
     async def reopen(self, number: int) -> None:
         await self._connection.write("PATCH", f"{self._url}/issues/{number}", {"state": "open"})
 

@@ -8,6 +8,7 @@ from bot.execution import Verifier
 from bot.github.errors import RateLimited
 from bot.github.webhook import Notice
 from bot.services import runs
+from bot.services.backlog import recheck
 from bot.services.classify import training, upkeep
 from bot.services.context import Context
 from bot.services.history import backfill, catching_up
@@ -59,12 +60,20 @@ def github_handlers(context: Context) -> dict[str, Handler]:
 def verification_handlers(context: Context, verifier: Verifier) -> dict[str, Handler]:
     async def confirm(repository: Repository, subject: Subject) -> None:
         report = None if repository.private else (repository.id, subject.number)
-        await runs.run_job(context, partial(verifier.confirm, public_report=report), repository, subject.number)
+        await runs.run_job(context, partial(verifier.examine, public_report=report), repository, subject.number)
 
     async def minimise(repository: Repository, subject: Subject) -> None:
         await runs.run_job(context, verifier.minimise, repository, subject.number)
 
     return {JobKind.CONFIRM: _for_repository(context, confirm), JobKind.MINIMISE: _for_repository(context, minimise)}
+
+
+def recheck_handlers(context: Context, verifier: Verifier | None) -> dict[str, Handler]:
+    """Only for a process that stays: a workflow has no time for a backlog."""
+    services: dict[str, Service] = {JobKind.PLAN_RECHECKS: lambda each, _: recheck.plan_rechecks(context, each)}
+    if verifier:
+        services[JobKind.RECHECK] = lambda each, job: recheck.recheck_announced(context, verifier, each, job.number)
+    return {kind: _for_repository(context, service) for kind, service in services.items()}
 
 
 def _for_repository(context: Context, service: Service) -> Handler:

@@ -41,14 +41,16 @@ class Pool:
     kinds: frozenset[str]
     priority: Priority
     size: int
+    yields: bool = False  # It starts nothing while a new report's run is under way.
 
 
 def _pools(kinds: frozenset[str]) -> list[Pool]:
     pools = [
         Pool(kinds & LIVE_KINDS, Priority.LIVE, size=8),
-        Pool(kinds - LIVE_KINDS - RUN_KINDS, Priority.BACKGROUND, size=2),
+        Pool(kinds - LIVE_KINDS - RUN_KINDS - {JobKind.RECHECK}, Priority.BACKGROUND, size=2),
         # A first comment waits for its confirming run, which must not wait for another issue's minimising.
         *(Pool(kinds & {kind}, Priority.BACKGROUND, size=1) for kind in sorted(RUN_KINDS)),
+        Pool(kinds & {JobKind.RECHECK}, Priority.BACKGROUND, size=1, yields=True),
     ]
     return [pool for pool in pools if pool.kinds]
 
@@ -100,6 +102,10 @@ class Worker:
     def _tasks(self) -> set[asyncio.Task[None]]:
         return set().union(*self._running.values())
 
+    @property
+    def _is_running_reports(self) -> bool:
+        return any(running for pool, running in self._running.items() if pool.kinds <= RUN_KINDS)
+
     async def _look_for_work(self) -> None:
         try:
             await self._start_jobs()
@@ -120,7 +126,7 @@ class Worker:
         if await self._database.write_rows(inbox.admit):
             self.wake()
         for pool, running in self._running.items():
-            while len(running) < pool.size:
+            while len(running) < pool.size and not (pool.yields and self._is_running_reports):
                 builds = self._verifier.keys if self._verifier else ()
                 job = await self._database.write_rows(jobs.claim, pool.kinds, pool.priority, self._lease, builds)
                 if job is None:

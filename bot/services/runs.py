@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import chain
 from typing import Protocol
 
 from sqlalchemy import Connection
 
-from bot.core.failures.failure import Failure
+from bot.core.failures.failure import Failure, Kind
 from bot.core.invocation.case import obstacle
 from bot.core.pipeline import Reading
 from bot.core.reproducer import Reproducer
@@ -23,8 +23,9 @@ from bot.services.classify.reading import digest
 from bot.services.context import Context
 from bot.services.tasks import JobKind
 from bot.services.triage.decisions import RefusedError
-from bot.store import actions, contents, issues, jobs, runs
+from bot.store import actions, contents, footprints, issues, jobs, runs
 from bot.store.actions import Action, ActionKind
+from bot.store.contents import Contents
 from bot.store.database import Database, now
 from bot.store.issues import Issue
 from bot.store.jobs import JobState, Task
@@ -53,8 +54,21 @@ class RunJob(Protocol):
     ) -> list[Run]: ...
 
 
-async def announce_builds(database: Database, verifier: Verifier) -> None:
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    issue: Issue
+    stored: Contents  # As it was when the job began.
+    request: int
+    known: Sequence[Run]
+    made: list[Run]
+    ran_out_of_time: bool
+
+
+async def announce_builds(database: Database, verifier: Verifier) -> bool:
+    """Returns whether this worker has gained one."""
+    before = verifier.keys
     await database.write(runs.announce, await asyncio.to_thread(verifier.pool))
+    return not verifier.keys <= before
 
 
 def offer_runs(connection: Connection, repository: Repository, issue: Issue, reading: Reading) -> None:
@@ -62,7 +76,7 @@ def offer_runs(connection: Connection, repository: Repository, issue: Issue, rea
     request, last = _requests(connection, issue)
     known = runs.of_issue(connection, issue.id, request)
     due = _due(repository, issue, reading, known, _usable_builds(connection, _is_allowed(connection, issue, reading)))
-    if not due or _is_hopeless(connection, issue, reading, known) or _is_stale_claim(issue, reading, known):
+    if not due or _is_hopeless(connection, issue, reading, known) or is_dormant_claim(connection, issue, reading):
         return
     states = jobs.states(connection, [task.key for task in due])
     if last.startswith(_name(reading)) and (known or states):
@@ -115,39 +129,61 @@ def request_runs(
 
 async def run_job(context: Context, job: RunJob, repository: Repository, number: int) -> None:
     """Confirm or minimise, append the runs, and have the issue triaged."""
+    done = await attempt(context, job, repository, number)
+    if done is None:
+        return
+
+    def record(connection: Connection) -> None:
+        issue, current = done.issue, append(connection, done)
+        if current is None:
+            return
+        if not done.made:
+            detail = _no_result(connection, issue, done.stored.reading, done.known)
+            actions.add(connection, issue, ActionKind.FRUITLESS, detail)
+        jobs.add(connection, tasks.triage(repository, number))  # Even with no runs, as its comment may be waiting.
+        jobs.cancel(connection, _end_of_hold(repository, number).key)
+        if current.reading.still_offered(done.made) and (latest := issues.get(connection, issue.id)).is_active:
+            offer_runs(connection, repository, latest, current.reading)
+
+    await context.database.write(record)
+
+
+async def attempt(
+    context: Context, job: RunJob, repository: Repository, number: int, *, allow_scripts: bool = False
+) -> Attempt | None:
+    """Do the job, unless the issue has nothing to run. Scripts also run if a triager has allowed them."""
     database = context.database
     issue = await database.read(issues.find, repository.id, number)
     stored = await database.read(contents.get, issue.id) if issue and not issue.off else None
     if issue is None or stored is None or not repository.settings.verification.enabled:
-        return
+        return None
     reading = stored.reading
     if not (reading.reported_failure and reading.candidates):
-        return
+        return None
     request, _ = await database.read(_requests, issue)
     known = await database.read(runs.of_issue, issue.id, request)
-    is_allowed = await database.read(_is_allowed, issue, reading)
+    is_allowed = allow_scripts or await database.read(_is_allowed, issue, reading)
     # Closing kills the compilers of a job that is cancelled.
     with closing(Session(repository.settings.verification.seconds)) as session:
         made = await asyncio.to_thread(
             job, session, reading.reported_failure, reading.candidates, known, allow_scripts=is_allowed
         )
+        return Attempt(issue, stored, request, known, made, not session.seconds_left)
 
-    def append(connection: Connection) -> None:
-        current = contents.get(connection, issue.id)
-        if current is None:
-            return
-        # An edit meanwhile matters only if it took away the text that was run.
-        kept = made if current.thread.extends(stored.thread) else current.reading.still_offered(made)
-        for run in kept:
-            runs.add(connection, issue.id, run, request)
-        if not made:
-            actions.add(connection, issue, ActionKind.FRUITLESS, _no_result(connection, issue, reading, known))
-        jobs.add(connection, tasks.triage(repository, number))  # Even with no runs, as its comment may be waiting.
-        jobs.cancel(connection, _end_of_hold(repository, number).key)
-        if kept and (latest := issues.get(connection, issue.id)).is_active:
-            offer_runs(connection, repository, latest, current.reading)
 
-    await database.write(append)
+def append(connection: Connection, done: Attempt) -> Contents | None:
+    """Store the new runs. Returns the issue's contents with them, unless it was erased meanwhile."""
+    current = contents.get(connection, done.issue.id)
+    if current is None:
+        return None
+    # An edit meanwhile matters only if it took away the text that was run.
+    kept = done.made if current.thread.extends(done.stored.thread) else current.reading.still_offered(done.made)
+    for run in kept:
+        runs.add(connection, done.issue.id, run, done.request)
+    made = [*current.runs, *kept]
+    reading = current.reading.with_runs(made)
+    footprints.save(connection, done.issue.id, reading)
+    return replace(current, reading=reading, runs=made)
 
 
 def _due(
@@ -192,10 +228,15 @@ def _is_hopeless(connection: Connection, issue: Issue, reading: Reading, known: 
     return bool(logged) and logged.count(_no_result(connection, issue, reading, known)) >= FRUITLESS_JOBS
 
 
-def _is_stale_claim(issue: Issue, reading: Reading, known: Sequence[Run]) -> bool:
-    """Running it unasked could bring a first comment, and its mail, to a thread that has long been quiet."""
-    is_old = issue.created_at is not None and issue.created_at < now() - FRESH
-    return is_old and reading.failure is None and not (known or issue.asked_in)
+def is_dormant_claim(connection: Connection, issue: Issue, reading: Reading) -> bool:
+    """An old report without a trace. Only a recheck runs it, which brings no mail to a quiet thread."""
+    reported = reading.reported_failure
+    is_claim = reported is not None and reported.kind is Kind.CLAIM
+    return is_claim and _is_old(issue) and not (issue.asked_in or _queueings(connection, issue))
+
+
+def _is_old(issue: Issue) -> bool:
+    return issue.created_at is not None and issue.created_at < now() - FRESH
 
 
 def _end_of_hold(repository: Repository, number: int) -> Task:

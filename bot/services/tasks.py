@@ -1,5 +1,6 @@
 """The kinds of job, and the task that asks for each."""
 
+from dataclasses import replace
 from datetime import timedelta
 from enum import StrEnum
 
@@ -25,6 +26,8 @@ class JobKind(StrEnum):
     ERASE = "erase"
     CONFIRM = "confirm"
     MINIMISE = "minimise"
+    PLAN_RECHECKS = "plan-rechecks"
+    RECHECK = "recheck"
 
 
 class Subject(BaseModel):
@@ -60,6 +63,12 @@ def background(kind: JobKind, repository: Repository | None = None, *, number: i
     key = " ".join(str(part) for part in (kind, subject.repository_id, number) if part)
     queue = queue_of(repository) if repository else ""
     return Task(key, kind, key, queue, subject.model_dump_json(), Priority.BACKGROUND)
+
+
+def recheck(repository: Repository, number: int) -> Task:
+    """In the lane of the issue's confirming job, so that the two never make the same runs."""
+    lane = background(JobKind.CONFIRM, repository, number=number).lane
+    return replace(background(JobKind.RECHECK, repository, number=number), lane=lane)
 
 
 def queue_of(repository: Repository) -> str:

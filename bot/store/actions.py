@@ -22,10 +22,12 @@ class ActionKind(StrEnum):
     WITHDREW = "withdrew the comment"
     REPLIED = "replied"
     CLOSED = "closed as a duplicate"
+    COMPLETED = "closed as no longer failing"
     REOPENED = "reopened"
     BLOCKED = "could not write"
     FRUITLESS = "ran nothing"
     VERIFYING = "queued the reproducer"
+    RECHECKED = "ran it on more builds"
     ALLOWED = "allowed the script"
     DECIDED = "decided"  # By a person, through a command or the dashboard.
     UNDID = "undid"

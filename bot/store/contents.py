@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -14,7 +14,7 @@ from bot.core.pipeline import READING_VERSION, Reading, blank_reading, read
 from bot.core.runs import Run
 from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Match
-from bot.store import counters, repositories, runs
+from bot.store import counters, footprints, repositories, runs
 from bot.store.database import put
 from bot.store.schema import issue_contents, issues
 
@@ -90,6 +90,11 @@ def save(connection: Connection, batch: Sequence[tuple[int, Thread, Reading]]) -
         for issue_id, thread, reading in batch
     ]
     put(connection, issue_contents, rows)
+    footprints.uncheck_changed(connection, {id_: reading for id_, _, reading in batch if id_ in earlier})
+    for issue_id, _, reading in batch:
+        if issue_id in have_runs:
+            unassessed = replace(reading, assessed=None)
+            footprints.save(connection, issue_id, unassessed.with_runs(runs.of_issue(connection, issue_id)))
     return shortened
 
 

@@ -9,10 +9,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from bot.core.pipeline import READING_VERSION, Reading
+from bot.core.runs.findings import Answer, Finding
 from bot.store import counters
 from bot.store.dashboard import summaries
 from bot.store.database import now, upsert
-from bot.store.schema import issue_contents, issues
+from bot.store.schema import footprints, issue_contents, issues
 
 MAX_SUMMARY = 500  # Of each searchable column; PostgreSQL cannot index much more.
 STALE = 0  # The reading version of an issue whose repository changed its rules.
@@ -26,6 +27,9 @@ _NOT_SUMMARISED = {
     "judged",
     "duplicate_decided",
     "stuck_comment_id",
+    "answer",
+    "answered_finding",
+    "answer_pending",
 }
 
 
@@ -59,6 +63,19 @@ class Issue(Facts):
     stuck_comment_id: int | None  # Of the bot's. It repeats removed text, and GitHub refuses to change it.
     signature: str | None
     checked_under: int | None  # The identity that the database had when this was last read from GitHub.
+    answer: str | None  # A triager's, on the Backlog page,
+    answered_finding: str | None  # to this.
+    answer_pending: bool  # It is not yet written to GitHub.
+
+    @property
+    def was_told_to_comment(self) -> bool:
+        return self.answer is not None and Answer(self.answer).comments
+
+    def settles(self, finding: Finding) -> bool:
+        """Whether nobody need be asked about it. The bot's own comment already says that an issue still fails."""
+        return (
+            self.off or self.answered_finding == finding or (finding is Finding.STILL and self.comment_id is not None)
+        )
 
     @property
     def is_from_github(self) -> bool:
@@ -158,6 +175,20 @@ def mark_duplicate_written(connection: Connection, written: Issue, is_open: bool
     is_overtaken = get(connection, written.id).duplicate_of != written.duplicate_of
     closed_at = None if is_open else written.closed_at or now()
     change(connection, written.id, duplicate_pending=is_overtaken, is_open=is_open, closed_at=closed_at)
+
+
+def mark_answer_written(connection: Connection, written: Issue) -> None:
+    """Unless another answer has come in since."""
+    if get(connection, written.id).answer == written.answer:
+        change(connection, written.id, answer_pending=False)
+
+
+def with_footprints(connection: Connection, repository_id: int) -> dict[int, Issue]:
+    """By number, and only those that could settle a finding."""
+    have_crashed = select(footprints.c.issue_id).where(footprints.c.content.is_not(None))
+    has_standing = issues.c.off | issues.c.answered_finding.is_not(None) | issues.c.comment_id.is_not(None)
+    found = _select(connection, issues.c.repository_id == repository_id, issues.c.id.in_(have_crashed), has_standing)
+    return {issue.number: issue for issue in found}
 
 
 def erase(connection: Connection, issue_id: int, *, may_return: bool = False) -> None:

@@ -199,6 +199,9 @@ issues = Table(
     Column("checked_under", BigInteger),
     _later_flag("duplicate_decided"),
     Column("stuck_comment_id", BigInteger),
+    Column("answer", Text),
+    Column("answered_finding", Text),
+    _later_flag("answer_pending"),
     UniqueConstraint("repository_id", "number"),
     Index("issues_by_signature", "repository_id", "signature", "number"),
     Index("issues_by_likely_original", "repository_id", "likely_duplicate_of"),
@@ -256,6 +259,19 @@ runs = Table(
         ["issue_id", "reproducer"], ["reproducers.issue_id", "reproducers.digest"], ondelete="CASCADE"
     ),
     Index("runs_by_issue", "issue_id", "reproducer"),
+)
+
+# Derived from an issue's reading and runs, whenever either changes.
+footprints = Table(
+    "footprints",
+    metadata,
+    Column("issue_id", RowId, ForeignKey("issue_contents.issue_id", ondelete="CASCADE"), primary_key=True),
+    Column("pool", Text),  # A digest of the builds that it was last rechecked on,
+    Column("subject", Text),  # and of the failure and reproducers that it had then.
+    Column("key", Text),
+    Column("state", Text),
+    Column("content", Text),
+    Index("footprints_by_key", "key"),
 )
 
 issue_labels = Table(

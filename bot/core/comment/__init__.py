@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from bot.core.comment.markup import code, listing, prose
 from bot.core.comment.matches import match_lines
+from bot.core.comment.runs import finding_line
 from bot.core.comment.steps import reproduce_section
 from bot.core.comment.summary import describe, excerpt, headline
 from bot.core.labels.crashes import PLAIN_REASONS
@@ -31,8 +32,8 @@ def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
     reading = verdict.reading
     if not (failure := reading.failure):
         return None
-    if any(match.relation is Relation.LIKELY for match in verdict.matches):
-        # Whatever this report lacks, the earlier one is where the work goes on.
+    if verdict.finding or any(match.relation is Relation.LIKELY for match in verdict.matches):
+        # Whatever this report lacks, a run has made up for it, or the earlier one is where the work goes on.
         reading = replace(reading, gaps=replace(reading.gaps, input=False, version=False, symbols=False))
     sure, unsure = (match_lines(verdict.matches, most, _MOST_SHOWN) for most in (_SURE_MATCHES, _UNSURE_MATCHES))
     gaps = reading.gaps
@@ -46,7 +47,9 @@ def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
     if not (asked or findings or is_blocked or has_label or has_trace):
         return None
     summary = _lines(headline(verdict, failure), excerpt(failure))
-    return _paragraphs(summary, findings, _lines(_unread(gaps), _request(reading)), _footer(verdict.labels))
+    return _paragraphs(
+        _finding(verdict), summary, findings, _lines(_unread(gaps), _request(reading)), _footer(verdict.labels)
+    )
 
 
 def render_no_failure(verdict: Verdict) -> str:
@@ -98,6 +101,11 @@ def _failure_evidence(verdict: Verdict) -> list[str | None]:
         _lines(*(f"- {name}: {code(value)}" for name, value in facts.items() if value)),
         _section("Other failures in the thread", [describe(other) for other in reading.failures[1:_MOST_ON_REQUEST]]),
     ]
+
+
+def _finding(verdict: Verdict) -> str | None:
+    footprint = verdict.reading.assessed and verdict.reading.assessed.footprint
+    return finding_line(verdict.finding, footprint.standing) if verdict.finding and footprint else None
 
 
 def _is_mentioned(label: Label) -> bool:

@@ -28,7 +28,8 @@ def _line(match: Match) -> str:
     if match.relation is Relation.RECURRENCE:
         state = "closed before this report, so it may have come back"
     reasons = ", ".join(map(prose, match.reasons[:_MOST_REASONS]))
-    return f"{_LEADS[match.relation]} {_reference(match)} ({state})" + (f": {reasons}" if reasons else "")
+    lead = "**Same bug as**" if match.is_proved and match.relation is Relation.LIKELY else _LEADS[match.relation]
+    return f"{lead} {_reference(match)} ({state})" + (f": {reasons}" if reasons else "")
 
 
 def _reference(match: Match) -> str:

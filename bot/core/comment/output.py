@@ -25,7 +25,7 @@ def as_json(verdict: Verdict) -> dict[str, Any]:
             for label in verdict.labels
         ],
         "duplicates": [_match(match) for match in verdict.matches],
-        "reproduce": _reproduction(reading.reproduction) if reading.reproduction else None,
+        "reproduce": reproduction_json(reading.reproduction) if reading.reproduction else None,
         "comment": render_comment(verdict),
     }
 
@@ -62,10 +62,11 @@ def _match(match: Match) -> dict[str, Any]:
         "reasons": list(match.reasons),
         "relation": match.relation.value,
         "repository": match.repository,
+        "proved": match.is_proved,
     }
 
 
-def _reproduction(reproduction: Reproduction) -> dict[str, Any]:
+def reproduction_json(reproduction: Reproduction) -> dict[str, Any]:
     reproducer, run, other = reproduction.reproducer, reproduction.run, reproduction.different_failure
     has_failed = reproduction.has_failed
     return {

@@ -7,8 +7,10 @@ from bot.core.comment.summary import place_of
 from bot.core.failures.failure import Failure
 from bot.core.runs import TRUNK, Build
 from bot.core.runs.dating import by_release, follows
+from bot.core.runs.findings import Finding
 from bot.core.runs.reproduction import Reproduction, Status
 from bot.core.runs.results import Outcome
+from bot.core.runs.standing import PASSES_NEEDED, Standing
 
 _LONGEST_VERSION = 11
 
@@ -30,6 +32,19 @@ def lessons(reproduction: Reproduction) -> list[str]:
     """What the runs tell besides the result."""
     validity = f"{reproduction.validity} input" if reproduction.validity and reproduction.is_of_reported_input else ""
     return list(filter(None, (validity, *_releases(reproduction), _savings(reproduction))))
+
+
+def finding_line(finding: Finding, standing: Standing | None) -> str:
+    """Empty for a duplicate, which its match tells of."""
+    if standing is None or finding is Finding.SAME:
+        return ""
+    build = standing.build
+    if finding is Finding.GONE:
+        blind = ", which has no assertions" * (not (build.has_assertions or build.runs_scripts))
+        return f"**No longer fails:** {PASSES_NEEDED} of {PASSES_NEEDED} runs pass on {_name(build)}{blind}."
+    if finding is Finding.BACK:
+        return f"**Fails on {_name(build)},** although this issue was closed."
+    return f"**Still fails** on {_name(build)}."
 
 
 def other_failure(failure: Failure) -> str:

@@ -10,9 +10,11 @@ from bot.core.reproduce.shell import LONGEST_RUN_COMMAND, command_line, fits_in_
 from bot.core.reproducer import Reproducer
 from bot.core.runs import Build, Doubt, Run
 from bot.core.runs.dating import Dating, date
+from bot.core.runs.footprint import Footprint, footprint_of
 from bot.core.runs.ranking import ranked_results, reporters_version
 from bot.core.runs.results import Outcome, Result, result_of
 from bot.core.runs.scripts import refuses
+from bot.core.runs.standing import standing_of
 from bot.core.runs.validity import Validity, is_rejection, validity_of, was_accepted
 from bot.core.scripts.endings import read_ending
 
@@ -40,6 +42,7 @@ class Reproduction:
     dating: Dating = field(default_factory=Dating)
     raised: str | None = None  # The exception that a script gets instead, on the release that has the fix.
     is_telling: bool = False  # It did not fail on a build that should have shown the failure.
+    footprint: Footprint | None = None  # If it has failed.
 
     @property
     def has_failed(self) -> bool:
@@ -79,11 +82,19 @@ def assess(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[R
             found = _with_other_flags(found, candidates, results)
         return replace(found, different_failure=None if doubt else best.failure, is_telling=is_telling)
     if status is Status.CRASHED:
+        # A crash that nothing ties to a report without a trace is not that report's.
+        if reported.kind is not Kind.CLAIM:
+            found = replace(found, footprint=footprint_of(reported, own, None, is_confirmed=False))
         return found if best.run.savings else replace(found, reproducer=_as_run(best.run, candidates))
     refusals = _refusals(own)
-    dating = date(outcomes, version, _checking(own, known, refusals))
+    checking = _checking(own, known, refusals)
+    dating = date(outcomes, version, checking)
     raised = next((read_ending(run.output).exception for run in refusals if run.build.series == dating.fixed_in), None)
-    return replace(found, reproducer=_as_run(best.run, candidates), dating=dating, raised=raised)
+    order = {id(run): index for index, run in enumerate(runs)}
+    oldest_first = sorted(own, key=lambda result: order[id(result.run)])
+    standing = standing_of(known, version, outcomes, oldest_first, checking)
+    footprint = footprint_of(reported, own, standing, is_confirmed=True)
+    return replace(found, reproducer=_as_run(best.run, candidates), dating=dating, raised=raised, footprint=footprint)
 
 
 def _refusals(results: Sequence[Result]) -> list[Run]:

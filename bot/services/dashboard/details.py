@@ -10,7 +10,7 @@ from bot.core.labels.ownership import IssueLabel, LabelState, labels_in
 from bot.core.pipeline import Verdict
 from bot.core.plan import comment_text, defer_to_people
 from bot.core.verdict import Label, Match, Relation
-from bot.services.classify.classifier import Classifier
+from bot.services.classify.classifier import Classifier, told_finding
 from bot.services.context import Context
 from bot.store import actions, contents, issues, labels, repositories
 from bot.store.actions import Action
@@ -61,7 +61,8 @@ def of_issue(connection: Connection, context: Context, repository: Repository, n
         match for match in classification.matches if match.repository or match.number not in issue.rejected_matches
     ]
     found = candidates(connection, repository, standing)
-    verdict = Verdict(stored.reading, classification.labels, tuple(candidate.match for candidate in found))
+    matches = tuple(candidate.match for candidate in found)
+    verdict = Verdict(stored.reading, classification.labels, matches, finding=told_finding(issue, stored.reading))
     verdict = defer_to_people(verdict, on_issue, classifier.labeller)
     comment = None if issue.off else comment_text(verdict, asked=issue.asked_in is not None)
     return IssueDetail(issue, on_issue, verdict, comment, found, history)

@@ -15,6 +15,7 @@ from bot.github import RepositoryClient
 from bot.github.errors import Gone, Moved, RateLimited
 from bot.github.history_nodes import HistoryPage, NodePage, PastIssue
 from bot.services import tasks
+from bot.services.backlog.recheck import ask_for_rechecks
 from bot.services.classify.reading import read_with_runs, skipping_on_error, with_earlier_attachments
 from bot.services.context import NO_INSTALLATION, Context
 from bot.services.history import rechecking
@@ -86,6 +87,8 @@ async def backfill_page(context: Context, repository: Repository) -> timedelta |
     """Read one page. Returns the wait before the next, or None after the last."""
     repository = await context.database.write(rechecking.start_over_if_unchecked, repository.id)
     rest = None if repository.backfill_done else await _read_page(context, repository)
+    if rest is None and context.app:
+        await context.database.write(ask_for_rechecks)
     return None if rest is None else timedelta(seconds=max(rest))
 
 

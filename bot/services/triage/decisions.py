@@ -12,6 +12,7 @@ from bot.core.comment import code
 from bot.core.errors import UserError
 from bot.core.labels import KnownLabels
 from bot.core.labels.ownership import IssueLabel, LabelState
+from bot.core.runs.findings import Answer, Finding
 from bot.core.slash_commands import SlashCommand, Verb
 from bot.services.triage.recording import change_labels
 from bot.store import actions, contents, issues, labels, repositories
@@ -33,6 +34,8 @@ class Decision(BaseModel):
     duplicate_of: int | None = None  # Counts only if it is in `model_fields_set`.
     rejected: dict[int, bool] = {}
     off: bool | None = None
+    answer: Answer | None = None  # On the Backlog page,
+    finding: Finding | None = None  # to this.
 
 
 def decide(
@@ -40,14 +43,19 @@ def decide(
 ) -> int | None:
     """Check and store a decision. Returns its entry in the log, or None if it changes nothing."""
     decision = _decision(connection, issue, command)
+    subject = ", ".join(decision.labels) or (f"#{command.number}" if command.number else "")
+    return log(connection, repository, issue, decision, f"{command.verb} {subject}".strip(), actor)
+
+
+def log(
+    connection: Connection, repository: Repository, issue: Issue, decision: Decision, detail: str, actor: str
+) -> int | None:
+    """As `decide`, for one that has been checked."""
     inverse = _store(connection, repository, issue, decision)
     if inverse is None:
         return None
-    subject = ", ".join(decision.labels) or (f"#{command.number}" if command.number else "")
     undo: dict[str, Any] = inverse.model_dump(mode="json", exclude_unset=True)
-    return actions.add(
-        connection, issue, ActionKind.DECIDED, f"{command.verb} {subject}".strip(), actor=actor, undo=undo
-    )
+    return actions.add(connection, issue, ActionKind.DECIDED, detail, actor=actor, undo=undo)
 
 
 def undo(connection: Connection, repository: Repository, action_id: int, actor: str) -> Issue:
@@ -89,7 +97,7 @@ def _decision(connection: Connection, issue: Issue, command: SlashCommand) -> De
         raise RefusedError("That is this issue's own number.")
     if command.verb is Verb.NOT_DUPLICATE:
         return Decision(rejected={command.number: True})
-    _check_original(connection, issue, command.number)
+    check_original(connection, issue, command.number)
     return Decision(duplicate_of=command.number)
 
 
@@ -102,7 +110,7 @@ def _label(known_labels: KnownLabels, verb: Verb, name: str) -> str:
     raise RefusedError(f"There is no label {code(name[:60])}.{hint}")
 
 
-def _check_original(connection: Connection, issue: Issue, number: int) -> None:
+def check_original(connection: Connection, issue: Issue, number: int) -> None:
     original = issues.find(connection, issue.repository_id, number)
     if original is None or original.erased:
         raise RefusedError(f"There is no issue `#{number}` here.")
@@ -131,10 +139,19 @@ def _store(connection: Connection, repository: Repository, issue: Issue, decisio
         changes["rejected_matches"] = sorted(set(issue.rejected_matches) ^ set(moved))
     if decision.off not in (None, issue.off):
         inverse["off"], changes["off"] = issue.off, decision.off
+    if decision.answer and (decision.answer, decision.finding) != (issue.answer, issue.answered_finding):
+        inverse |= {"answer": issue.answer or Answer.UNDONE, "finding": issue.answered_finding}
+        changes |= _answer_columns(issue, decision.answer, decision.finding)
     if not inverse:
         return None
     issues.change(connection, issue.id, **changes)
     return Decision(**inverse)
+
+
+def _answer_columns(issue: Issue, answer: Answer, finding: Finding | None) -> dict[str, Any]:
+    is_written = answer.comments or issue.was_told_to_comment
+    columns = {"answer": answer, "answered_finding": finding, "answer_pending": issue.answer_pending or is_written}
+    return columns | ({"comment_deleted": False} if answer.comments else {})
 
 
 def _moves_duplicate(issue: Issue, original: int | None) -> bool:

@@ -19,6 +19,7 @@ from bot.services.triage.budget import Budget
 from bot.services.triage.visit import Visit
 from bot.store import actions, command_log, issues, labels
 from bot.store.actions import ActionKind
+from bot.store.database import now
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
@@ -27,6 +28,7 @@ LOGGED_AS = {
     WriteKind.ADD_LABELS: ActionKind.LABELLED,
     WriteKind.REMOVE_LABEL: ActionKind.UNLABELLED,
     WriteKind.CLOSE: ActionKind.CLOSED,
+    WriteKind.COMPLETE: ActionKind.COMPLETED,
     WriteKind.REOPEN: ActionKind.REOPENED,
     WriteKind.POST: ActionKind.COMMENTED,
     WriteKind.EDIT: ActionKind.EDITED,
@@ -116,6 +118,8 @@ async def _send(visit: Visit, issue: Issue, plan: Plan, write: Write) -> Comment
             if write.target == issue.comment_id:  # A known comment that is missing counts as deleted by a person.
                 await visit.database.write(issues.change, issue.id, comment_id=None)
             await client.delete_comment(write.target)
+        case WriteKind.COMPLETE:
+            await client.close_as_completed(issue.number)
         case WriteKind.REACT:
             with suppress(Gone):  # The command was deleted meanwhile.
                 await client.react(write.target, write.text)
@@ -126,6 +130,8 @@ def _record(connection: Connection, issue: Issue, plan: Plan, write: Write, post
     if write.kind in (WriteKind.ADD_LABELS, WriteKind.REMOVE_LABEL):
         for name in write.labels:
             labels.mark_written(connection, issue.id, name, plan.labels[name].state)
+    if write.kind is WriteKind.COMPLETE:
+        issues.change(connection, issue.id, is_open=False, closed_at=now())
     if posted:
         issues.change(connection, issue.id, comment_id=posted.id)
     _log(connection, issue, write)

@@ -3,12 +3,14 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from sqlalchemy import Connection
 
 from bot.core.comment.markers import EVIDENCE_MARKER
 from bot.core.plan import PendingReply, Plan, StoredState, Write, plan
 from bot.core.retraction import find_retractions
+from bot.core.runs.findings import Answer, Finding
 from bot.core.slash_commands import Verb
 from bot.core.verdict import Match, Relation
 from bot.github.errors import Forbidden, Gone, Moved
@@ -16,7 +18,7 @@ from bot.repository_settings import Mode
 from bot.services.classify.classifier import Classifier
 from bot.services.context import Context
 from bot.services.repositories import installations
-from bot.services.runs import hold_for_run, offer_runs, was_requested
+from bot.services.runs import hold_for_run, is_dormant_claim, offer_runs, was_requested
 from bot.services.triage import citing, commands, publishing
 from bot.services.triage.budget import Budget
 from bot.services.triage.lag import observe_new
@@ -24,9 +26,11 @@ from bot.services.triage.observing import forget, observe
 from bot.services.triage.visit import Hints, Visit
 from bot.store import actions, command_log, contents, issues, labels
 from bot.store.actions import ActionKind
-from bot.store.contents import Classification
+from bot.store.contents import Classification, Contents
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
+
+CLOCK_SKEW = timedelta(minutes=1)
 
 
 async def triage_issue(context: Context, repository: Repository, number: int, hints: Hints) -> None:
@@ -85,7 +89,7 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
 
     def decide(connection: Connection) -> tuple[Plan, Sequence[Write], bool]:
         verdict = classifier.save(connection, issue, stored.reading, classification)
-        state = _stored_state(connection, classifier, issue, stored.classification, replies)
+        state = _stored_state(connection, classifier, issue, stored, replies)
         is_unrun = not stored.reading.still_offered(stored.runs)
         is_held = issue.is_active and is_unrun and hold_for_run(connection, repository, issue, stored.reading)
         if is_held:
@@ -103,6 +107,8 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
 
     def finish(connection: Connection) -> None:
         issues.change(connection, issue.id, handled_through=posted_at or visit.snapshot.issue.updated_at)
+        if issue.answer_pending:
+            issues.mark_answer_written(connection, issue)
         if issue.is_active:
             offer_runs(connection, repository, issue, planned.verdict.reading)
 
@@ -116,8 +122,9 @@ def _update_standing(connection: Connection, visit: Visit, issue: Issue, hints: 
     """Note whether the issue is watched, and what has become of the bot's comment."""
     own = visit.snapshot.own_comments()
     is_new = hints.opened or visit.repository.watches(issue.created_at)
+    is_own_work = bool(own) and issue.answer is None  # A comment that was asked for brings no labels after it.
     standing = {
-        "watched": issue.watched or bool(own) or (is_new and not issue.is_pull_request),
+        "watched": issue.watched or is_own_work or (is_new and not issue.is_pull_request),
         "comment_id": own[0].id if own else None,
         "comment_deleted": not own and (issue.comment_deleted or bool(issue.comment_id) or hints.own_comment_deleted),
     }
@@ -129,21 +136,33 @@ def _stored_state(
     connection: Connection,
     classifier: Classifier,
     issue: Issue,
-    before: Classification | None,
+    stored: Contents,
     replies: Sequence[PendingReply],
 ) -> StoredState:
     is_labels_only = classifier.repository.settings.mode is Mode.LABELS_ONLY
+    before, is_dormant = stored.classification, is_dormant_claim(connection, issue, stored.reading)
+    is_active = issue.is_active and not is_dormant
+    is_undone = issue.answer_pending and not issue.was_told_to_comment
     return StoredState(
         classifier.labeller,
         labels.of_issue(connection, issue.id),
-        may_label=issue.is_active and not issue.is_pull_request,
-        may_post=issue.is_active and not issue.comment_deleted and not is_labels_only,
+        may_label=is_active and not issue.is_pull_request,
+        may_post=(is_active or issue.was_told_to_comment) and not issue.comment_deleted and not is_labels_only,
         off=issue.off,
         asked=issue.asked_in is not None,
         chosen_before=frozenset(label.name for label in (before.labels if before else ()) if label.apply),
         shares_login=classifier.context.app is None,
         duplicate_pending=issue.duplicate_pending,
         duplicate_of=issue.duplicate_of,
+        wants_no_comment=is_undone and (is_dormant or not issue.watched),
+        to_close=issue.answer_pending and issue.answer == Answer.CLOSE and issue.answered_finding == Finding.GONE,
+        to_reopen=issue.answer_pending and issue.answer != Answer.CLOSE and _was_completed_by_bot(connection, issue),
         replies=tuple(replies),
         replies_left=commands.replies_left(connection, issue),
     )
+
+
+def _was_completed_by_bot(connection: Connection, issue: Issue) -> bool:
+    """And not reopened and closed again by a person since."""
+    closings = (each.at for each in actions.of_issue(connection, issue.id) if each.kind == ActionKind.COMPLETED)
+    return any(issue.closed_at and abs(at - issue.closed_at) < CLOCK_SKEW for at in closings)

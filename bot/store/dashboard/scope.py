@@ -15,6 +15,7 @@ from sqlalchemy import CTE, ColumnElement, Connection, Row, Select, asc, desc, f
 from bot.core.failures import read_output
 from bot.core.failures.failure import Kind
 from bot.core.labels import Labeller
+from bot.core.runs.findings import Finding
 from bot.store.dashboard.periods import WEEK, Periods
 from bot.store.dashboard.summaries import NUMBERS, UNKNOWN_TIME, Question, search_terms, seconds
 from bot.store.database import now
@@ -44,6 +45,7 @@ class Filter(BaseModel):
     kind: Kind | Literal["", "failure", "none"] = ""
     since: Literal["", "week"] = ""
     ask: Question | None = None
+    finding: Finding | None = None
     sort: Literal["", "newest", "oldest", "count"] = ""
     span: Literal["month", "quarter", "year", "all"] = "quarter"
     page: int = Field(1, ge=1, le=1_000_000)

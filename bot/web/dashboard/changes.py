@@ -1,6 +1,6 @@
 """The forms that change something. `routes` has checked the CSRF token and the triage role."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, Json, StringConstraints
@@ -44,26 +44,23 @@ class RetryForm(BaseModel):
 
 
 async def answer(view: PageView) -> FlashMessage:
-    form = await _form(view, AnswerForm, repeated="item")
-    if not 0 < len(form.item) <= MOST_AT_ONCE:
-        raise RefusedError(f"Select between 1 and {MOST_AT_ONCE} issues.")
+    form = await read_form(view, AnswerForm, repeated="item")
+    check_selection(form.item)
     actor = view.viewer.login
     outcome = await reviewing.answer(view.context, view.repository, form.item, form.answer, form.label, actor)
-    problem = "".join(outcome.refusals[:1])[:LONGEST_REFUSAL]
-    if len(outcome.refusals) > 1:
-        problem += f" {counted(len(outcome.refusals) - 1, 'other issue')} could not be changed either."
+    problem = first_refusal(outcome.refusals)
     done = _what_was_done(form, outcome) if outcome.changed else "" if problem else "That was already so."
     return FlashMessage(done, problem, outcome.action_ids)
 
 
 async def undo(view: PageView) -> FlashMessage:
-    form = await _form(view, UndoForm, repeated="action")
+    form = await read_form(view, UndoForm, repeated="action")
     numbers = await reviewing.undo(view.context, view.repository, form.action, view.viewer.login)
-    return FlashMessage(f"Undone on {_issues(numbers)}.")
+    return FlashMessage(f"Undone on {name_issues(numbers)}.")
 
 
 async def map_component(view: PageView) -> FlashMessage:
-    form = await _form(view, ComponentForm)
+    form = await read_form(view, ComponentForm)
     label = None if form.do == "unmap" else form.label
     if label == "":
         raise RefusedError("Type the label's name.")
@@ -72,18 +69,28 @@ async def map_component(view: PageView) -> FlashMessage:
 
 
 async def retry_jobs(view: PageView) -> FlashMessage:
-    form = await _form(view, RetryForm)
+    form = await read_form(view, RetryForm)
     queued = await view.context.database.write_rows(jobs.retry, tasks.queue_of(view.repository), form.job)
     return FlashMessage(f"{counted(queued, 'job')} queued again.")
 
 
-async def _form(view: PageView, model: type[FormModel], repeated: str = "") -> FormModel:
+async def read_form(view: PageView, model: type[FormModel], repeated: str = "") -> FormModel:
     sent = await view.request.post()
     return parse(model, {**sent, repeated: sent.getall(repeated, [])})
 
 
+def check_selection(rows: Collection[object]) -> None:
+    if not 0 < len(rows) <= MOST_AT_ONCE:
+        raise RefusedError(f"Select between 1 and {MOST_AT_ONCE} issues.")
+
+
+def first_refusal(refusals: Sequence[str]) -> str:
+    others = f" {counted(len(refusals) - 1, 'other issue')} could not be changed either." * (len(refusals) > 1)
+    return "".join(refusals[:1])[:LONGEST_REFUSAL] + others
+
+
 def _what_was_done(form: AnswerForm, outcome: ReviewOutcome) -> str:
-    first, issues = outcome.changed[0], _issues([proposal.number for proposal in outcome.changed])
+    first, issues = outcome.changed[0], name_issues([proposal.number for proposal in outcome.changed])
     is_accepted = form.answer is ReviewAnswer.ACCEPT
     if form.answer is ReviewAnswer.CHANGE:
         return f"Labelled {issues} {code(form.label)}."
@@ -95,5 +102,5 @@ def _what_was_done(form: AnswerForm, outcome: ReviewOutcome) -> str:
     return f"Labelled {issues} {label}." if is_accepted else f"Rejected {label} on {issues}."
 
 
-def _issues(numbers: Collection[int]) -> str:
+def name_issues(numbers: Collection[int]) -> str:
     return f"#{min(numbers)}" if len(numbers) == 1 else counted(len(numbers), "issue")

@@ -18,7 +18,7 @@ from bot.services.context import Context
 from bot.services.triage.decisions import RefusedError
 from bot.store import repositories
 from bot.store.database import Database, StoreUnavailableError
-from bot.web.dashboard import changes, health, lists, reports, templating
+from bot.web.dashboard import backlog, changes, health, lists, reports, templating
 from bot.web.dashboard.access import Gate, SignedOutError
 from bot.web.dashboard.headers import protect
 from bot.web.dashboard.sessions import FlashMessage, check_csrf, cookie_storage, leave_notice
@@ -32,6 +32,7 @@ PAGE_THREADS = 3
 PAGES = {
     "": lists.labels_page,
     "/review": lists.review_page,
+    "/backlog": backlog.page,
     "/groups": lists.groups_page,
     f"/groups/{NUMBER}": lists.group_page,
     "/issues": lists.issues_page,
@@ -41,6 +42,7 @@ PAGES = {
 }
 CHANGES = {
     "/answers": changes.answer,
+    "/backlog": backlog.answer,
     "/undo": changes.undo,
     "/components": changes.map_component,
     "/retry": changes.retry_jobs,

@@ -71,8 +71,10 @@ function showChangedPage(page, fromRow) {
   announce(document.querySelector("#toast p").textContent);
   const after = rows();
   // Go on from the same place; after an undo, from the row that has come back.
+  // By name and not by position, since rows may have come or gone above it.
+  const onward = fromRow ? before.slice(before.indexOf(fromRow.dataset.row)) : [];
   const next = fromRow
-    ? after[Math.min(before.indexOf(fromRow.dataset.row), after.length - 1)]
+    ? (onward.map((name) => after.find((row) => row.dataset.row === name)).find(Boolean) ?? after.at(-1))
     : after.find((row) => !before.includes(row.dataset.row));
   if (next) focusRow(next);
   else document.getElementById("main").focus({ preventScroll: true });
@@ -133,6 +135,8 @@ document.addEventListener("change", ({ target }) => {
 
 document.addEventListener("click", (event) => {
   const { target } = event;
+  // The second click of a double click would answer the row that has slid under the pointer.
+  if (event.detail > 1 && target.closest("[data-change] button")) return event.preventDefault();
   if (target.matches("[data-copy]")) copy(target);
   if (target.matches("[data-dismiss]")) {
     event.preventDefault();

@@ -1,0 +1,97 @@
+"""Whether a confirmed failure is still there, by the newest build that could show it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from bot.core.failures.compare import ARITHMETIC, COMPILED_OUT
+from bot.core.failures.failure import Failure, Kind
+from bot.core.runs import TRUNK, Build, Doubt
+from bot.core.runs.results import Outcome, Result
+
+PASSES_NEEDED = 3
+# LLVM has branched a release each January and July since release 4.
+_FIRST_REGULAR_RELEASE, _ITS_YEAR = 4, 2017
+
+
+class State(StrEnum):
+    FAILS = "fails"
+    RETURNED = "returned"  # It fails, after a build on which it was fixed.
+    UNSETTLED = "unsettled"  # It passes, but has not been run often enough.
+    GONE = "gone"
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    state: State
+    build: Build
+    is_after_report: bool = False  # The build is known to be later than the reporter's.
+
+
+def standing_of(
+    known: Failure,
+    reported_on: tuple[int, ...],
+    outcomes: Mapping[Build, Outcome],
+    results: Sequence[Result],
+    checking: Collection[Build] = (),
+) -> Standing | None:
+    """`results` are the confirmed candidate's, oldest first. The builds in `checking` would have noticed the bug."""
+    first_run = {result.run.build: index for index, result in reversed(list(enumerate(results)))}
+    able = [b for b in outcomes if b.order and (b.has_assertions or known.kind not in COMPILED_OUT)]
+    able.sort(key=lambda build: (build.order, first_run.get(build, 0)))
+    failing = [build for build in able if outcomes[build] is Outcome.FAILS]
+    if not failing:
+        return None
+    passing = [build for build in able if outcomes[build] is Outcome.PASSES]
+    # A bad access may go unnoticed, by the luck of one build's memory layout.
+    is_by_chance = known.kind is Kind.SIGNAL and known.message != ARITHMETIC
+    sure = {build for build in passing if build.has_assertions or build in checking or not is_by_chance}
+    first, last = able.index(failing[0]), able.index(failing[-1])
+    between, later = [build for build in able[first:last] if build in passing], able[last + 1 :]
+    if all(build.series == failing[-1].series and build not in passing for build in later):
+        was_fixed = any(b in sure and _is_later(b, failing[0]) and _is_later(failing[-1], b) for b in between)
+        return Standing(State.RETURNED if was_fixed else State.FAILS, failing[-1])
+    clean = [build for build in later if build in passing and _is_later(build, failing[-1])]
+    if len(clean) < 2 and sure.isdisjoint(clean):
+        return None
+    if not sure.issuperset(between) or any(_is_troubled(each) for each in results if each.run.build in later):
+        return None
+    return _passing(clean, failing, reported_on, results)
+
+
+def _passing(
+    clean: Sequence[Build], failing: Sequence[Build], reported_on: tuple[int, ...], results: Sequence[Result]
+) -> Standing | None:
+    needs_assertions = all(build.has_assertions for build in failing)
+    fit = [build for build in clean if (build.has_assertions or not needs_assertions) and not build.is_remote]
+    if not fit:
+        return None
+    build = fit[-1]
+    is_rebuilt = any(build.folder == each.folder for each in failing)
+    if build.order < reported_on or (build.order == reported_on and not is_rebuilt):
+        return None
+    endings = [(r.run.exit_code, r.run.doubt) for r in results if r.run.build == build and not r.run.savings]
+    if len(set(endings)) != 1:
+        return None
+    state = State.GONE if len(endings) >= PASSES_NEEDED else State.UNSETTLED
+    return Standing(state, build, bool(reported_on) or is_rebuilt)
+
+
+def _is_later(build: Build, other: Build) -> bool:
+    """Of two builds with one version, only a folder that was rebuilt says which is later."""
+    return build.order > other.order or (build.order == other.order and build.folder == other.folder)
+
+
+def _is_troubled(result: Result) -> bool:
+    return result.is_crash or result.run.doubt in (Doubt.INTERMITTENT, Doubt.LIMIT)
+
+
+def holds_changes_up_to(build: Build) -> datetime | None:
+    """The build has every change to LLVM's main branch before this time. None if that is not known."""
+    if build.project != "llvm" or build.version == TRUNK or len(build.order) < 2:
+        return None
+    major, minor = build.order[:2]
+    is_release = minor > 0 or build.version.replace(".", "").isdecimal()
+    halves = (major if is_release else major - 1) - _FIRST_REGULAR_RELEASE
+    return datetime(_ITS_YEAR + halves // 2, 7 if halves % 2 else 1, 1, tzinfo=UTC) if 0 <= halves < 200 else None

@@ -1,0 +1,1 @@
+"""Old issues: running them again, what that finds, and how triagers answer."""
