@@ -8,6 +8,7 @@ pytest_plugins = [
     "tests.support.frameworks",
     "tests.support.github.fixtures",
     "tests.support.running",
+    "tests.support.backlog",
 ]
 
 settings.register_profile(

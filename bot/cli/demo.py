@@ -15,11 +15,12 @@ from bot import app
 from bot.server_settings import ServerSettings
 from bot.services.context import Context
 from bot.services.dashboard import details
-from bot.services.history.demo_data import ending_now, load_demo
+from bot.services.history.demo_data import add_recorded_runs, ending_now, load_demo
 from bot.services.history.exports import ExportedIssue, read_export
 from bot.web.server import create_server
 
 SAMPLE = files("bot") / "sample" / "tracker.jsonl"
+SAMPLE_RUNS = files("bot") / "sample" / "runs.jsonl"
 
 
 class DemoSettings(ServerSettings):
@@ -58,6 +59,7 @@ async def _load_sample(context: Context) -> None:
     newest = sample[-1]
     click.echo(f"Triaging the {len(sample)} issues of the sample repository, {newest.repo}.", err=True)
     repository = await asyncio.to_thread(load_demo, context, str(newest.repo), sample)
+    await asyncio.to_thread(add_recorded_runs, context, repository, SAMPLE_RUNS.read_text("utf-8").splitlines())
     await app.create_worker(context).run_until_idle()
     case = await context.database.read(details.of_issue, context, repository, newest.number)
     click.secho(f'\nOn the newest, #{newest.number} "{newest.title}", the bot would comment:\n', bold=True)

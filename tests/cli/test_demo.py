@@ -24,6 +24,8 @@ async def test_the_demo_prints_a_comment_fills_every_page_and_leaves_nothing(git
 
             assert sum(row["new_this_week"] for row in await listed("")) > 0
             assert {"duplicate", "suggested"} <= {item["question"] for item in await listed("/review")}
+            backlog = [await listed("/backlog", finding=finding) for finding in ("gone", "same", "still")]
+            assert [[row["number"] for row in rows] for rows in backlog] == [[100], [156, 158], [101, 104, 137]]
             assert await listed("/groups", state="returned")
             assert sum(score["kept"] for score in await listed("/health")) > 10
             assert "The bot would have" in await (await session.get(f"{front.url}/issues/160")).text()

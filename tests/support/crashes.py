@@ -69,6 +69,21 @@ Floating point exception
 """,
 )
 
+# Release 20 and later pass.
+EXTERNAL_FUNCTION = Crash(
+    "mlir-opt",
+    "--remove-dead-values",
+    "log.mlir",
+    "func.func private @log(i32) -> i32\n",
+    """\
+Stack dump:
+0.\tProgram arguments: mlir-opt log.mlir --remove-dead-values
+ #0 0x00005654ae693d20 mlir::Block::eraseArguments(llvm::function_ref<bool (mlir::BlockArgument)>) (mlir-opt+0x33add20)
+ #1 0x00005654ae693cb8 mlir::Block::eraseArguments(llvm::BitVector const&) (mlir-opt+0x33adcb8)
+Segmentation fault
+""",
+)
+
 WIDE_INTEGER = Crash(
     "mlir-opt",
     "--convert-arith-to-spirv",

@@ -97,7 +97,7 @@ def _age(build: Build) -> tuple[object, ...]:
 
 
 def _place(run: Run, failure: Failure) -> Place:
-    version = ".".join(map(str, run.build.order)) or "one build"
+    version = run.build.version if run.build.order else "one build"
     message = None if failure.kind is Kind.SIGNAL else (gist(failure), failure.file, failure.line)
     if run.build.runs_scripts:  # Python's frames end at the op, in which a bare signal could be anywhere.
         op = read_ending(run.output).op

@@ -68,7 +68,7 @@ def _passing(
     if not fit:
         return None
     build = fit[-1]
-    is_rebuilt = any(build.folder == each.folder for each in failing)
+    is_rebuilt = build.revision is not None and any(build.folder == each.folder for each in failing)
     if build.order < reported_on or (build.order == reported_on and not is_rebuilt):
         return None
     endings = [(r.run.exit_code, r.run.doubt) for r in results if r.run.build == build and not r.run.savings]

@@ -27,7 +27,6 @@ class BacklogItem:
 
 @dataclass(frozen=True, slots=True)
 class Backlog:
-    finding: Finding
     page: Page[BacklogItem]
     counts: Counter[Finding]
     rechecked: int  # Open issues with a reproducer.
@@ -40,14 +39,13 @@ def backlog_page(scope: Scope, chosen: Filter) -> Backlog:
         numbers = {order % NUMBERS for order in matching}
         waiting = [found for found in waiting if found.issue.number in numbers]
     counts = Counter(found.finding for found in waiting)
-    finding = chosen.finding or next((each for each in Finding if counts[each]), Finding.GONE)
-    page = Page.cut([found for found in waiting if found.finding is finding], chosen)
+    page = Page.cut([found for found in waiting if found.finding is chosen.finding], chosen)
     listed = rows.numbered(
         scope, [n for f in page.items for n in (f.issue.number, f.original and f.original.number) if n]
     )
     items = [_item(found, listed) for found in page.items]
     rechecked = sum(is_open for _, is_open in footprints.runnable(scope.connection, scope.repository.id))
-    return Backlog(finding, Page(items, page.total), counts, rechecked)
+    return Backlog(Page(items, page.total), counts, rechecked)
 
 
 def _item(found: Found, listed: dict[int, IssueRow]) -> BacklogItem:

@@ -1,11 +1,13 @@
 """Playing a repository's export through shadow mode, as if the bot had been there when each issue was filed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 import structlog
+from pydantic import TypeAdapter
 
 from bot.core.plan import plan_new_issue
+from bot.core.runs import Run
 from bot.repository_settings import Mode, RepositorySettings
 from bot.services.classify.classifier import Classifier
 from bot.services.classify.training import train_repository
@@ -14,11 +16,12 @@ from bot.services.history.exports import ExportedIssue
 from bot.services.history.importing import import_issues
 from bot.services.history.replay import list_labels
 from bot.services.triage import publishing
-from bot.store import contents, issues, labels, repositories
+from bot.store import contents, footprints, issues, labels, repositories, runs
 from bot.store.database import now
 from bot.store.repositories import Repository
 
 RETRAIN_EVERY = 10
+RECORDED_RUNS = TypeAdapter(tuple[int, list[Run]])  # An issue's number, and its runs.
 
 log = structlog.get_logger()
 
@@ -49,6 +52,17 @@ def load_demo(context: Context, name: str, exported: Sequence[ExportedIssue]) ->
         _triage_in_shadow(context, repository, issue.number)
         import_issues(database, [issue], log.warning, name=name)
     return repository
+
+
+def add_recorded_runs(context: Context, repository: Repository, lines: Iterable[str]) -> None:
+    """What real releases printed for some of the issues, so that the backlog needs no compiler."""
+    with context.database.writing() as connection:
+        for number, made in map(RECORDED_RUNS.validate_json, lines):
+            issue = issues.numbered(connection, repository.id, [number])[number]
+            for run in made:
+                runs.add(connection, issue.id, run, request=0)
+            if stored := contents.get(connection, issue.id):
+                footprints.mark_checked(connection, issue.id, stored.reading, pool="recorded")
 
 
 def _triage_in_shadow(context: Context, repository: Repository, number: int) -> None:

@@ -45,7 +45,7 @@ class Filter(BaseModel):
     kind: Kind | Literal["", "failure", "none"] = ""
     since: Literal["", "week"] = ""
     ask: Question | None = None
-    finding: Finding | None = None
+    finding: Finding = Finding.GONE
     sort: Literal["", "newest", "oldest", "count"] = ""
     span: Literal["month", "quarter", "year", "all"] = "quarter"
     page: int = Field(1, ge=1, le=1_000_000)

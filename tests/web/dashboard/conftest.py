@@ -2,10 +2,12 @@ from contextlib import AsyncExitStack
 
 import aiohttp
 import pytest
+from playwright.async_api import expect
 
 from bot.repository_settings import CONFIG_PATH
 from bot.services.history.exports import ExportedIssue
 from bot.services.history.importing import import_issues
+from tests.support.browser import open_browser
 from tests.support.reports import TOSA_CRASH, crash
 from tests.support.running import start_bot
 from tests.web.dashboard.visitors import Visitor
@@ -59,3 +61,25 @@ async def start(github, tmp_path):
     """Starts another server, on the same database as `bot`."""
     async with AsyncExitStack() as stack:
         yield lambda **settings: stack.enter_async_context(start_bot(github, tmp_path, **settings))
+
+
+@pytest.fixture
+async def enter(bot):
+    """Opens a page, signing in on the way. No script may fail, and nothing may run into the content policy."""
+    complaints = []
+    async with open_browser() as browser:
+
+        async def enter(path, login="maintainer", **options):
+            page = await browser.new_page(base_url=str(bot.client.make_url("")), **options)
+            page.on("pageerror", complaints.append)
+            page.on("console", lambda line: "Content Security" in line.text and complaints.append(line.text))
+            await page.goto(path)
+            await page.get_by_role("link", name="Sign in with GitHub").click()
+            await page.get_by_label("Username").fill(login)
+            await page.get_by_role("button", name="Authorize").click()
+            await expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+            await page.wait_for_load_state()
+            return page
+
+        yield enter
+    assert not complaints

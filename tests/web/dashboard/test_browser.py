@@ -4,48 +4,13 @@ import pytest
 from playwright.async_api import expect
 
 from bot.repository_settings import CONFIG_PATH
-from tests.support.browser import open_browser
 from tests.support.needs import npm_file
 from tests.support.reports import FEATURE_REQUEST, crash
+from tests.web.dashboard.browsing import SERIOUS_VIOLATIONS, is_told, row
 from tests.web.dashboard.visitors import BASE, PAGES
 
 LONG_NAME = "fold" + "ExtractOfAVeryLongChain" * 22
 SCREENS = {"wide and light": (1280, "light"), "phone and dark": (360, "dark")}
-SERIOUS_VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
-    .filter(rule => ["serious", "critical"].includes(rule.impact))
-    .map(rule => `${rule.id}: ${rule.nodes[0].html}`)"""
-
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture
-async def enter(bot):
-    """Opens a page, signing in on the way. No script may fail, and nothing may run into the content policy."""
-    complaints = []
-    async with open_browser() as browser:
-
-        async def enter(path, login="maintainer", **options):
-            page = await browser.new_page(base_url=str(bot.client.make_url("")), **options)
-            page.on("pageerror", complaints.append)
-            page.on("console", lambda line: "Content Security" in line.text and complaints.append(line.text))
-            await page.goto(path)
-            await page.get_by_role("link", name="Sign in with GitHub").click()
-            await page.get_by_label("Username").fill(login)
-            await page.get_by_role("button", name="Authorize").click()
-            await expect(page.get_by_role("button", name="Sign out")).to_be_visible()
-            await page.wait_for_load_state()
-            return page
-
-        yield enter
-    assert not complaints
-
-
-def row(page, name):
-    return page.locator(f'[data-row="{name}"]')
-
-
-async def is_told(page, text):
-    await expect(page.locator("#toast")).to_contain_text(text)
 
 
 @pytest.mark.parametrize("java_script_enabled", [True, False])

@@ -9,7 +9,7 @@ from bot.web.dashboard import routes
 
 BASE = "/repos/acme/llvm-project"
 PAGES = [path.replace(routes.NUMBER, "1") for path in routes.PAGES]
-LISTS = ["", "/review", "/groups", "/groups/1", "/issues", "/health"]
+LISTS = ["", "/review", "/backlog", "/groups", "/groups/1", "/issues", "/health"]
 CHANGES = list(routes.CHANGES)
 POSTS = [*CHANGES, "/try"]
 READS = [*PAGES, *(f"{path}?format={form}" for path in LISTS for form in ("json", "csv")), "/issues?q=lane"]
