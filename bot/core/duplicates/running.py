@@ -47,13 +47,13 @@ def original_of(issue: RunIssue, others: Sequence[RunIssue]) -> Match | None:
 
 
 def judged_by_runs(matches: Sequence[Match], issue: RunIssue, others: Mapping[int, RunIssue]) -> tuple[Match, ...]:
-    """A proved original comes first, and a refuted match is shown only on request, with why."""
+    """A proved original comes first, and stands for all like it. A refuted match is shown only on request, with why."""
     proved = original_of(issue, list(others.values()))
     judged = [proved] if proved else []
     for match in matches:
         other = None if match.repository else others.get(match.number)
         if other and (reason := refutation(issue.footprint, other.footprint)):
             judged.append(replace(match, relation=Relation.WEAK, reasons=(*match.reasons[:2], f"but {reason}")))
-        elif not (other and proved and other.number == proved.number):
+        elif not (other and proved and same_place_on(issue.footprint, other.footprint)):
             judged.append(match)
     return tuple(judged)

@@ -15,7 +15,7 @@ FRAMES_OF_A_PLACE = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class CrashSite:
     """Digests, so that nothing of an input is kept with them."""
 
     version: str
@@ -28,7 +28,7 @@ class Footprint:
     reported: str  # The signature of what the report shows.
     is_confirmed: bool
     crashes: Mapping[str, bool] = field(default_factory=dict)  # By release.
-    places: Mapping[str, Place] = field(default_factory=dict)  # By the key of a build.
+    places: Mapping[str, CrashSite] = field(default_factory=dict)  # By the key of a build.
     key: str | None = None  # The same for inputs that crash the newest build that they crash in one place.
     standing: Standing | None = None
 
@@ -96,19 +96,19 @@ def _age(build: Build) -> tuple[object, ...]:
     return build.order, build.has_assertions, build.key
 
 
-def _place(run: Run, failure: Failure) -> Place:
+def _place(run: Run, failure: Failure) -> CrashSite:
     version = run.build.version if run.build.order else "one build"
     message = None if failure.kind is Kind.SIGNAL else (gist(failure), failure.file, failure.line)
     if run.build.runs_scripts:  # Python's frames end at the op, in which a bare signal could be anywhere.
         op = read_ending(run.output).op
         exact = _digest(message, op) if message and op else None
-        return Place(version, exact, tuple(_digest(part) for part in (message, op) if part) if exact else ())
+        return CrashSite(version, exact, tuple(_digest(part) for part in (message, op) if part) if exact else ())
     frames = failure.frames[:FRAMES_OF_A_PLACE]
     addresses = [(frame.module, frame.offset) if frame.offset else (frame.function, frame.line) for frame in frames]
     is_located = bool(frames) and all(frame.offset or frame.function for frame in frames)
     parts = (message, *(frame.function or frame.offset for frame in frames))
     rough = tuple(_digest(part) for part in parts if part) if is_located else ()
-    return Place(version, _digest(failure.signature, message, addresses) if is_located else None, rough)
+    return CrashSite(version, _digest(failure.signature, message, addresses) if is_located else None, rough)
 
 
 def _digest(*values: object) -> str:

@@ -99,7 +99,8 @@ async def test_a_new_report_is_told_of_the_old_one_that_its_input_crashes_with(b
     await runs.announce_builds(bot.database, verifier := releases(19, 21, 22))
     await app.create_worker(bot.context, verifier, verify_only=True).run_until_idle()
     await bot.settle()
-    assert "**Same bug as** #2 (open): both inputs crash 22.1" in issue.bot_comments[0].body
+    assert "**Same bug as** #2 (open): both inputs crash `22.1" in issue.bot_comments[0].body
+    assert "#3" not in issue.bot_comments[0].body
     issue.comment("/triage not-duplicate #2")
     await bot.settle()
     assert "#2" not in issue.bot_comments[0].body
