@@ -41,10 +41,10 @@ def finding_line(finding: Finding, standing: Standing | None) -> str:
     build = standing.build
     if finding is Finding.GONE:
         blind = ", which has no assertions" * (not (build.has_assertions or build.runs_scripts))
-        return f"**No longer fails:** {PASSES_NEEDED} of {PASSES_NEEDED} runs pass on {_name(build)}{blind}."
+        return f"**No longer fails:** {PASSES_NEEDED} of {PASSES_NEEDED} runs pass on {build_name(build)}{blind}."
     if finding is Finding.BACK:
-        return f"**Fails on {_name(build)},** although this issue was closed."
-    return f"**Still fails** on {_name(build)}."
+        return f"**Fails on {build_name(build)},** although this issue was closed."
+    return f"**Still fails** on {build_name(build)}."
 
 
 def other_failure(failure: Failure) -> str:
