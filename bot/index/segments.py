@@ -12,7 +12,7 @@ from tantivy import DocAddress, Document, FieldType, Occur, Query
 from bot.core.duplicates import Entry
 from bot.index.checksums import verify_checksums
 
-FORMAT = 3  # Raise this with any change to the schema, to `Entry` or to `Fingerprint.terms`.
+FORMAT = 4  # Raise this with any change to the schema, to `Entry` or to `Fingerprint.terms`.
 WRITER_BYTES = 30_000_000
 CACHED_ENTRIES = 4096
 # tantivy's term counts include replaced documents until a merge. Up to this count they are checked one by one.

@@ -8,13 +8,13 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter, ValidationError
 from sqlalchemy import Connection, select, update
 
-from bot.core.duplicates import Entry, Fingerprint
+from bot.core.duplicates import Entry, Fingerprint, Resolution, find_resolution
 from bot.core.labels import LabelEvidence
 from bot.core.pipeline import READING_VERSION, Reading, blank_reading, read
 from bot.core.runs import Run
 from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Match
-from bot.store import counters, footprints, repositories, runs
+from bot.store import counters, footprints, labels, repositories, runs
 from bot.store.database import put
 from bot.store.schema import issue_contents, issues
 
@@ -122,7 +122,10 @@ def changes_after(connection: Connection, revision: int, limit: int) -> Changes:
     """What a search cache that has seen `revision` needs next."""
     query = select(issues, issue_contents.c.reading).outerjoin(issue_contents).where(issues.c.revision > revision)
     entries, removed, last = [], [], 0
-    for row in connection.execute(query.order_by(issues.c.revision).limit(limit)):
+    rows = connection.execute(query.order_by(issues.c.revision).limit(limit)).all()
+    closed = [row.id for row in rows if not row.is_open]
+    on_issues = labels.of_issues(connection, closed) if closed else {}
+    for row in rows:
         last = row.revision
         try:
             fingerprint = _Fingerprinted.model_validate_json(row.reading or "").fingerprint
@@ -131,11 +134,12 @@ def changes_after(connection: Connection, revision: int, limit: int) -> Changes:
         if fingerprint is None or row.is_pull_request:
             removed.append(row.id)
         else:
-            entries.append(entry(row, fingerprint))
+            given = (name for name, label in on_issues.get(row.id, {}).items() if label.state.is_present)
+            entries.append(entry(row, fingerprint, find_resolution(given)))
     return Changes(entries, removed, last)
 
 
-def entry(issue: Any, fingerprint: Fingerprint) -> Entry:
+def entry(issue: Any, fingerprint: Fingerprint, resolution: Resolution = Resolution.FIXED) -> Entry:
     """An issue, or its row, as duplicate search knows it."""
     return Entry(
         id=issue.id,
@@ -146,6 +150,7 @@ def entry(issue: Any, fingerprint: Fingerprint) -> Entry:
         closed_at=issue.closed_at,
         is_open=issue.is_open,
         duplicate_of=issue.duplicate_of,
+        resolution=resolution,
     )
 
 

@@ -13,6 +13,7 @@ from bot.core.failures.failure import Kind
 
 # Added to both sides of a similarity, so that two texts of one common word each are not a perfect match.
 SMOOTHING = 0.7
+FEWEST_SUBJECT_WORDS = 4  # Any two titles may share "mlir-opt crashes".
 _NO_CRASH = Crash(Kind.SIGNAL, signature="")
 
 
@@ -27,6 +28,7 @@ class Evidence:
     phrases: float
     errors: float
     shape: float
+    subject: float
     flags: float
     message: float
     detail: float
@@ -37,6 +39,8 @@ class Evidence:
     same_op: bool
     both_have_messages: bool
     both_have_flags: bool
+    both_have_inputs: bool
+    both_have_traces: bool
     has_signal: bool
     fingerprints: tuple[Fingerprint, Fingerprint]
 
@@ -62,6 +66,7 @@ class Comparer:
         self._phrases = _Terms(query.phrases, weights)
         self._errors = _Terms(query.errors, weights)
         self._shape = _Terms(query.shape, weights)
+        self._subject = _Terms(query.subject, weights)
         self._flags = _Terms(query.flags, weights)
         self._message = _Terms(self._crash.message, weights)
         self._detail = _Terms(self._crash.detail, weights)
@@ -79,6 +84,7 @@ class Comparer:
             phrases=self._phrases.similarity(other.phrases.split()),
             errors=self._errors.similarity(other.errors.split()),
             shape=self._shape.similarity(other.shape.split()),
+            subject=self._subject.similarity(other.subject.split(), FEWEST_SUBJECT_WORDS),
             flags=self._flags.similarity(other.flags.split()),
             message=self._message.similarity(theirs.message.split()),
             detail=self._detail.similarity(theirs.detail.split()),
@@ -89,6 +95,8 @@ class Comparer:
             same_op=_same(ours.op, theirs.op),
             both_have_messages=bool(ours.message and theirs.message),
             both_have_flags=bool(self._query.flags and other.flags),
+            both_have_inputs=bool(self._query.shape and other.shape),
+            both_have_traces="@" in self._query.frames and "@" in other.frames,
             has_signal=Kind.SIGNAL in (ours.kind, theirs.kind),
             fingerprints=(self._query, other),
         )
@@ -102,9 +110,9 @@ class _Terms:
         self._weights = weights
         self._total = self._weigh(self._terms)
 
-    def similarity(self, other: Collection[str]) -> float:
+    def similarity(self, other: Collection[str], fewest: int = 1) -> float:
         """The cosine of the two sets."""
-        if not (shared := self._terms.intersection(other)):
+        if len(shared := self._terms.intersection(other)) < fewest:
             return 0.0
         weight = self._weigh(shared)
         other_total = weight + (len(other) - len(shared)) * USUAL_WEIGHT

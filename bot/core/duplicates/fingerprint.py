@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 
+from bot.core.duplicates.mentions import find_mentions
 from bot.core.duplicates.passages import Passages, sort_lines
+from bot.core.duplicates.resolution import Resolution
 from bot.core.duplicates.terms import pack, phrases, shapes, words
 from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.failures.signature import frame_names
@@ -17,7 +19,6 @@ OFFSET_FRAMES = 5
 MAX_FLAGS = 24
 MAX_FAILURES = 3
 MAX_COMPLAINTS = 3
-MAX_MENTIONS = 8
 TEXT_CHARACTERS = 1500
 MESSAGE_CHARACTERS = 400
 NAME_CHARACTERS = 80
@@ -25,7 +26,8 @@ NAMELESS = "?"
 
 _LINK = re.compile(r"https?://[^\s)>\]]+")
 _FOLDERS = re.compile(r"(?<![\w.+:/\\-])[\w.+:/\\-]{0,300}[/\\]")
-_MENTION = re.compile(r"(?:#(?<![\w&]#)|/issues/)(\d{1,9})\b")
+# What any input may have, whatever its bug. In LLVM IR it can be most of a reduced one.
+_BOILERPLATE = re.compile(r"(?m)^(?:target (?:datalayout|triple)|source_filename|attributes #|; |!\w|#include).*\n?")
 _FLAG = re.compile(r"[A-Za-z][\w.+-]{1,60}")
 _NOT_NAME = re.compile(r"[^\w.:+~-]+")
 
@@ -59,7 +61,9 @@ class Fingerprint:
     errors: str = ""  # From ordinary diagnostics.
     shape: str = ""  # Of the input.
     flags: str = ""  # Of the command.
+    subject: str = ""  # The words of the title and the input that the failure does not supply.
     mentions: tuple[int, ...] = ()  # Issue numbers.
+    contrasts: tuple[int, ...] = ()  # Those of issues that the reporter says are something else.
 
     @property
     def failure(self) -> Failure | None:
@@ -74,6 +78,7 @@ class Fingerprint:
     def terms(self) -> set[str]:
         """All that an issue can be found by."""
         texts = [self.frames, self.title, self.prose, self.names, self.phrases, self.errors, self.shape, self.flags]
+        texts.append(self.subject)
         if crash := self.crash:
             texts += (crash.signature, crash.other_signatures, crash.message, crash.detail, crash.offsets)
         return set(" ".join(texts).split()) - {NAMELESS}
@@ -91,6 +96,7 @@ class Entry:
     closed_at: datetime | None = None
     is_open: bool = True
     duplicate_of: int | None = None  # A number in the same repository.
+    resolution: Resolution = Resolution.FIXED  # It means nothing while the issue is open.
 
 
 def take_fingerprint(document: Document, failures: tuple[Failure, ...], reproducer: Reproducer | None) -> Fingerprint:
@@ -106,6 +112,8 @@ def take_fingerprint(document: Document, failures: tuple[Failure, ...], reproduc
     title_words = words(title)
     prose_words = words(_LINK.sub(" ", written[:TEXT_CHARACTERS]))
     other_words = words("\n".join((messages, errors, *frames, code)))
+    failure_words = set(words("\n".join((messages, *frames))))
+    mentions = find_mentions(written)
     return Fingerprint(
         crash=_crash(failures[0], failures[1:]) if failures else None,
         frames=" ".join(frames),
@@ -116,7 +124,9 @@ def take_fingerprint(document: Document, failures: tuple[Failure, ...], reproduc
         errors=_wording(errors),
         shape=pack(shapes(code), MAX_TERMS),
         flags=pack(_flags(reproducer), MAX_FLAGS),
-        mentions=tuple(dict.fromkeys(map(int, _MENTION.findall(written[:10_000]))))[:MAX_MENTIONS],
+        subject=pack(_without(title_words + words(code), failure_words), MAX_TERMS),
+        mentions=mentions.alike,
+        contrasts=mentions.unlike,
     )
 
 
@@ -169,7 +179,8 @@ def _messages(failures: tuple[Failure, ...], passages: Passages) -> str:
 
 def _input(reproducer: Reproducer | None, passages: Passages) -> str:
     files = reproducer.files.values() if reproducer else ()
-    return "\n".join([text[:TEXT_CHARACTERS] for text in files] or passages.code)[:TEXT_CHARACTERS]
+    code = "\n".join([text[: 2 * TEXT_CHARACTERS] for text in files] or passages.code)
+    return _BOILERPLATE.sub("", code[: 2 * TEXT_CHARACTERS])[:TEXT_CHARACTERS]
 
 
 def _wording(text: str) -> str:

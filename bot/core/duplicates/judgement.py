@@ -15,6 +15,7 @@ SIMILAR_STACK = 0.3
 COPIED_INPUT = 0.9
 SAME_INPUT = 0.75
 SIMILAR_INPUT = 0.35
+SAME_SUBJECT = 0.2
 SAME_FLAGS = 0.6
 SAME_TEXT = 0.6
 SAME_TITLE = 0.5
@@ -26,6 +27,11 @@ ENOUGH_SHARED_FRAMES = 3
 CONVINCING_POINTS = 15.0
 SUPPORTING_POINTS = 11.5
 RELATED_POINTS = 10.0
+LEADING_POINTS, LEAD = 12.5, 3.0
+
+# How many other bugs a place has held.
+SHARED_PLACE = 1
+CATCH_ALL_PLACE = 3
 
 
 def weigh(evidence: Evidence) -> float:
@@ -49,15 +55,43 @@ def weigh(evidence: Evidence) -> float:
     )
 
 
-def is_same_bug(evidence: Evidence, *, generic: bool, catch_all: bool) -> bool:
-    """`generic`: many bugs share a message. `catch_all`: even this signature has had several causes."""
-    if evidence.shape >= SAME_INPUT and _same_run(evidence):
+def is_same_place(evidence: Evidence, *, generic: bool) -> bool:
+    """Whether both stopped at one check or instruction, for whatever cause."""
+    if evidence.same_signature or evidence.stack.equal_from_top >= ENOUGH_SHARED_FRAMES:
+        return not _says_otherwise(evidence)
+    return _says_the_same(evidence) and (not generic or evidence.stack.equal_from_top > 0)
+
+
+def is_same_bug(evidence: Evidence, *, generic: bool, other_bugs: float) -> bool:
+    """`generic`: many bugs share the message. `other_bugs`: how many more the tracker has seen in this place."""
+    if evidence.shape >= (COPIED_INPUT if other_bugs >= CATCH_ALL_PLACE else SAME_INPUT) and _same_run(evidence):
         return True
-    is_too_little = catch_all and evidence.shape < SIMILAR_INPUT
-    return not is_too_little and _is_supported(evidence, generic=generic) and not _contradicts(evidence)
+    if not _is_supported(evidence, generic=generic) or _contradicts(evidence):
+        return False
+    if other_bugs >= CATCH_ALL_PLACE:
+        return evidence.shape >= SAME_INPUT
+    if has_same_trigger(evidence):
+        return True
+    return other_bugs < SHARED_PLACE and _place_is_enough(evidence, generic=generic)
+
+
+def has_same_trigger(evidence: Evidence) -> bool:
+    """Whether the inputs, or what the titles say of them, agree. A title that quotes the failure says nothing."""
+    return evidence.shape >= SIMILAR_INPUT or evidence.subject >= SAME_SUBJECT
+
+
+def _place_is_enough(evidence: Evidence, *, generic: bool) -> bool:
+    """For reports with nothing else in common. Unlike inputs that reach one check by two paths are two bugs."""
+    if evidence.same_offsets:
+        return True
+    if _same_stack(evidence):
+        return evidence.has_signal or _says_the_same(evidence)
+    return not (generic or (evidence.both_have_inputs and evidence.both_have_traces))
 
 
 def _is_supported(evidence: Evidence, *, generic: bool) -> bool:
+    if _has_other_culprit(evidence) and (generic or not _says_the_same(evidence)):
+        return False
     if evidence.same_offsets or _same_stack(evidence):
         return True
     has_second_signal = _circumstances(evidence) or evidence.stack.shared > 1 or evidence.prose >= SIMILAR_TEXT
@@ -78,16 +112,18 @@ def rests_on_message(evidence: Evidence) -> bool:
     return not (similar_text or _circumstances(evidence) or weigh(evidence) >= RELATED_POINTS)
 
 
-def may_have_come_back(evidence: Evidence, *, generic: bool) -> bool:
-    """Of two reports that look like one bug. Fixes mostly hold, so a closed issue needs more than an open one."""
-    stack = evidence.stack
-    if evidence.shape >= SAME_INPUT or evidence.same_offsets:
+def may_have_come_back(evidence: Evidence, *, is_mentioned: bool, other_bugs: float) -> bool:
+    """Of two reports that look like one bug. Fixes mostly hold, so another input is taken to be another bug."""
+    if other_bugs >= SHARED_PLACE:
+        return evidence.shape >= COPIED_INPUT
+    if evidence.shape >= SAME_INPUT or (evidence.same_offsets and not evidence.both_have_inputs):
         return True
-    if not evidence.both_have_messages:
-        return evidence.same_signature or stack.equal_from_top > 0 or stack.similarity >= MATCHING_STACK
-    if generic:
-        return evidence.comparison.message is SAME and (stack.equal_from_top > 1 or evidence.shape >= SIMILAR_INPUT)
-    return _says_the_same(evidence)
+    return _same_stack(evidence) and evidence.same_signature and (is_mentioned or evidence.shape >= SIMILAR_INPUT)
+
+
+def stands_out(evidence: Evidence, runner_up: float) -> bool:
+    """Whether it is so far ahead of every other issue's points as to be worth a click, whatever the traces say."""
+    return weigh(evidence) >= max(LEADING_POINTS, runner_up + LEAD) and not _says_otherwise(evidence)
 
 
 def is_related(evidence: Evidence, *, generic: bool) -> bool:
@@ -108,9 +144,16 @@ def _same_run(evidence: Evidence) -> bool:
         return False
     if evidence.comparison.place is DIFFERENT and (evidence.both_have_messages or evidence.shape < COPIED_INPUT):
         return False
+    if _has_other_culprit(evidence) and evidence.shape < COPIED_INPUT and not _says_the_same(evidence):
+        return False
     if evidence.stack.similarity >= SIMILAR_STACK or evidence.flags >= SAME_FLAGS:
         return True
     return evidence.words >= SAME_TEXT and not evidence.both_have_flags and not _contradicts(evidence)
+
+
+def _has_other_culprit(evidence: Evidence) -> bool:
+    """Whether at most the callers agree, as they do for every bug of one pass."""
+    return evidence.both_have_traces and not (evidence.stack.shares_culprit or evidence.same_offsets)
 
 
 def _same_stack(evidence: Evidence) -> bool:

@@ -1,6 +1,6 @@
 """Order the candidates, and say what each is to the query."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import exp
 
@@ -9,12 +9,13 @@ from bot.core.duplicates.evidence import Comparer, Evidence
 from bot.core.duplicates.fingerprint import Entry
 from bot.core.duplicates.rarity import Rarity
 from bot.core.duplicates.reasons import give_reasons
+from bot.core.duplicates.resolution import Resolution
 from bot.core.verdict import Match, Relation
 
 MAX_MATCHES = 10
 JUDGED_CLUSTERS = 20  # The best by points. Any with the query's signature is judged too.
 MAX_LINKS = 8  # Followed from a duplicate towards its cluster's canonical issue.
-CATCH_ALL_FIXES = 2  # A signature that was fixed this often is a check that many bugs trip.
+OPEN_BUG = 0.5  # An open issue with another input may be another bug, or a duplicate that nobody has marked.
 BORROWED_REASONS = 3
 LIKELY_SHARE = 0.9  # Of the best likely match's score.
 
@@ -49,6 +50,8 @@ class _Pair:
     canonical: Entry
     evidence: Evidence
     is_mentioned: bool
+    is_contrasted: bool  # The reporter says that it is something else.
+    generic: bool  # Many bugs share the message of one of them.
     points: float
 
 
@@ -58,18 +61,19 @@ def rank_candidates(query: Entry, candidates: Iterable[Entry], tracker: SearchSc
     pairs = sorted(
         _compare(query, comparer, candidates, tracker), key=lambda pair: (-pair.points, pair.canonical.number)
     )
-    alike = {pair.canonical.number: pair.canonical for pair in pairs if pair.evidence.same_signature}.values()
+    bugs = _bugs_in_place(query, pairs)
     clusters: dict[int, tuple[_Pair, Relation]] = {}
     for pair in pairs:
         if len(clusters) < JUDGED_CLUSTERS or pair.evidence.same_signature:
-            relation = _relate(query, pair, alike)
+            relation = _relate(query, pair, bugs)
             known = clusters.get(pair.canonical.number)
             if known is None or _STRENGTH[relation] > _STRENGTH[known[1]]:
                 clusters[pair.canonical.number] = pair, relation
-    judged = _without_routine_failures(clusters.values())
+    if (leader := _find_leader(query, pairs, bugs)) and clusters[leader.canonical.number][1] is Relation.WEAK:
+        clusters[leader.canonical.number] = leader, Relation.RELATED
     matches = best_matches(
-        _as_match(pair, relation, _reasons(query, comparer, pair, relation, alike), tracker)
-        for pair, relation in judged
+        _as_match(pair, relation, _reasons(query, comparer, pair, relation, bugs), tracker)
+        for pair, relation in clusters.values()
     )
     # Unlinked issues are seldom all one bug, so only those close to the best stay likely.
     return best_matches(
@@ -86,22 +90,53 @@ def best_matches(matches: Iterable[Match]) -> tuple[Match, ...]:
     return tuple(sorted(kept, key=lambda match: (match.relation is not Relation.LIKELY, -match.score)))
 
 
-def _without_routine_failures(judged: Collection[tuple[_Pair, Relation]]) -> Iterator[tuple[_Pair, Relation]]:
-    """A failure that was closed again and again is a new bug each time. Only a like input points to one of them."""
-    is_routine = sum(relation is Relation.RECURRENCE for _, relation in judged) > CATCH_ALL_FIXES
-    for pair, relation in judged:
-        is_arbitrary = is_routine and pair.evidence.shape < judgement.SAME_INPUT and not pair.is_mentioned
-        yield pair, Relation.WEAK if is_arbitrary and relation is Relation.RECURRENCE else relation
+def _bugs_in_place(query: Entry, pairs: Iterable[_Pair]) -> dict[int, float]:
+    """The clusters that failed where the query does, each with how surely it is a bug of its own."""
+    bugs: dict[int, float] = {}
+    for pair in pairs:
+        canonical = pair.canonical
+        if not judgement.is_same_place(pair.evidence, generic=pair.generic):
+            continue
+        if _days_closed(query, canonical) is not None:
+            bugs[canonical.number] = float(_resolution(canonical) is Resolution.FIXED)
+        else:
+            is_apart = pair.evidence.both_have_inputs and not judgement.has_same_trigger(pair.evidence)
+            bugs.setdefault(canonical.number, OPEN_BUG * is_apart)
+    return bugs
+
+
+def _other_bugs(pair: _Pair, bugs: Mapping[int, float]) -> float:
+    return sum(bugs.values()) - bugs.get(pair.canonical.number, 0)
+
+
+def _find_leader(query: Entry, pairs: Sequence[_Pair], bugs: Mapping[int, float]) -> _Pair | None:
+    """The first, if no other cluster comes near it."""
+    if not (pairs and query.fingerprint.crash):
+        return None
+    first = pairs[0]
+    others = (pair.evidence for pair in pairs[:JUDGED_CLUSTERS] if pair.canonical.number != first.canonical.number)
+    if _is_ruled_out(query, first) or _other_bugs(first, bugs) >= judgement.CATCH_ALL_PLACE:
+        return None
+    return first if judgement.stands_out(first.evidence, max(map(judgement.weigh, others), default=0)) else None
 
 
 def _compare(query: Entry, comparer: Comparer, candidates: Iterable[Entry], tracker: SearchScope) -> Iterator[_Pair]:
     mentioned = _find_mentioned(query, tracker)
+    contrasted = _find_contrasted(query, tracker)
     for candidate in ({entry.number: entry for entry in candidates} | mentioned).values():
         if canonical := _find_canonical(candidate, tracker):
             evidence = comparer.compare(candidate.fingerprint)
-            is_mentioned = candidate.number in mentioned
+            is_contrasted = canonical.number in contrasted
+            is_mentioned = candidate.number in mentioned and not is_contrasted
+            generic = any(each.crash and each.crash.generic for each in evidence.fingerprints)
             points = judgement.weigh(evidence) + _timeliness(query, canonical) + MENTIONED * is_mentioned
-            yield _Pair(candidate, canonical, evidence, is_mentioned, points)
+            yield _Pair(candidate, canonical, evidence, is_mentioned, is_contrasted, generic, points)
+
+
+def _find_contrasted(query: Entry, tracker: SearchScope) -> set[int]:
+    """By their canonical issues: what is unlike a duplicate is unlike its original."""
+    named = filter(None, map(tracker.find, () if tracker.name else query.fingerprint.contrasts))
+    return {canonical.number for entry in named if (canonical := _find_canonical(entry, tracker))}
 
 
 def _find_mentioned(query: Entry, tracker: SearchScope) -> dict[int, Entry]:
@@ -123,24 +158,35 @@ def _find_canonical(candidate: Entry, tracker: SearchScope) -> Entry | None:
     return None if any(number in tracker.rejected for number in chain) else last
 
 
-def _relate(query: Entry, pair: _Pair, alike: Collection[Entry]) -> Relation:
-    """`alike` holds the canonical issues that have the query's signature."""
-    ours, theirs = query.fingerprint.crash, pair.candidate.fingerprint.crash
-    if ours is None:
+def _relate(query: Entry, pair: _Pair, bugs: Mapping[int, float]) -> Relation:
+    if query.fingerprint.crash is None or _is_ruled_out(query, pair):
         return Relation.WEAK
-    generic = ours.generic or bool(theirs and theirs.generic)
-    # Issues closed before the candidate was filed cannot be unmarked duplicates of it: they were other bugs.
-    earlier_fixes = sum(_days_closed(pair.canonical, other) is not None for other in alike)
-    catch_all = pair.evidence.same_signature and earlier_fixes >= CATCH_ALL_FIXES
+    evidence, other_bugs = pair.evidence, _other_bugs(pair, bugs)
     is_open = _days_closed(query, pair.canonical) is None
-    if judgement.is_same_bug(pair.evidence, generic=generic, catch_all=catch_all):
-        if judgement.rests_on_message(pair.evidence):
-            is_rare = len(alike) <= CATCH_ALL_FIXES
-            return Relation.RELATED if is_open and is_rare else Relation.WEAK
-        if is_open:
+    if judgement.is_same_bug(evidence, generic=pair.generic, other_bugs=other_bugs):
+        if judgement.rests_on_message(evidence):
+            return Relation.RELATED if is_open and len(bugs) < judgement.CATCH_ALL_PLACE else Relation.WEAK
+        resolution = _resolution(pair.canonical)
+        if is_open and resolution is not Resolution.DUPLICATE:
             return Relation.LIKELY
-        return Relation.RECURRENCE if judgement.may_have_come_back(pair.evidence, generic=generic) else Relation.WEAK
-    return Relation.RELATED if judgement.is_related(pair.evidence, generic=generic) else Relation.WEAK
+        is_sure = judgement.may_have_come_back(evidence, is_mentioned=pair.is_mentioned, other_bugs=other_bugs)
+        return Relation.RECURRENCE if is_sure and resolution is Resolution.FIXED else Relation.RELATED
+    # Of the many that a catch-all has held, any one would be an arbitrary choice.
+    is_arbitrary = other_bugs >= judgement.CATCH_ALL_PLACE and not (is_open and judgement.has_same_trigger(evidence))
+    is_related = not is_arbitrary and judgement.is_related(evidence, generic=pair.generic)
+    return Relation.RELATED if is_related else Relation.WEAK
+
+
+def _is_ruled_out(query: Entry, pair: _Pair) -> bool:
+    """By the reporter, or for being a closed duplicate that leads nowhere."""
+    is_duplicate = _resolution(pair.canonical) is Resolution.DUPLICATE
+    return pair.is_contrasted or (is_duplicate and pair.canonical.duplicate_of in (None, query.number))
+
+
+def _resolution(entry: Entry) -> Resolution | None:
+    if entry.is_open:
+        return None
+    return Resolution.DUPLICATE if entry.duplicate_of else entry.resolution
 
 
 def _days_closed(query: Entry, earlier: Entry) -> float | None:
@@ -164,14 +210,18 @@ def _timeliness(query: Entry, earlier: Entry) -> float:
 
 
 def _reasons(
-    query: Entry, comparer: Comparer, pair: _Pair, relation: Relation, alike: Collection[Entry]
+    query: Entry, comparer: Comparer, pair: _Pair, relation: Relation, bugs: Mapping[int, float]
 ) -> tuple[str, ...]:
     """They stand beside the canonical issue, so they are its own, or else name the duplicate that they are true of."""
     reasons = give_reasons(query.fingerprint.crash, pair.evidence) + ("mentioned in this report",) * pair.is_mentioned
+    if pair.is_contrasted:
+        reasons = (*reasons[: BORROWED_REASONS - 1], "but this report says that it differs")
+    if _resolution(pair.canonical) is Resolution.DUPLICATE and (original := pair.canonical.duplicate_of):
+        reasons = (f"its original is #{original}", *reasons)  # Which is later than the query, or not stored.
     if pair.candidate.number == pair.canonical.number:
         return reasons
     own = replace(pair, candidate=pair.canonical, evidence=comparer.compare(pair.canonical.fingerprint))
-    if relation is not Relation.WEAK and _STRENGTH[_relate(query, own, alike)] >= _STRENGTH[relation]:
+    if relation is not Relation.WEAK and _STRENGTH[_relate(query, own, bugs)] >= _STRENGTH[relation]:
         return give_reasons(query.fingerprint.crash, own.evidence)
     return (f"through its duplicate #{pair.candidate.number} ({', '.join(reasons[:BORROWED_REASONS])})",)
 

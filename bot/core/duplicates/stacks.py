@@ -21,6 +21,7 @@ class StackLikeness:
     shared: int = 0
     equal_from_top: int = 0
     other_caller: bool = False  # Both failed in the same accessors, called from different functions.
+    shares_culprit: bool = False  # The first named frame of one is in the other.
 
 
 class WeightedStack:
@@ -38,7 +39,9 @@ class WeightedStack:
         pairs = zip(ours, theirs, strict=False)
         equal = len(list(takewhile(lambda pair: pair[0] == pair[1] != NAMELESS, pairs)))
         other_caller = 0 < equal < min(len(ours), len(theirs)) and all(map(_is_accessor, ours[:equal]))
-        return StackLikeness(self._similarity(theirs), shared, equal, other_caller)
+        their_culprit = next(frame for frame in theirs if frame != NAMELESS)
+        shares_culprit = next(iter(self._named)) in theirs or their_culprit in self._named
+        return StackLikeness(self._similarity(theirs), shared, equal, other_caller, shares_culprit)
 
     def _similarity(self, other: list[str]) -> float:
         """Frames count by depth and rarity, and by how well their depths line up, as in FaST."""

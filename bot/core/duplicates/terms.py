@@ -21,6 +21,15 @@ _KEYWORDS = frozenset(
     alloca br call define getelementptr load phi poison ptr select store undef index memref tensor vector
     """.split()  # noqa: SIM905
 )
+# These are ordinary names in other languages.
+_IR_FUNCTION = re.compile(r"(?m)^define ")
+_IR_OPCODES = frozenset(
+    """
+    add sub mul udiv sdiv urem srem shl lshr ashr and or xor fadd fsub fmul fdiv frem fneg icmp fcmp trunc zext sext
+    fptrunc fpext fptoui fptosi uitofp sitofp ptrtoint inttoptr bitcast addrspacecast freeze invoke unreachable
+    extractelement insertelement shufflevector extractvalue insertvalue atomicrmw cmpxchg float double half vscale
+    """.split()  # noqa: SIM905
+)
 
 
 def words(text: str) -> list[str]:
@@ -35,7 +44,8 @@ def phrases(text: str) -> list[str]:
 
 def shapes(code: str) -> list[str]:
     """Each run of three tokens, with the author's names and numbers masked."""
-    tokens = list(filter(None, map(_mask, _CODE_TOKEN.findall(code))))
+    opcodes = _IR_OPCODES if _IR_FUNCTION.search(code) else ()
+    tokens = list(filter(None, (token if token in opcodes else _mask(token) for token in _CODE_TOKEN.findall(code))))
     return [f"~{first}{second}{third}" for first, second, third in zip(tokens, tokens[1:], tokens[2:], strict=False)]
 
 

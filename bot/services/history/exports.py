@@ -115,6 +115,7 @@ class ExportedIssue(ExportedThread):
     created_at: Time | None = None
     closed_at: Time | None = None
     state: ExportedState | None = None
+    state_reason: str | None = None
     labels: tuple[ExportedLabel, ...] = ()
     duplicate_of: Number | None = None
     linked_at: Time | None = None  # When `duplicate_of` was set, if the export shows it.

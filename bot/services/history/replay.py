@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from operator import attrgetter, itemgetter
 
-from bot.core.duplicates import Entry
+from bot.core.duplicates import Entry, find_resolution
 from bot.core.errors import UserError
 from bot.core.labels import KnownLabels, Labeller, TrainingExample, is_due
 from bot.core.pipeline import Verdict, read
@@ -94,7 +94,8 @@ class _PastStates:
 
     def _as_it_stood(self, entry: Entry, issue: ExportedIssue) -> Entry:
         if issue.closed_at and issue.closed_at <= self._now:
-            entry = replace(entry, closed_at=issue.closed_at, is_open=False)
+            resolution = find_resolution(issue.labels, issue.state_reason)
+            entry = replace(entry, closed_at=issue.closed_at, is_open=False, resolution=resolution)
         # A link without a date was made by the time the issue was closed. With neither date it stays unknown.
         linked_at = issue.linked_at or issue.closed_at
         return replace(entry, duplicate_of=issue.duplicate_of) if linked_at and linked_at <= self._now else entry

@@ -1,11 +1,15 @@
 """Classifying an issue so that it cites only what is still there and still public."""
 
 import asyncio
+from contextlib import suppress
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from bot.core.duplicates import Resolution, find_resolution
 from bot.core.verdict import Match, Relation
 from bot.github import RepositoryClient
+from bot.github.errors import Gone, Moved
 from bot.services.classify.classifier import Classifier
 from bot.services.context import NO_INSTALLATION
 from bot.services.repositories import visibility
@@ -36,7 +40,20 @@ async def classify(
         doubtful = await visit.database.read(_doubtful, visit, shown) if shown else []
         gone = [await forget_if_gone(visit.database, home, _client(visit, home), number) for home, number in doubtful]
         if not any(gone):
-            return classification
+            matches = [await _unless_never_fixed(visit, match) for match in classification.matches]
+            return classification.model_copy(update={"matches": tuple(matches)})
+
+
+async def _unless_never_fixed(visit: Visit, match: Match) -> Match:
+    """Only a bug that was fixed can come back, and the store does not keep GitHub's reason for closing."""
+    if match.relation is not Relation.RECURRENCE:
+        return match
+    home = await visit.database.read(repositories.named, match.repository) if match.repository else visit.repository
+    with suppress(Gone, Moved):
+        closed = home and await _client(visit, home).issue(match.number)
+        if closed and find_resolution((), closed.state_reason) is not Resolution.FIXED:
+            return replace(match, relation=Relation.RELATED)
+    return match
 
 
 def _doubtful(connection: Connection, visit: Visit, matches: list[Match]) -> list[tuple[Repository, int]]:

@@ -1,14 +1,21 @@
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
+from bot.core.duplicates import Resolution
 from bot.core.verdict import Relation
 from bot.index import Index
 from bot.services.classify.matching import find_matches
-from tests.support.entries import FOLD, GENERIC, OTHER_SPECIFIC, SPECIFIC, TILE, crash_log, entry, with_input
+from tests.support.entries import FOLD, GENERIC, INPUT, OTHER_SPECIFIC, SPECIFIC, TILE, crash_log, entry, with_input
 
 LOG = crash_log(SPECIFIC, FOLD)
 NAMELESS = (None, None, None)
+OTHER_INPUTS = (
+    "affine.for %k = 0 to 10 step 2 {\n  affine.store %c, %m[%k + 1] : memref<10xi8>\n}",
+    'gpu.module @kernels attributes {target = "sm"} {\n  gpu.func @empty() kernel { gpu.return }\n}',
+    'memref.global constant @table : memref<4xi64> = dense<[1, 2, 3, 4]>\nemitc.include <"math.h">',
+)
 ACCESSOR = ("Decl.h", 'i < count && "parameter index is out of range"')
 
 
@@ -48,6 +55,17 @@ OTHER_BUG = {
     "another assertion in one function": (LOG, crash_log(OTHER_SPECIFIC, FOLD)),
     "one input, two failures": (with_input(LOG), with_input(crash_log(OTHER_SPECIFIC, TILE))),
     "one caller, two culprits": (crash_log(None, (TILE[0], *FOLD)), crash_log(None, (TILE[1], *FOLD))),
+    "one check, reached by two paths from unlike inputs": (
+        with_input(LOG),
+        with_input(crash_log(SPECIFIC, (FOLD[0], *TILE), "--inline", 0x9000), OTHER_INPUTS[0]),
+    ),
+    "one pass, two culprits, like inputs": (
+        with_input(crash_log(None, (TILE[0], *FOLD, "mlir::vector::runLanes"))),
+        with_input(
+            crash_log(None, (TILE[1], *FOLD, "mlir::vector::runLanes"), offset=0x9000),
+            INPUT.replace("shape_cast", "bitcast").replace("extract", "extractelement").replace("index", "i32"),
+        ),
+    ),
     "one accessor, two callers": (
         crash_log(ACCESSOR, ("clang::Decl::getParam", *FOLD)),
         crash_log(ACCESSOR, ("clang::Decl::getParam", *TILE)),
@@ -70,7 +88,7 @@ def test_another_bug_is_at_most_related(case):
 
 @pytest.mark.parametrize(("closed", "relation"), [(5, Relation.RECURRENCE), (15, Relation.LIKELY)])
 def test_an_issue_closed_before_the_report_is_a_recurrence(closed, relation):
-    [match] = search(entry(10, LOG), entry(1, LOG, closed=closed))
+    [match] = search(entry(10, with_input(LOG)), entry(1, with_input(LOG), closed=closed))
     assert (match.relation, match.is_open) == (relation, False)
 
 
@@ -86,16 +104,71 @@ def test_a_message_and_nothing_else_is_no_duplicate(closed, relation):
     assert verdicts(second, first) == [(1, relation)]
 
 
-def test_a_signature_with_several_past_causes_needs_a_similar_input():
-    fixed = [entry(1, LOG, closed=2), entry(3, LOG, closed=4)]
-    assert verdicts(entry(9, LOG), *fixed, entry(5, LOG))[0] == (5, Relation.RELATED)
-    assert verdicts(entry(9, with_input(LOG)), *fixed, entry(5, with_input(LOG)))[0] == (5, Relation.LIKELY)
+def test_a_place_that_has_held_another_bug_needs_a_similar_input():
+    fixed = entry(1, LOG, closed=2)
+    assert verdicts(entry(9, LOG), fixed, entry(5, LOG))[0] == (5, Relation.RELATED)
+    assert verdicts(entry(9, with_input(LOG)), fixed, entry(5, with_input(LOG)))[0] == (5, Relation.LIKELY)
 
 
-def test_a_failure_that_was_closed_again_and_again_has_not_come_back():
-    fixed = [entry(number, LOG, closed=8) for number in (1, 2, 3)]
-    assert Relation.RECURRENCE in dict(verdicts(entry(9, LOG), *fixed[:2])).values()
+@pytest.mark.parametrize("resolution", [Resolution.DUPLICATE, Resolution.DISMISSED])
+def test_an_issue_that_was_never_fixed_is_not_another_bug(resolution):
+    closed = replace(entry(1, LOG, closed=2), resolution=resolution)
+    assert verdicts(entry(9, LOG), closed, entry(5, LOG))[0] == (5, Relation.LIKELY)
+
+
+def test_open_issues_with_unlike_inputs_count_against_their_place():
+    first, *others = (entry(n, with_input(LOG, code)) for n, code in enumerate(OTHER_INPUTS, 1))
+    query = entry(9, with_input(crash_log(SPECIFIC, FOLD, offset=0x9000)), "Folding fails")
+    assert verdicts(query, first) == [(1, Relation.LIKELY)]
+    assert Relation.LIKELY not in dict(verdicts(query, first, *others)).values()
+
+
+def test_a_failure_that_was_fixed_again_and_again_has_not_come_back():
+    fixed = [entry(number, LOG, closed=8) for number in (1, 2, 3, 4)]
+    assert set(dict(verdicts(entry(9, LOG), *fixed[:2])).values()) == {Relation.RELATED}
     assert set(dict(verdicts(entry(9, LOG), *fixed)).values()) == {Relation.WEAK}
+    same_input = entry(5, with_input(LOG), closed=8)
+    assert (5, Relation.RECURRENCE) in verdicts(entry(9, with_input(LOG)), same_input, *fixed)
+
+
+def test_another_input_in_a_fixed_place_has_not_come_back():
+    query = entry(9, with_input(crash_log(SPECIFIC, FOLD, offset=0x9000), OTHER_INPUTS[0]))
+    assert verdicts(query, entry(1, with_input(LOG), closed=2)) == [(1, Relation.RELATED)]
+
+
+@pytest.mark.parametrize(
+    ("resolution", "relation"),
+    [
+        (Resolution.FIXED, Relation.RECURRENCE),
+        (Resolution.DISMISSED, Relation.RELATED),
+        (Resolution.DUPLICATE, Relation.WEAK),
+    ],
+)
+def test_only_what_was_fixed_comes_back(resolution, relation):
+    closed = replace(entry(1, with_input(LOG), closed=2), resolution=resolution)
+    assert verdicts(entry(9, with_input(LOG)), closed) == [(1, relation)]
+
+
+def test_a_closed_duplicate_names_an_original_that_is_not_stored():
+    [match] = search(entry(9, with_input(LOG)), entry(5, with_input(LOG), closed=6, duplicate_of=2))
+    assert (match.relation, match.reasons[0]) == (Relation.RELATED, "its original is #2")
+
+
+@pytest.mark.parametrize("named", [1, 2], ids=["the original", "its duplicate"])
+def test_a_reporter_who_sets_an_issue_apart_is_believed(named):
+    earlier = entry(1, LOG), entry(2, LOG, closed=3, duplicate_of=1)
+    assert verdicts(entry(9, f"Much like #{named}.\n{LOG}"), *earlier) == [(1, Relation.LIKELY)]
+    [match] = search(entry(9, f"Unlike #{named}, this needs no flag.\n{LOG}"), *earlier)
+    assert match.relation is Relation.WEAK
+    assert "this report says that it differs" in match.reasons[-1]
+
+
+def test_an_issue_far_ahead_of_the_rest_is_shown_though_its_frames_differ():
+    title = "Extracting a lane of a reshaped vector"
+    query = entry(9, with_input(crash_log(GENERIC, FOLD)), title)
+    renamed = with_input(crash_log(GENERIC, TILE, offset=0x9000), OTHER_INPUTS[0])
+    assert verdicts(query, entry(1, renamed, title)) == [(1, Relation.RELATED)]
+    assert set(dict(verdicts(query, entry(1, renamed, title), entry(2, renamed, title))).values()) == {Relation.WEAK}
 
 
 def test_reasons_name_the_evidence():

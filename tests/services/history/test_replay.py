@@ -7,7 +7,7 @@ from bot.core.rules import Rules
 from bot.core.verdict import Relation
 from bot.services.history.exports import ExportedIssue, read_export
 from bot.services.history.replay import choose_repository, list_labels, replay
-from tests.support.entries import FOLD, SPECIFIC, crash_log, day
+from tests.support.entries import FOLD, SPECIFIC, crash_log, day, with_input
 
 SAMPLE = list(read_export(files("bot.sample") / "tracker.jsonl"))
 LOG = crash_log(SPECIFIC, FOLD)
@@ -57,7 +57,8 @@ def test_earlier_labels_are_learned():
 
 @pytest.mark.parametrize(("closed", "relation"), [(5, Relation.RECURRENCE), (15, Relation.LIKELY)])
 def test_a_close_is_seen_only_once_it_happened(closed, relation):
-    [match] = verdicts([issue(1, closed_at=day(closed)), issue(10)])[-1].matches
+    body = with_input(LOG)
+    [match] = verdicts([issue(1, body=body, closed_at=day(closed)), issue(10, body=body)])[-1].matches
     assert (match.relation, match.is_open) == (relation, closed > 10)
 
 

@@ -115,6 +115,24 @@ async def test_closing_as_a_duplicate_and_reopening_reach_the_store(bot, repo, i
     assert (bot.stored(repo, later).is_open, bot.stored(repo, later).duplicate_of) == (True, None)
 
 
+@pytest.mark.parametrize(
+    ("reason", "labels", "lead"),
+    [
+        ("completed", (), "Seen before"),
+        ("not_planned", (), "Possibly related"),
+        ("completed", ("invalid",), "Possibly related"),
+    ],
+)
+async def test_only_an_issue_that_was_fixed_may_have_come_back(bot, repo, issue, reason, labels, lead):
+    issue.close(reason)
+    await bot.settle()
+    issue.label(*labels)
+    await bot.settle()
+    later = repo.open_issue("Again", crash(line=300))
+    await bot.settle()
+    assert f"**{lead}" in later.bot_comments[0].body
+
+
 async def test_a_deleted_issue_is_erased_and_no_longer_named(bot, repo):
     first = repo.open_issue("Crash in Secretproject", crash())
     later = repo.open_issue("Again", crash(line=300))
