@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from bot.core.comment.markup import code, listing, prose
 from bot.core.comment.matches import match_lines
 from bot.core.comment.runs import finding_line
-from bot.core.comment.steps import reproduce_section
+from bot.core.comment.steps import NOT_READ, reproduce_section
 from bot.core.comment.summary import describe, excerpt, headline
 from bot.core.labels.crashes import PLAIN_REASONS
 from bot.core.pipeline import Reading, Verdict
@@ -48,7 +48,7 @@ def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
         return None
     summary = _lines(headline(verdict, failure), excerpt(failure))
     return _paragraphs(
-        _finding(verdict), summary, findings, _lines(_unread(gaps), _request(reading)), _footer(verdict.labels)
+        _finding(verdict), summary, findings, _lines(_unread(gaps, steps), _request(reading)), _footer(verdict.labels)
     )
 
 
@@ -116,9 +116,11 @@ def _fate(label: Label) -> str:
     return "applied" if label.apply else "suggested" if label.suggest else "not used"
 
 
-def _unread(gaps: Gaps) -> str | None:
-    names = [code(unquote(name)) for name in gaps.unread_files[:_MOST_SHOWN]]
-    if more := len(gaps.unread_files) - len(names):
+def _unread(gaps: Gaps, steps: str | None = None) -> str | None:
+    """Leaves out those of which the steps have said it."""
+    unread = [name for name in map(code, map(unquote, gaps.unread_files)) if f"{name}{NOT_READ}" not in (steps or "")]
+    names = unread[:_MOST_SHOWN]
+    if more := len(unread) - len(names):
         names.append(f"{more} more")
     if len(names) > 1:
         return f"The attachments {listing(names)} were not read."
@@ -127,7 +129,7 @@ def _unread(gaps: Gaps) -> str | None:
 
 def _request(reading: Reading) -> str | None:
     gaps = reading.gaps
-    missing = reading.reproducer.missing_files if reading.reproducer else ()
+    missing = gaps.not_located(reading.reproducer.missing_files if reading.reproducer else ())
     is_named = len(missing) == 1 and not missing[0].startswith("repro.")
     wishes = {
         f"the input ({code(missing[0])}, or a smaller one that still fails)"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from urllib.parse import unquote
 
 from bot.core.comment import runs
 from bot.core.comment.markup import code, fence, listing
@@ -11,10 +12,12 @@ from bot.core.invocation import Invocation
 from bot.core.invocation.languages import lacks_headers, needs_other_file
 from bot.core.reproduce.gaps import Gaps
 from bot.core.reproduce.shell import LONGEST_RUN_COMMAND, command_line, fits_in_comment, is_repeatable, script
+from bot.core.reproduce.whereabouts import Whence, Whereabouts
 from bot.core.reproducer import Contrast, Reproducer
 from bot.core.runs.reproduction import Reproduction, Status
 from bot.core.text.redaction import defuse
 
+NOT_READ = " (not read)"
 _LONGEST_COMMAND = 1200
 _MOST_NAMES = 3
 _MOST_TYPED_OPTIONS = 6
@@ -32,7 +35,7 @@ def reproduce_section(reproduction: Reproduction, gaps: Gaps, *, asked: bool, is
         if is_unfounded or _cannot_fail_alone(reproducer) or _is_pointless(reproducer, gaps):
             return None
     heading, notes = _heading(reproduction, asked), findings(reproduction, in_full=asked)
-    if is_public and (link := trunk_link(reproducer)):
+    if link := trunk_link(reproducer) if is_public else None:
         heading += f" · [open on trunk with assertions]({link})"
     safe = defused(reproducer)
     is_long = len(command_line(safe)) > (
@@ -44,8 +47,16 @@ def reproduce_section(reproduction: Reproduction, gaps: Gaps, *, asked: bool, is
         return "\n".join((*lines, *notes)) if has_failed or (asked and reproduction.run) else None
     # All files or none: an altered copy may no longer fail.
     is_shown = fits_in_comment(safe.files, minimised=reproduction.is_minimised or safe.mended) and is_repeatable(safe)
-    block = fence(script(safe if is_shown else replace(safe, files={})), "sh")
-    return "\n".join((heading, block, *_notes_on_input(reproducer, is_shown, gaps), *notes))
+    notes = [*_notes_on_input(reproducer, is_shown, gaps), *notes]
+    if not (is_shown or notes or link or asked or reproduction.run) and _is_obvious(reproducer):
+        return None
+    return "\n".join((heading, fence(script(safe if is_shown else replace(safe, files={})), "sh"), *notes))
+
+
+def _is_obvious(reproducer: Reproducer) -> bool:
+    """`python repro.py`: one program, given the reporter's input and nothing else."""
+    first, *later = reproducer.stages
+    return not (later or reproducer.steps or first.environment) and set(first.arguments) <= set(reproducer.files)
 
 
 def _heading(reproduction: Reproduction, asked: bool) -> str:
@@ -72,7 +83,7 @@ def _is_pointless(reproducer: Reproducer, gaps: Gaps) -> bool:
     arguments = [argument for stage in reproducer.stages for argument in stage.arguments]
     if all(argument.startswith("@") for argument in arguments):  # Its options are in a file that nobody attaches.
         return True
-    if gaps.unread_files or gaps.unread_explorer_link:
+    if gaps.unread_files or gaps.unread_explorer_link or gaps.whereabouts:
         return False
     if reproducer.assembled:
         return True
@@ -104,7 +115,12 @@ def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[
         notes = _notes_on_input(reproducer, is_shown, replace(gaps, unread_explorer_link=False))
         return [*notes, "The Compiler Explorer link was not read, and may have more options."]
     if reproducer.files and not is_shown:
-        return [f"Save the reporter's input as {_names(reproducer.files)} first."]
+        # Of a single file, the command already says what to call it.
+        return [f"Save the reporter's inputs as {_names(reproducer.files)} first."] * (len(reproducer.files) > 1)
+    pointers = [_pointer(each, gaps) for each in gaps.whereabouts if each.name in reproducer.missing_files]
+    if pointers:
+        rest = replace(reproducer, missing_files=tuple(gaps.not_located(reproducer.missing_files)))
+        return [*pointers[:_MOST_NAMES], *_notes_on_input(rest, is_shown, gaps)]
     if reproducer.missing_files and gaps.unread_explorer_link and not (gaps.unread_files or reproducer.files):
         return [
             f"Save the source at the Compiler Explorer link, which was not read, as {_names(reproducer.missing_files)}."
@@ -112,6 +128,26 @@ def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[
     if reproducer.missing_files and not gaps.input:
         return [f"It needs {_names(reproducer.missing_files)}, which the issue's text does not contain."]
     return []
+
+
+def _pointer(found: Whereabouts, gaps: Gaps) -> str:
+    name, where = code(found.name), code(found.where)
+    unread = NOT_READ if found.where in map(unquote, gaps.unread_files) else ""
+    match found.whence:
+        case Whence.ATTACHED:
+            return f"{name}{unread} is attached." if name == where else f"{name} is attached, as {where}{unread}."
+        case Whence.MAYBE_ATTACHED:
+            return f"For {name}, see the attached {where}{unread}."
+        case Whence.LINKED:
+            return f"The thread links to {name}."
+        case Whence.GENERATED:
+            return (
+                f"{name} is made by {f'{where}, as the thread shows' if found.where else 'the script in the thread'}."
+            )
+        case Whence.PUBLIC:
+            return f"Look for {name} in {found.where}."
+        case Whence.IN_TREE:
+            return f"{name} is in the source tree, at {where}."
 
 
 def _names(names: Collection[str]) -> str:

@@ -1,13 +1,16 @@
 """The top of a comment: what failed, and where."""
 
 import re
-from itertools import groupby, islice
+from itertools import groupby
 
+from bot.core.comment.blame import culprit_of, is_near_top, telling_frames
 from bot.core.comment.markup import code, fence, one_line, prose
 from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.failures.frames.paths import base_name
-from bot.core.failures.frames.roles import Role, role_of
+from bot.core.failures.signature import is_generic_file
+from bot.core.invocation.flags import is_flag
 from bot.core.pipeline import Verdict
+from bot.core.reproducer import Reproducer
 from bot.core.scripts.endings import RAW_OP
 
 _HEADINGS = {
@@ -32,11 +35,16 @@ _LONGEST_NAME = 80
 _TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)<[^<>]*+>")
 _NAMELESS_SCOPE = re.compile(r"^(?:_::)++|::_(?=::|$)")  # Rust's, for an `impl` or a closure.
 _DEEPEST_TEMPLATE = 8
+_LONGEST_FLAG = 60
+_NO_PASS = re.compile(r"[Sof]$|disable-output|m?triple|mcpu|mattr|split-input-file|allow-unregistered|verify-|mlir-")
+_TELLING_HELPER = re.compile(r"(?!.*(?:cast|isa|detail::|operator))\w++(?:::\w++)++")
+_CAST = re.compile(r"\b(?:dyn_)?cast|\bisa<")
+_CAST_TYPE = re.compile(r"\b(To|From|X|Y) = (.{1,200}?)(?=[;,] [^;,=]{1,200}+= |;|$)")
 
 
 def headline(verdict: Verdict, failure: Failure) -> str:
     signal = f" ({code(failure.message)})" if failure.message and failure.kind is Kind.SIGNAL else ""
-    parts = [f"**{_HEADINGS[failure.kind]}**{signal}{place_of(failure)}"]
+    parts = [f"**{_HEADINGS[failure.kind]}**{signal}{place_of(failure, verdict.reading.reproducer)}"]
     if component := _sure_component(verdict):
         parts.append(f"component **{prose(component)}**")
     if verdict.reading.untraced:
@@ -63,9 +71,9 @@ def excerpt(failure: Failure, frame_count: int = _SHOWN_FRAMES) -> str | None:
     lines = [one_line(failure.diagnostic, _LONGEST_MESSAGE)] if failure.diagnostic else []
     if failure.message and failure.kind is not Kind.SIGNAL and failure.message not in _PANIC_PAYLOADS:
         lines.append(f"{one_line(failure.message, _LONGEST_MESSAGE)}    {site(failure.file, failure.line)}".rstrip())
-    named = (frame for frame in failure.frames if frame.function)
-    # Instances of one template read alike once they are shortened.
-    frames = [next(alike) for _, alike in islice(groupby(named, key=short_name), frame_count)]
+    if types := _types(failure):
+        lines.append(f"  {one_line(types, _LONGEST_MESSAGE)}")
+    frames = _shown_frames(failure, frame_count)
     # A lone frame with no site of its own is already in the headline.
     if len(frames) > 1 or (frames and frames[0].file not in (None, failure.file)):
         names = [short_name(frame) for frame in frames]
@@ -82,19 +90,53 @@ def describe(failure: Failure) -> str:
     return f"{_HEADINGS[failure.kind]}{place_of(failure)}" + (f": {code(failure.message)}" if failure.message else "")
 
 
-def place_of(failure: Failure) -> str:
-    culprit = next((frame for frame in failure.frames[:_SHOWN_FRAMES] if frame.function), None)
-    # A quoted assertion may come with the trace of a build without assertions, which ran further.
-    is_quoted = failure.kind is Kind.ASSERTION and failure.message and not failure.file and len(failure.frames) > 1
-    # Where a trace has nothing else, its one frame may be a helper such as `llvm::cast`, which says nothing.
-    if culprit and not is_quoted and role_of(culprit.function or "") is not Role.HELPER:
+def place_of(failure: Failure, reproducer: Reproducer | None = None) -> str:
+    """The most exact that is known: a function, an op, a pass, a file, what was called, or what was run."""
+    culprit = culprit_of(failure)
+    if culprit and is_near_top(failure):
         return f" in {code(short_name(culprit))}"
     if failure.op:
         return f" {'' if failure.kind is Kind.LEGALIZATION else 'on '}{code(failure.op)}"
     if failure.passes:
         return f" in pass {code(failure.passes[0])}"
-    where = failure.test or failure.tool
-    return f" in {code(where)}" if where else ""
+    if failure.test:
+        return f" in {code(failure.test)}"
+    if failure.file and not is_generic_file(failure.file):
+        return f" in {code(base_name(failure.file))}"
+    if culprit:
+        return f", with a trace through {code(short_name(culprit))}"
+    if reproducer and (flag := _only_pass(reproducer)):
+        return f" under {code(flag)}"
+    if len(failure.frames) == 1 and _TELLING_HELPER.fullmatch(short_name(failure.frames[0])):
+        return f" in a call of {code(short_name(failure.frames[0]))}"
+    return f" in {code(failure.tool)}" if failure.tool else ""
+
+
+def _only_pass(reproducer: Reproducer) -> str | None:
+    """An optimiser's short pipeline, or the one option of its command that could matter."""
+    stage = reproducer.stages[-1]
+    if not stage.tool.endswith("opt") or reproducer.assembled:
+        return None
+    flags = [each for each in stage.options if is_flag(each.flag) and not _NO_PASS.match(each.name)]
+    options = [" ".join(each.words) for each in stage.named("passes", "p") or flags]
+    return options[0] if len(options) == 1 and len(options[0]) <= _LONGEST_FLAG else None
+
+
+def _types(failure: Failure) -> str | None:
+    """What a failed cast was from and to. Its message is the same for them all."""
+    if not _CAST.search(failure.message or ""):
+        return None
+    types = dict(_CAST_TYPE.findall(failure.template_arguments or ""))
+    target, source = types.get("To") or types.get("X"), types.get("From") or types.get("Y")
+    return f"cast to {target}" + (f", from {source}" if source else "") if target else None
+
+
+def _shown_frames(failure: Failure, count: int) -> list[Frame]:
+    """The top ones, and always the culprit."""
+    # Instances of one template read alike once they are shortened.
+    frames = [next(alike) for _, alike in groupby(telling_frames(failure), key=short_name)]
+    culprit = culprit_of(failure)
+    return [*frames[: count - 1], culprit] if culprit and culprit in frames[count:] else frames[:count]
 
 
 def short_name(frame: Frame) -> str:

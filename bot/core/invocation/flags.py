@@ -10,7 +10,7 @@ def _names(*patterns: str) -> re.Pattern[str]:
 
 # Followed by their value as a separate word.
 TAKES_VALUE = _names(
-    r"-[oxIDULFTJ]|-M[FTQJ]|-Fc|-Fo|-X(?:clang|linker|assembler|flang|analyzer|preprocessor|arch_\w+)|-mllvm|-mmlir",
+    r"-[eoxIDULFTJ]|-M[FTQJ]|-Fc|-Fo|-X(?:clang|linker|assembler|flang|analyzer|preprocessor|arch_\w+)|-mllvm|-mmlir",
     r"-(?:[\w+]+-)*(?:isystem|iframework)|-i(?:quote|dirafter|sysroot|macros|nclude(?:-pch)?)|-arch|-framework",
     r"--?(?:target|m?triple|march|mcpu|mattr|filetype|passes|p|pass-pipeline|sysroot|output|check-prefix(?:es)?)",
     r"--?(?:run-pass|(?:start|stop)-(?:before|after)|serialize-diagnostics?(?:-file)?|gcc-toolchain)",

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from bot.core.failures.failure import Failure
 from bot.core.invocation import Invocation
 from bot.core.invocation.case import obstacle
-from bot.core.invocation.languages import FORTRAN
+from bot.core.invocation.languages import FORTRAN, looks_like_cplusplus
 from bot.core.invocation.options import is_input
 from bot.core.invocation.tools import CLANG, PYTHON_TOOL, RUNNABLE, UNLISTED, find_tool
 from bot.core.reproduce.choice import contrast_with, failing_tool, rank_commands, same_settings, with_producer
@@ -137,9 +137,16 @@ class _Material:
         environment = find_environment(self.document.text, failure.position)
         is_script, contrast = find_tool(stage.tool) is PYTHON_TOOL, stated_contrast(self.document, stage)
         stage = replace(with_debug_info(stage, failure), environment=environment)
-        for reproducer in self.complete(stage):
+        stages = [replace(stage, tool="clang"), stage] if stage.tool == "clang++" and self._is_c(stage) else [stage]
+        for reproducer in chain.from_iterable(map(self.complete, stages)):
             if reproducer.files or stage.arguments:
                 yield replace(reproducer, assembled=not is_script, contrast=contrast)
+
+    def _is_c(self, stage: Invocation) -> bool:
+        """The program that an assertion names may be `clang++` though it was told to compile C."""
+        best = rank_sources("", CLANG, self.sources, self.failure)[:1]
+        is_c = any(each.label == "c" and not looks_like_cplusplus(each.text) for each in best)
+        return is_c and not any("++" in word for word in stage.arguments)
 
     def from_guesses(self, tool: str | None) -> Iterator[Reproducer]:
         reader = replace(UNLISTED, reads=(*UNLISTED.reads, FORTRAN))

@@ -213,7 +213,17 @@ def _up_to_failing_stage(command: QuotedCommand, failure: Failure | None, tool: 
         return command.stages
     stages = tuple(stage for stage in command.stages if find_tool(stage.tool) is not FILECHECK)
     index = _index_of(tool, command) if tool else None
-    return stages if index is None else stages[: index + 1]
+    if index is None:
+        return stages
+    printed = printed_stage(failure.arguments) if failure and failure.arguments else None
+    if not printed or len(stages) == 1 or "-cc1" in printed.arguments:
+        return stages[: index + 1]
+    # The trace says which stage it was, and has the arguments that a variable or the pasting hid.
+    index = next((number for number, stage in enumerate(stages) if same_settings(stage, printed)), index)
+    last = stages[index]
+    if index and _settings(last) < _settings(printed) and not _input_names(printed) - {"-"}:
+        last = replace(last, arguments=printed.arguments)
+    return (*stages[:index], last)
 
 
 def _contrast(one: Invocation, other: Invocation) -> Contrast | None:

@@ -1,11 +1,19 @@
 """What a report lacks, and what it holds that was not read."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from bot.core.failures.failure import Failure, Kind
 from bot.core.invocation.languages import TELLING_LINE
 from bot.core.reproduce.sources import find_sources
+from bot.core.reproduce.whereabouts import (
+    Whereabouts,
+    find_whereabouts,
+    is_generated,
+    names_public_model,
+    says_attached,
+)
 from bot.core.reproducer import Reproducer
 from bot.core.text.document import Document
 from bot.core.text.links import find_links, short_link_id
@@ -55,6 +63,10 @@ class Gaps:
     symbols: bool = False
     unread_files: tuple[str, ...] = ()  # Their names.
     unread_explorer_link: bool = False
+    whereabouts: tuple[Whereabouts, ...] = ()  # Of files that the command needs, and that are to be had elsewhere.
+
+    def not_located(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if all(each.name != name for each in self.whereabouts)]
 
 
 def find_gaps(document: Document, failure: Failure | None, reproducer: Reproducer | None) -> Gaps:
@@ -67,12 +79,16 @@ def find_gaps(document: Document, failure: Failure | None, reproducer: Reproduce
     if len(text) > 2 * _SAMPLE_SIZE:
         text = text[:_SAMPLE_SIZE] + text[-_SAMPLE_SIZE:]
     may_ask = not (unread or failure.test) and _is_logged(document, failure)
+    missing = reproducer.missing_files if reproducer else ()
+    whereabouts = find_whereabouts(text, missing, files)
+    is_located = bool(missing) and len(whereabouts) == len(missing)
     return Gaps(
-        input=may_ask and _lacks_input(document, text, failure, reproducer),
+        input=may_ask and not is_located and _lacks_input(document, text, failure, reproducer),
         version=may_ask and not (failure.version or failure.commit or _VERSION.search(text.lower())),
         symbols=not files and _lacks_symbols(text, failure),
         unread_files=files,
         unread_explorer_link=len(files) < len(unread),
+        whereabouts=whereabouts,
     )
 
 
@@ -91,7 +107,9 @@ def _lacks_symbols(text: str, failure: Failure) -> bool:
 def _lacks_input(document: Document, text: str, failure: Failure, reproducer: Reproducer | None) -> bool:
     if reproducer and not reproducer.missing_files:
         return False
-    if any(sign.search(text) for sign in _INPUT_SIGNS):
+    if any(sign.search(text) for sign in _INPUT_SIGNS) or says_attached(text) or names_public_model(text):
+        return False
+    if not reproducer and is_generated(text):
         return False
     if not reproducer and (_STEPS.search(text) or _INTERACTIVE_TOOL.search(document.title)):
         return False

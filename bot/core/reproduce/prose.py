@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bot.core.invocation import Invocation
 from bot.core.invocation.flags import TAKES_VALUE
-from bot.core.invocation.languages import BINARY, MLIR, PYTHON, language_of_file
+from bot.core.invocation.languages import BINARY, LLVM_IR, MLIR, PYTHON, language_of_file
 from bot.core.invocation.options import is_input, parse_options
 from bot.core.invocation.tools import PROJECT_TOOLS, PYTHON_TOOL, find_tool, may_be_compiler, program_name, tool_for
 from bot.core.reproduce.generators import only_exports
@@ -17,7 +17,7 @@ from bot.core.reproducer import Contrast
 from bot.core.text.document import Document
 from bot.core.text.excerpts import excerpt
 
-_FLAG = re.compile(r"""-(?<![^\s`("'\[]-)-?(?:O[0-3szg]\b|[A-Za-z][\w+-]{2}|[gSc](?![\w-])|[ZCx] ?\w)""")
+_FLAG = re.compile(r"""-(?<![^\s`("'\[]-)-?(?:O[0-3szg]\b|[A-Za-z][\w+-]{2}|[gSc](?![\w-])|[ZCx] ?\w|p[ =]\w)""")
 _MODEL = re.compile(r"(?<![\w.+-])[+-]?+(?!torch\.)(\w[\w+-]{0,100}+(?:\.\d[\w+-]{0,40}+){0,3}\.onnx)(?![\w(]|\.\w)")
 _ARGUMENTS = re.compile(rf" {{0,8}}+(?:\S{{1,200}}?\.(?:onnx|mlir) ++)?{_FLAG.pattern}")
 _SCRIPT_RUN = re.compile(r"\bpython[\d.]{0,5} [^`\n]{0,400}+")  # Its flags are not the compiler's.
@@ -27,6 +27,7 @@ _CLAUSE_END = re.compile(r"[.;!?](?:\s|$)|\n|, (?:but|while|whereas|and)\b|\b(?:
 _EXCLUDING = re.compile(
     r"(?i)\b(?:without|except|remov\w+|omit\w*|drop\w*|disabl\w+|instead of|unless)\W{1,3}(?:the )?`?$"
 )
+_OPT_PIPELINE = re.compile(r"(?<![\w-])--?p(?:asses)?[ =][\"']?[a-z]")  # No other tool takes one.
 _OPTIMISATION = re.compile(r"--?O[0-3szg]")
 _BUILD_FLAG = re.compile(
     r"-D(?:CMAKE|LLVM|MLIR)_|--(?:config|version|verbose|help)\b|\b(?:uname|lsb_release|git|make|ninja) -"
@@ -141,6 +142,8 @@ def _named_tool(document: Document, failing_tool: str | None, sources: list[Sour
     languages = {source.language for source in sources}
     names = list(dict.fromkeys(_names(document))) if languages else []
     tools = [name for name in names if find_tool(name)] + [PROJECT_TOOLS[n] for n in names if n in PROJECT_TOOLS]
+    if not tools and LLVM_IR in languages and _OPT_PIPELINE.search(_prose(document)):
+        return "opt"
     # Code in a report about clangd or the linker is not enough for the compiler to fail on.
     if tools and not tool_for(tools[0]).reads:
         return None

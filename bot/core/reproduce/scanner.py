@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from bot.core.invocation import Invocation, tools
 from bot.core.invocation.flags import is_flag
@@ -49,6 +49,7 @@ _OTHER_PROGRAM = (
 _NOT_A_RUN = re.compile(rf"core dumped|-(?:path|compiler|linker|binary|exe)\s$|{_OTHER_PROGRAM}")
 _ASKS_ABOUT_TOOL = re.compile(r"--?(?:v|V|vV|version|verbose|help|###)(?:=\w++)?")
 _PIPED_FILE = re.compile(r"\bcat ([^\s|<-][^\s|]*+) *+\| *+$")
+_WRAPPER = re.compile(r"not|--crash|time|timeout|\d++[sm]?|env|[A-Z_]++=.*+|gdb|lldb|--args|--|valgrind")
 _LIT_ECHO = re.compile(r"(?:^\+|executed command:) (?:not )?$")
 _TYPOGRAPHY = str.maketrans("\u201c\u201d\u2018\u2019\u2013\u2014", "\"\"''--")
 _LINE_CONTINUATION = re.compile(r" (?:\\\n(?: *+> )?|`\n )")  # With the shell's second prompt; or PowerShell's.
@@ -159,7 +160,10 @@ class _Scanner:
         return QuotedCommand(stages, Origin.SENTENCE if is_partial else Origin.TYPED, start, end), end
 
     def _later_stages(self, pipe: list[list[str]]) -> Iterator[Invocation]:
-        for words in pipe:
+        for stage in pipe:
+            if stage[:1] == ["tee"]:
+                continue
+            words = list(dropwhile(_WRAPPER.fullmatch, stage))
             name = tools.program_name(words[0]) if words else ""
             if not self._programs.is_compiler(name) or tools.find_tool(name) is tools.PYTHON_TOOL:
                 return

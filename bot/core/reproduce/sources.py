@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from bot.core.failures.frames.paths import base_name
+from bot.core.invocation.flags import is_flag
 from bot.core.invocation.languages import (
     BINARY,
     EXTENSION,
@@ -28,13 +29,17 @@ class Source:
     caption: str = ""  # The line above it.
     is_binary: bool = False  # Then `text` is its Base64.
     is_authors: bool = True
+    start: int = 0  # Of its block, in the document's text.
 
     @property
     def stands_alone(self) -> bool:
         return self.is_binary or not self.language.whole or re.search(self.language.whole, self.text) is not None
 
 
-_LOGIN = r"\[?[\w.-]{1,40}@[^\n$#%]{1,200}+[$#%]"
+_LOGIN = (
+    r"\[?[\w.-]{1,40}@[^\n$#%]{1,200}+[$#%]|\[[^\]\n]{1,200}+\] ?[$#%]|(?:ba|z)?sh-[\d.]{1,8}+[$#]"
+    r"|PS [A-Z]:[^\n>]{0,200}+>|[\w.-]{1,40}+:[~/][^\s$#%]{0,200}+(?: \w{1,40}+)? ?[$#%]"
+)
 _PROMPT = rf"(?:\([\w.-]{{1,40}}\) )?(?:{_LOGIN}|[~/][^\s$#%]{{0,200}}+ ?[$#%]|[$%>❯➜])(?: |(?<!>)(?=\n))"  # noqa: RUF001
 _OUTPUT = (
     r"PLEASE |Please report|Stack dump|\d{1,2}\.[ \t]++(?:Program|Running)",
@@ -82,12 +87,34 @@ def find_sources(document: Document, commands: list[QuotedCommand]) -> list[Sour
             sources = (
                 _fenced(document, block, commands[:_MOST_SOURCES]) if block.is_code else _unfenced(document, block)
             )
-        found += ((block.post, source) for source in sources)
+        found += ((block.post, replace(source, start=block.start)) for source in sources)
     for post, attachment in enumerate(thread.attachments, first_attachment):
         if attachment.is_binary and (language := language_of_file(attachment.name)):
             name = base_name(attachment.name).removesuffix(".txt")
             found.append((post, Source(attachment.text, language, name, is_binary=True)))
-    return [source if thread.is_authors(post) else replace(source, is_authors=False) for post, source in found]
+    owned = [source if thread.is_authors(post) else replace(source, is_authors=False) for post, source in found]
+    return _named_in_turn(owned, commands[:_MOST_SOURCES])
+
+
+def _named_in_turn(sources: list[Source], commands: list[QuotedCommand]) -> list[Source]:
+    """Where several tests alternate with their commands, each has the name that its own command gives it."""
+    written = {base_name(each.value or "") for command in commands for each in command.stages[-1].named("o")}
+    first_use: dict[str, int] = {}
+    for command in commands:
+        names = [base_name(each.flag) for each in command.stages[0].options if language_of_file(each.flag)]
+        if len(names) == 1 and names[0] not in written and not is_flag(names[0]):
+            first_use.setdefault(names[0], command.start)
+    tests = [each for each in sources if each.stands_alone and any(map(each.language.suits, first_use))]
+    if len(tests) < 2 or len(tests) != len(first_use):
+        return sources
+    pairs = list(zip(tests, first_use, strict=True))
+    below = [start for test, name in pairs for start in (test.start, first_use[name])]
+    above = [start for test, name in pairs for start in (first_use[name], test.start)]
+    # A test that follows another's command has taken that for its caption.
+    follow = [test for test in tests if any(0 < test.start - each.start <= len(test.caption) + 1 for each in commands)]
+    fit = all((test.name in (None, name) or test in follow) and test.language.suits(name) for test, name in pairs)
+    named = dict(pairs) if fit and (below == sorted(below) or above == sorted(above)) else {}
+    return [replace(each, name=named[each]) if each in named else each for each in sources]
 
 
 def _attached(block: Block, attachment: Attachment) -> Iterator[Source]:

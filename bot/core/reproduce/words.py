@@ -16,8 +16,9 @@ WORD = rf"""(?!#)(?:[^\s|;&<>'"`\\]++|{_QUOTED}|\\\S|(?<=\S)\\ (?=\w)|{_PASS_PAR
 _BLANK = r"<(?!source>)[A-Za-z][\w .-]{0,40}+>(?![^\s`])"  # Such as `<your file>`.
 _BLANK_IN_QUOTES = re.compile(r" <[\w-]{1,40}+\.\w{1,8}+>$")  # The closing quote was put after the input.
 _CONTINUATION = r"[\\^][ \t]*+\n(?:> )?"
+_PIPE = r"(?:\n[ \t]*+(?=\| ?[\w$./]\S*+ -))?\|(?!\|)&?(?:[ \t]*+\n(?:> )?)?"  # The line may break on either side.
 _TOKEN = re.compile(
-    rf"(?:[ \t]++|{_CONTINUATION})*+(?:(?P<pipe>\|(?!\|)&?)|(?P<redirection>[12&]?>>?(?:&\d|&?[ \t]*+[^\s|;`]++))"
+    rf"(?:[ \t]++|{_CONTINUATION})*+(?:(?P<pipe>{_PIPE})|(?P<redirection>[12&]?>>?(?:&\d|&?[ \t]*+[^\s|;`]++))"
     rf"|(?P<blank>{_BLANK})|(?P<word>{WORD})|(?P<stdin><(?!<)))"
 )
 _FLAG_ON_NEXT_LINE = re.compile(r"[ \t]*+\n(?=[ \t]*+--?[A-Za-z]\w)")

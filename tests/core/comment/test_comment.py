@@ -128,7 +128,8 @@ def test_only_a_public_report_gets_a_link_to_trunk():
 
 def test_a_long_input_is_repeated_only_if_the_bot_made_it():
     assert "filler" not in comment_on(files=LONG_INPUT)
-    assert "Save the reporter's input as `a.mlir`" in comment_on(files=LONG_INPUT)
+    assert "Save" not in comment_on(files=LONG_INPUT)
+    assert "Save the reporter's inputs as `a.mlir` and `b.h`" in comment_on(files=LONG_INPUT | {"b.h": "\n"})
     made = ran(Status.CONFIRMED, savings=Savings((1, 1), (500, 60)), reproducer=replace(REPRODUCER, files=LONG_INPUT))
     assert "filler" in render_comment(verdict(assessed=made))
 
@@ -213,14 +214,14 @@ def test_a_command_with_no_input_is_shown_only_if_it_tells_something(command, as
     ("command", "files", "missing", "is_shown"),
     [
         ("clangd -lit-test", {}, (), False),
-        ("clang a.c", {"a.c": '#include "stdint.h"'}, (), True),
+        ("clang -O1 a.c", {"a.c": '#include "stdint.h"'}, (), True),
         ("clang -include-pch all.pch a.c", {"a.c": "int a;"}, ("all.pch",), False),
         ("rustc a.rs", {"a.rs": "extern crate mine;"}, (), False),
-        ("rustc a.rs", {"a.rs": "extern crate core;"}, (), True),
+        ("rustc -O a.rs", {"a.rs": "extern crate core;"}, (), True),
         ("rustc a.rs --crate-name mine", {}, ("a.rs",), False),
         ("rustc a.rs", {"a.rs": "mod mine;"}, (), False),
         ("clang a.c", {"a.c": '#include "b.h"'}, (), False),
-        ("clang a.c", {"a.c": '#include "b.h"', "b.h": "int b;"}, (), True),
+        ("clang -O1 a.c", {"a.c": '#include "b.h"', "b.h": "int b;"}, (), True),
         ("clang -include config.h a.c", {}, ("a.c",), False),
         ("rustc -O lib.rs", {}, ("lib.rs",), False),
     ],
@@ -236,7 +237,7 @@ def test_a_command_that_needs_more_than_its_input_is_left_out(command, files, mi
     [
         ({"files": {"a.cpp": "std::any a;"}}, Gaps(unread_explorer_link=True), "Save the source at the Compiler"),
         ({"files": {"a.cpp": "#include <any>\nstd::any a;\n"}}, Gaps(unread_explorer_link=True), "cat > a.cpp"),
-        ({"files": LONG_INPUT, "assembled": True}, Gaps(unread_explorer_link=True), "first.\nThe Compiler Explorer"),
+        ({"files": LONG_INPUT, "assembled": True}, Gaps(unread_explorer_link=True), "```\nThe Compiler Explorer"),
         ({"files": {}, "test": "llvm/test/a.ll"}, Gaps(unread_files=("a.ll.txt",)), "Save the attached test"),
     ],
 )
@@ -245,7 +246,7 @@ def test_points_to_the_whole_input(changes, gaps, says):
 
 
 def test_a_quoted_assertion_is_not_placed_in_the_top_frame():
-    assert render_comment(verdict(replace(FAILURE, file=None))).startswith("**Assertion failed**\n")
+    assert render_comment(verdict(replace(FAILURE, file=None))).startswith("**Assertion failed**, with a trace")
 
 
 @pytest.mark.parametrize(

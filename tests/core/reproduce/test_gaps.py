@@ -2,6 +2,7 @@ import pytest
 
 from bot.core.pipeline import read
 from bot.core.reproduce.gaps import Gaps
+from bot.core.reproduce.whereabouts import Whence, Whereabouts
 from bot.core.rules import Rules
 from bot.core.text.thread import Attachment, Thread
 
@@ -23,6 +24,7 @@ Segmentation fault
 """
 INPUT = "```\ndefine void @f() {\n  ret void\n}\n```\n"
 ARCHIVE = "https://github.com/user-attachments/files/1/a.zip"
+IN_ARCHIVE = Whereabouts("a.ll", Whence.ATTACHED, "a.zip")
 
 
 def gaps_of(body, **rest):
@@ -48,7 +50,7 @@ def gaps_of(body, **rest):
         (f"On trunk.\n```\nx = y / 0;\n```\n{LOG}", Gaps()),
         (f"On trunk, since https://github.com/llvm/llvm-project/pull/7\n{LOG}", Gaps(input=True)),
         (f"On trunk.\n{INPUT}{NAMELESS}", Gaps(symbols=True)),
-        (f"{ARCHIVE}\n{NAMELESS}", Gaps(unread_files=("a.zip",))),
+        (f"{ARCHIVE}\n{NAMELESS}", Gaps(unread_files=("a.zip",), whereabouts=(IN_ARCHIVE,))),
         (f"https://godbolt.org/z/abcd1234\n{LOG}", Gaps(unread_explorer_link=True)),
         ("Please add a flag.", Gaps()),
     ],

@@ -21,7 +21,7 @@ _PROGRAM = rf"(?:(?P<tool>[\w.+-]+){_COLON} *)?"
 _SITE = Pattern(rf"{_PROGRAM}(?P<file>{SOURCE_FILE}|{_SYSTEM_HEADER}):(?P<line>\d{{1,7}}){_COLON}")
 _TEMPLATE_ARGUMENTS = Pattern(r" \[(?:with )?[\w <>:-]+ = ")
 _CODE = Pattern(r"&&|\|\||[=!<>]=|\w\(|->|::|^!\w| [<>] ")
-_QUOTED_IN_PROSE = Pattern(r"fail(?:ure:?|ed) `([^`]*(?:&&|[=!<>]=| [<>] )[^`]*)`")
+_QUOTED_IN_PROSE = Pattern(r"fail(?:ure:?|ed)(?: in `[^`]*`:)? `([^`]*(?:&&|[=!<>]=| [<>] )[^`]*)`")
 _LINK = Pattern(r"\[([^\[\]]*)\]\(https?://[^\s()]*\)")
 _MOST_PIECES = 3
 _NARROWEST_WRAP = 79  # Mail wraps between words, and below this width. Terminals wrap inside them.
