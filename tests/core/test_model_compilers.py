@@ -97,6 +97,18 @@ COMMANDS = {
         PRINTED + "This one fails too:" + block("onnx-mlir-opt --cse t.mlir"),
         "onnx-mlir-opt --decompose-onnx t.mlir",
     ),
+    "the trace's own, and one that the reporter ran on the way": (
+        "I ran `onnx-mlir-opt --cse t.mlir` and narrowed it down." + PRINTED,
+        "onnx-mlir-opt --decompose-onnx t.mlir",
+    ),
+    "the trace's own, and a longer one after it": (
+        PRINTED + "Note that onnx-mlir-opt --decompose-onnx --cse t.mlir also fails.",
+        "onnx-mlir-opt --decompose-onnx t.mlir",
+    ),
+    "a script in a list of steps": (
+        "1. `python3 net.py`\n2. compile the resulting m.onnx with -O3\n" + assertion(),
+        "onnx-mlir -O3 m.onnx",
+    ),
     "one that is offered as the reproducer": (
         "Reproduce it with `onnx-mlir-opt --cse t.mlir`." + PRINTED,
         "onnx-mlir-opt --cse t.mlir",
@@ -185,6 +197,7 @@ COMPONENTS = {
         assertion(file=CONTAINERS) + "I believe that the cause is Decompose.cpp:310.",
         "ONNX rewrites",
     ),
+    "a file in the prose": ("It fails", assertion(file=CONTAINERS) + "It is in Decompose.cpp.", "ONNX rewrites"),
     "a caller in the prose": (
         "It fails",
         assertion(file=CONTAINERS) + "gdb says that it is called from `ONNXTileOpShapeHelper::computeShape`.",

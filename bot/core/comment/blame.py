@@ -1,10 +1,13 @@
 """The frames that a comment shows, and the one that its heading blames."""
 
+import re
+
 from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.failures.frames.names import plain_name
 from bot.core.failures.frames.roles import Role, is_listed, role_of
 from bot.core.failures.signature import is_generic_file
 
+_PUBLIC_HEADER = re.compile(r"include/(?:clang|mlir)/.*\.h$")
 _FUNCTION_ALIGNMENT = 16
 _DEEPEST_NAMELESS = 3
 _DEEPEST_CULPRIT = 6
@@ -22,9 +25,11 @@ def culprit_of(failure: Failure) -> Frame | None:
     if _is_misnamed(failure):
         return None
     suspects = [frame for frame in telling_frames(failure)[:_DEEPEST_CULPRIT] if not _is_bystander(frame)]
-    # An assertion in a public header is usually the caller's mistake.
-    in_header = "include/" in (failure.file or "")
-    return next((frame for frame in suspects if not (in_header and frame.file == failure.file)), next(iter(suspects), None))
+    # An assertion in one of these headers is usually the caller's mistake. LLVM's own hold whole algorithms.
+    in_header = _PUBLIC_HEADER.search(failure.file or "")
+    return next(
+        (frame for frame in suspects if not (in_header and frame.file == failure.file)), next(iter(suspects), None)
+    )
 
 
 def is_near_top(failure: Failure) -> bool:

@@ -83,4 +83,4 @@ def _weigh(clues: Iterable[Clue], profile: Profile) -> Iterator[Component]:
             continue
         found = sorted(by_source.values(), reverse=True)
         score = sum(strength * _OVERLAP**rank for rank, (strength, _) in enumerate(found))
-        yield Component(name, tuple(reason for _, reason in found[:_MAX_REASONS]), round(score, 3))
+        yield Component(name, tuple(dict.fromkeys(reason for _, reason in found[:_MAX_REASONS])), round(score, 3))

@@ -19,7 +19,9 @@ _TAG = re.compile(r"\[([^][]{1,40})\]|^([\w./+-]{2,30}):(?!:)")
 _TOKEN = re.compile(r"(?:--)?\w+(?:(?:::|[./-])\w+)*")
 _IN_DIALECT = re.compile(r"(?!llvm::)([a-z_]+)(?:\.|::)")  # `tosa.add`, `vector::ExtractOp`.
 _FILE_OR_CLASS = re.compile(r"[./]|[a-z][A-Z]|[A-Z]{2}[a-z]")
-_SOURCE_LINE = re.compile(r"(?<![\w./-])([\w/-]{1,200}+\.(?:cpp|cc|hpp|h|td))`?(?::|#L|,? (?:at )?line )\d")
+_SOURCE_LINE = re.compile(r"\.(?:cpp|cc|hpp|h)`?(?::|#L|,? (?:at )?line )\d|\bline \d{1,6} (?:of|in) ")
+_SOURCE_SUFFIXES = (".cpp", ".cc", ".hpp")
+_BARE_SOURCE = 0.6  # A file that is only named.
 _CODE_NAME = re.compile(
     r"(?<![\w./:-])(?:[\w/-]{1,200}+\.(?:cpp|cc|hpp|h)\b|\w{1,80}+(?:::\w{1,80}+){0,6}+(?![./-]\w))"
 )
@@ -50,12 +52,15 @@ def caller_clues(prose: str, profile: Profile) -> Iterator[Clue]:
     """A line of source, or code that is said to be the caller, stands in for a trace that was not pasted."""
     sentences = (each for line in prose.split("\n") if not is_log_line(line) for each in line.split(". "))
     for sentence in sentences:
-        names = _SOURCE_LINE.findall(sentence)
-        if _CALLED_FROM.search(sentence):
-            names += filter(_FILE_OR_CLASS.search, _CODE_NAME.findall(sentence))
-        for name in names:
+        is_traced = _CALLED_FROM.search(sentence) or _SOURCE_LINE.search(sentence)
+        for name in filter(_FILE_OR_CLASS.search if is_traced else _is_source, _CODE_NAME.findall(sentence)):
             place = place_code(name, None, profile) if "::" in name else place_code(None, name, profile)
-            yield from place_clues(place, ClueOrigin.CALLER, f"the report traces it to {quote(_as_shown(name))}")
+            reason = f"the report {'traces it to' if is_traced else 'names'} {quote(_as_shown(name))}"
+            yield from place_clues(place, ClueOrigin.CALLER, reason, 1.0 if is_traced else _BARE_SOURCE)
+
+
+def _is_source(name: str) -> bool:
+    return name.endswith(_SOURCE_SUFFIXES)
 
 
 def _as_shown(token: str) -> str:

@@ -31,7 +31,7 @@ _FRAMEWORK = Pattern(
 # A compiled model is all the compiler's own code, and so is the library that loads it.
 _MODEL_RUNTIME = Pattern(
     r"PyRuntime|PyCompile|(?:OM|Py)\w*ExecutionSession|\bExecutionSession\(|OMCompile|RunONNX|OnnxMlirRuntime"
-    r"|run_main_graph|\b(?:om|OM)Tensor|iree\.runtime|\bireert\."
+    r"|Running inference \.\.\.|run_main_graph|\b(?:om|OM)Tensor|iree\.runtime|\bireert\."
 )
 _MODEL_COMPILER = Pattern(r"(?i)onnx[-_]mlir|\bzdlc\b|--Emit(?:Lib|Obj|JNI)|\biree-(?:compile|\w+-module)")
 _NAMED_TOOL = Pattern(rf"(?:^|[\s/\\`']){_TOOL}(?:[\s`']|$)")
@@ -82,7 +82,7 @@ def _is_raised_by_runtime(failure: Failure, document: Document, opening: str) ->
         return True
     if not (failure.message or "").startswith("RuntimeError") or "-packages" in call:
         return False
-    return _MODEL_RUNTIME.occurs_in(opening) or (_MODEL_COMPILER.occurs_in(opening) and ".so" in opening)
+    return _MODEL_RUNTIME.occurs_in(opening) or _MODEL_COMPILER.occurs_in(opening)
 
 
 def _is_built_in_thread(failure: Failure, document: Document) -> bool:

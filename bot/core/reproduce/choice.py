@@ -185,13 +185,15 @@ def _agreement(command: QuotedCommand, printed: Invocation) -> float:
 
 
 def _is_of_another_run(candidate: _Candidate, failure: Failure, printed: Invocation) -> bool:
-    """A command that is mentioned in passing or after the log, and that lacks a setting which the trace shows."""
+    """A command that is mentioned in passing or after the log, and whose settings are not the trace's."""
     command, theirs = candidate.command, _settings(printed)
     is_aside = candidate.is_in_passing or (command.start > failure.position and not _shows(candidate.output, failure))
     index = _index_of(printed.tool, command)
     if not is_aside or index is None or theirs & {"cc1", "fc1"} or not any(map(is_input, printed.arguments)):
         return False
-    return len(command.stages) == 1 and bool(theirs - _settings(command.stages[index]))
+    own = _settings(command.stages[index])
+    is_afterthought = candidate.is_in_passing and command.start > failure.position
+    return len(command.stages) == 1 and bool(own ^ theirs if is_afterthought else theirs - own)
 
 
 def _input_names(stage: Invocation) -> set[str]:

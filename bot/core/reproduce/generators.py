@@ -29,7 +29,9 @@ def only_makes_input(document: Document, command: QuotedCommand, failure: Failur
         return False
     text, block = document.text, document.block_at(command.start)
     between = text[command.end : min(failure.position, command.end + _FARTHEST_LOG)]
-    is_compiled_later = _THEN_COMPILED.search(between) is not None
+    # A traceback names the compiler too, so only the reporter's own words count.
+    said = between.partition("Traceback (")[0]
+    is_compiled_later = _THEN_COMPILED.search(said) is not None
     # A log right under the command is its own output: the script starts the compiler.
     if block.is_code and command.start < failure.position < block.end and "\n$ " not in between:
         return False
@@ -40,8 +42,9 @@ def only_makes_input(document: Document, command: QuotedCommand, failure: Failur
     if _WRITES_MODEL.search(line) or _SCRIPT_NAME.search(line):
         return True
     start = max(command.start - _REMARK_LENGTH, len(document.title))
-    remark = text[start : command.start].rstrip("`$ \n").rpartition("\n")[2] + between[:_REMARK_LENGTH]
-    return "RunONNX" not in line and _SAID_TO_MAKE.search(remark) is not None and is_compiled_later
+    remark = text[start : command.start].rstrip("`$ \n").rpartition("\n")[2] + said.partition("\n")[0][:_REMARK_LENGTH]
+    signs = (_SAID_TO_MAKE.search(remark) is not None, is_compiled_later and not block.is_code)
+    return "RunONNX" not in line and (any(signs) if compiler else signs[0])
 
 
 def only_exports(script: str) -> bool:

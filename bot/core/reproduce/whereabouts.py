@@ -57,7 +57,9 @@ _COMPILERS_TEST = Pattern(r"\.(?:mlir|onnx|onnxtext|hlo)$|\butils/|\btest/[A-Z]"
 _WORD = re.compile(r"[\w.+/:%~-]++")
 _SAYS_ATTACHED = Pattern(r"(?i)\b(?:attach(?:ed|ing|ment)|uploaded|enclosed)\b")
 _NOT_ATTACHED = Pattern(r"(?i)(?:\bnot|n't|\bwill|\bcan|\bcould|\bif)\b[^.]{0,20}(?:attach|upload)")
-_GENERATOR = Pattern(r"\bpython[\d.]* +(?:-\w +)*(\S+\.py)\b|\b(llvm-stress|llvm-profdata|csmith|yarpgen|optimum-cli|tf2onnx)\b")
+_GENERATOR = Pattern(
+    r"\bpython[\d.]* +(?:-\w +)*(\S+\.py)\b|\b(llvm-stress|llvm-profdata|csmith|yarpgen|optimum-cli|tf2onnx)\b"
+)
 _WRITES = Pattern(r"""(?:>|\s-o|\s--(?:out|save|export|dest)[\w-]*)[ ="']*[\w./-]*$""")
 _SAVES = Pattern(r"\b(?:save\w*|export)\(|\bopen\(.*[\"']wb?[\"']")
 _LONGEST_LINE = 600
@@ -73,7 +75,8 @@ def find_whereabouts(text: str, missing: Sequence[str], unread: Sequence[str]) -
 
 
 def names_public_model(text: str) -> bool:
-    models = (base_name(word.rstrip(".:")).lstrip("-") for word in _WORD.findall(text) if ".onnx" in word)
+    words = (word for line in _lines_with(".onnx", text) for word in _WORD.findall(line) if ".onnx" in word)
+    models = (base_name(word.rstrip(".:")).lstrip("-") for word in words)
     return any(map(_ZOO_FILE.occurs_in, models)) or any(sign.occurs_in(text) for sign in _COLLECTIONS.values())
 
 

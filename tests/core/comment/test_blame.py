@@ -26,7 +26,7 @@ PLACES = {
     "an accessor's caller": ({"frames": frames("mlir::ShapedType::getDimSize", "foldPad")}, " in `foldPad`"),
     "the caller of a shared header": ({"frames": (Frame("at", "ArrayRef.h"), Frame("foldPad"))}, " in `foldPad`"),
     "the caller of a public header": (
-        {"file": "llvm/include/llvm/A.h", "frames": (Frame("A::at", "llvm/include/llvm/A.h"), Frame("fold"))},
+        {"file": "mlir/include/mlir/A.h", "frames": (Frame("A::at", "mlir/include/mlir/A.h"), Frame("fold"))},
         " in `fold`",
     ),
     "a distant caller": ({"frames": frames(None, None, None, "run")}, ", with a trace through `run`"),
@@ -43,7 +43,10 @@ PLACES = {
         " in `emit`",
     ),
     "the file before the tool": ({"frames": (), "file": "llvm/lib/MC/Asm.cpp", "tool": "llc"}, " in `Asm.cpp`"),
-    "the only pass": ({"frames": (), "tool": "opt", "command": "opt -S -passes=gvn -gvn-max=1 a.ll"}, " under `-passes=gvn`"),
+    "the only pass": (
+        {"frames": (), "tool": "opt", "command": "opt -S -passes=gvn -gvn-max=1 a.ll"},
+        " under `-passes=gvn`",
+    ),
     "not one pass of two": ({"frames": (), "tool": "tf-opt", "command": "tf-opt --cse --sccp a.mlir"}, " in `tf-opt`"),
     "a lone helper": ({"frames": frames("llvm::APInt::trunc")}, " in a call of `llvm::APInt::trunc`"),
     "not a lone cast": ({"frames": frames("llvm::cast<A, B>")}, ""),
