@@ -22,7 +22,9 @@ _THE_REVERSE = re.compile(r"\bnot (?:with|using|for|at)\W{0,8}$")  # "crashes wi
 _LABEL = re.compile(r":\W{0,4}$|^ *+(?:#|//|\d\) )|\b(?:following|below)\b|^\s*+\S*+(?: \S++)?\s*+$")
 # "works fine." under a command. Any longer, and it may be about a variant: "works with -O0".
 _SEQUEL = re.compile(r"`?\s++(?:This |That |It )?[a-z]++(?: [A-Za-z]++)?(?:\.|(?=\n)|$)")
-_OFFERED = re.compile(r"(?i)repro|command|steps|trigger|:\W{0,8}$|^[\W\d]*+(?:(?:just |then )?(?:run|use|try|with)\W++)?$")
+_OFFERED = re.compile(
+    r"(?i)repro|command|steps|trigger|:\W{0,8}$|^[\W\d]*+(?:(?:just |then )?(?:run|use|try|with)\W++)?$"
+)
 _ASIDE = re.compile(
     r"(?i)\b(?:also|separate|differ\w++|another|unlike|unrelated|instead|originally|at first|earlier)\b"
 )
