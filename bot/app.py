@@ -26,12 +26,13 @@ from bot.sandbox import Sandbox
 from bot.server_settings import CREDENTIALS_FILE, ServerSettings, load_settings
 from bot.services import runs, tasks
 from bot.services.backlog.recheck import ask_for_rechecks
+from bot.services.bisect import nightly
 from bot.services.classify.labellers import Labellers
 from bot.services.classify.search import SearchCache
 from bot.services.context import Context, app_of, endpoints_of
 from bot.services.repositories.throttle import SharedThrottle
 from bot.services.tasks import JobKind
-from bot.store import jobs
+from bot.store import bisections, jobs
 from bot.store.database import Database
 from bot.store.migrations import migrate
 from bot.web.server import create_server
@@ -96,7 +97,7 @@ def create_worker(context: Context, verifier: Verifier | None = None, *, verify_
     if context.access and not verify_only:
         able |= handlers.github_handlers(context)
     if verifier:
-        able |= handlers.verification_handlers(context, verifier)
+        able |= handlers.verification_handlers(context, verifier) | handlers.bisect_handlers(context, verifier)
     able |= handlers.recheck_handlers(context, verifier)
     return Worker(context.database, able, context.settings.lease_seconds, verifier)
 
@@ -132,6 +133,7 @@ async def working(context: Context, stop: asyncio.Event, *, verify_only: bool = 
     if verifier:
         await _announce(database, verifier)
         chores.append((runs.ANNOUNCE_SECONDS, partial(_announce, database, verifier)))
+        chores += _source_chores(context, verifier)
     if not verify_only:
         recurring = [tasks.background(kind) for kind in (JobKind.REREAD, *([JobKind.CATCH_UP] if context.app else []))]
         chores += [
@@ -159,6 +161,15 @@ async def _announce(database: Database, verifier: Verifier) -> None:
 def _can_reach_github(settings: ServerSettings) -> bool:
     """The one-click set-up may save the App's key at any time."""
     return bool(settings.has_app or settings.github_token) or os.access(settings.data_dir / CREDENTIALS_FILE, os.R_OK)
+
+
+def _source_chores(context: Context, verifier: Verifier) -> list[Chore]:
+    names = list(context.settings.sources)
+    announce: Chore = (runs.ANNOUNCE_SECONDS, partial(context.database.write, bisections.announce, names))
+    builds = (
+        (nightly.CHECK_SECONDS, partial(nightly.keep_nightly, context.settings, verifier, each)) for each in names
+    )
+    return [announce, *builds] if names else []
 
 
 def _search_chores(context: Context) -> list[Chore]:

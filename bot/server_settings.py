@@ -1,12 +1,15 @@
 """The operator's settings, from the environment."""
 
+import json
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from bot.core.bisection import DEFAULT_GIGABYTES
 from bot.core.errors import UserError
 
 DEFAULT_DATA_DIR = "crash-triage-data"
@@ -34,6 +37,27 @@ def _restore_newlines(key: SecretStr) -> SecretStr:
 Url = Annotated[str, AfterValidator(_check_url)]
 
 
+def _parse_json(value: object) -> object:
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except ValueError as error:
+        raise ValueError(f"must be JSON ({error})") from error
+
+
+def _check_names(sources: dict[str, "BuildRecipe"]) -> dict[str, "BuildRecipe"]:
+    if wrong := [name for name in sources if not re.fullmatch(r"[\w.-]+/[\w.-]+", name, re.ASCII)]:
+        raise ValueError(f"{wrong[0]!r} is not a repository's OWNER/NAME")
+    return sources
+
+
+class BuildRecipe(BaseModel, extra="forbid", frozen=True):
+    """How a repository's commits are built. It runs a command, so it is never a repository's own setting."""
+
+    checkout: Path
+    branch: str = Field("main", pattern=r"^\w[\w./+-]*$")
+    build: str = Field(min_length=1)
+
+
 class ServerSettings(BaseSettings):
     model_config = SettingsConfigDict(env_ignore_empty=True, extra="ignore", hide_input_in_errors=True)
 
@@ -59,6 +83,11 @@ class ServerSettings(BaseSettings):
     toolchains: Annotated[tuple[Path, ...], NoDecode, BeforeValidator(_split_commas)] = ()
     explorer_url: Url = ""
     rechecks_a_day: int = Field(2000, ge=0)
+    sources: Annotated[
+        dict[str, BuildRecipe], NoDecode, BeforeValidator(_parse_json), AfterValidator(_check_names)
+    ] = {}
+    build_cache_dir: Path | None = None
+    build_cache_gb: float = Field(DEFAULT_GIGABYTES, ge=0)
     write_interval: float = Field(1.0, ge=0)
     lease_seconds: float = Field(30, gt=0)
     catch_up_seconds: float = Field(600, gt=0)
@@ -96,10 +125,14 @@ def load_settings() -> ServerSettings:
     except OSError as error:
         raise UserError(f"Cannot read {credentials}: {error.strerror}. Run this as the bot's own user.") from error
     except ValidationError as error:
-        problems = [": ".join([*(str(key).upper() for key in e["loc"][:1]), e["msg"]]) for e in error.errors()]
+        problems = [_problem(each["loc"], each["msg"]) for each in error.errors()]
         raise UserError(f"Bad settings. {'; '.join(problems).replace('Value error, ', '')}") from error
     if settings.database_url.startswith("sqlite") and any(map(os.environ.get, EPHEMERAL_DISK_VARIABLES)):
         raise UserError(
             "This platform wipes its disk at each restart, and SQLite with it. Set a PostgreSQL DATABASE_URL."
         )
     return settings
+
+
+def _problem(place: tuple[int | str, ...], message: str) -> str:
+    return ": ".join([*(str(name).upper() for name in place[:1]), *map(str, place[1:]), message])

@@ -10,7 +10,7 @@ import click
 
 from bot.cli.options import check_repository
 from bot.cli.reports import printable, read_report
-from bot.core.bisection import Bisection, short
+from bot.core.bisection import DEFAULT_GIGABYTES, Bisection, short
 from bot.core.errors import UserError
 from bot.core.pipeline import read
 from bot.core.rules import Rules
@@ -21,7 +21,6 @@ from bot.source.building import Builder
 from bot.source.cache import BuildCache
 from bot.source.git import Checkout
 
-DEFAULT_GIGABYTES = 50
 MOST_LISTED = 20
 
 

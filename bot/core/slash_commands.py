@@ -23,6 +23,7 @@ class Verb(StrEnum):
     EXPLAIN = "explain"
     REDUCE = "reduce"
     TEST = "test"
+    BISECT = "bisect"
     OFF = "off"
     ON = "on"
     HELP = "help"
@@ -50,6 +51,7 @@ USAGE = {
     Verb.EXPLAIN: Usage("/triage explain", Audience.AUTHOR, "show the evidence"),
     Verb.REDUCE: Usage("/triage reduce", Audience.AUTHOR, "run and minimise the reproducer"),
     Verb.TEST: Usage("/triage test", Audience.AUTHOR, "write the confirmed failure as a lit test"),
+    Verb.BISECT: Usage("/triage bisect", Audience.TRIAGERS, "find the commit that brought the failure"),
     Verb.OFF: Usage("/triage off", Audience.TRIAGERS, "withdraw the bot's comment and labels"),
     Verb.ON: Usage("/triage on", Audience.TRIAGERS, "resume"),
     Verb.HELP: Usage("/triage help", Audience.ANYONE, "list these"),

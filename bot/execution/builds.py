@@ -55,7 +55,8 @@ class InstalledBuild:
         if found is None:
             return None
         if self.toolchain.is_own_build:
-            self.revision = found.commit or f"{datetime.fromtimestamp(max(stamp[2] for stamp in stamps), UTC):%F}"
+            day = f"{datetime.fromtimestamp(max(stamp[2] for stamp in stamps), UTC):%F}"
+            self.revision = self.toolchain.commit or found.commit or day
         self._passes = {}
         self._identity = Build(
             key, found.project, found.version, found.has_assertions, tools, str(folder), self.revision

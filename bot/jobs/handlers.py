@@ -9,10 +9,11 @@ from bot.github.errors import RateLimited
 from bot.github.webhook import Notice
 from bot.services import runs
 from bot.services.backlog import recheck
+from bot.services.bisect.jobs import bisect_issue
 from bot.services.classify import training, upkeep
 from bot.services.context import Context
 from bot.services.history import backfill, catching_up
-from bot.services.tasks import JobKind, LaterError, Subject
+from bot.services.tasks import JobKind, LaterError, Subject, bisect_kind
 from bot.services.triage.deliveries import handle_delivery
 from bot.services.triage.visit import Hints
 from bot.services.triage.visiting import revisit, triage_issue
@@ -74,6 +75,13 @@ def recheck_handlers(context: Context, verifier: Verifier | None) -> dict[str, H
     if verifier:
         services[JobKind.RECHECK] = lambda each, job: recheck.recheck_announced(context, verifier, each, job.number)
     return {kind: _for_repository(context, service) for kind, service in services.items()}
+
+
+def bisect_handlers(context: Context, verifier: Verifier) -> dict[str, Handler]:
+    def from_source(name: str) -> Service:
+        return lambda repository, subject: bisect_issue(context, verifier, name, repository, subject.number)
+
+    return {bisect_kind(name): _for_repository(context, from_source(name)) for name in context.settings.sources}
 
 
 def _for_repository(context: Context, service: Service) -> Handler:

@@ -45,12 +45,15 @@ class Pool:
 
 
 def _pools(kinds: frozenset[str]) -> list[Pool]:
+    bisects = frozenset(kind for kind in kinds if kind.startswith(JobKind.BISECT))
+    kinds -= bisects
     pools = [
         Pool(kinds & LIVE_KINDS, Priority.LIVE, size=8),
         Pool(kinds - LIVE_KINDS - RUN_KINDS - {JobKind.RECHECK}, Priority.BACKGROUND, size=2),
         # A first comment waits for its confirming run, which must not wait for another issue's minimising.
         *(Pool(kinds & {kind}, Priority.BACKGROUND, size=1) for kind in sorted(RUN_KINDS)),
         Pool(kinds & {JobKind.RECHECK}, Priority.BACKGROUND, size=1, yields=True),
+        Pool(bisects, Priority.BACKGROUND, size=1),  # One may take a day.
     ]
     return [pool for pool in pools if pool.kinds]
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -15,6 +16,7 @@ from bot.core.scripts import FRAMEWORKS, INTERPRETER
 SYSTEM_LIBRARIES = Path("/usr/lib")
 SYSTEM_DATA = "/usr/local/share"
 RECORD = "toolchain.json"
+COMMIT_FILE = "COMMIT"  # Beside `bin`, for a build whose `--version` may not name its commit.
 HELPERS = ("llvm-reduce", "llvm-symbolizer")
 FORMER_NAMES = {"flang": "flang-new"}
 BESIDE_TOOLS = ("*.so", "*.so.*", "*.cfg")
@@ -37,6 +39,7 @@ class Toolchain:
     mounts: tuple[Path, ...] = ()  # What it needs beyond the system's folders.
     name: str | None = None  # If `toolchains add` gave it one.
     identity: Identity | None = None  # Of a release that `toolchains add` installed, which never changes.
+    commit: str | None = None  # As its COMMIT_FILE has it.
 
     @property
     def is_own_build(self) -> bool:
@@ -153,7 +156,14 @@ def own_build(given: Path, also: Collection[str] = ()) -> Toolchain:
         if any(own.is_relative_to(mount.resolve()) for own in (Path(__file__).resolve(), Path.cwd())):
             raise UserError(f"The sandbox would see the bot's own files in {mount}. Install that toolchain apart.")
     unseen = (mount for mount in mounts if mount.exists() and not mount.is_relative_to(SYSTEM_LIBRARIES))
-    return replace(found, mounts=tuple(unseen))
+    return replace(found, mounts=tuple(unseen), commit=_commit_in(given / COMMIT_FILE))
+
+
+def _commit_in(file: Path) -> str | None:
+    with suppress(OSError):
+        if found := re.fullmatch(rb"([0-9a-f]{12})[0-9a-f]*\s*", file.read_bytes()):
+            return found[1].decode()
+    return None
 
 
 def is_program(path: Path) -> bool:

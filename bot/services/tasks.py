@@ -26,6 +26,7 @@ class JobKind(StrEnum):
     ERASE = "erase"
     CONFIRM = "confirm"
     MINIMISE = "minimise"
+    BISECT = "bisect"  # Followed by the name of a repository.
     PLAN_RECHECKS = "plan-rechecks"
     RECHECK = "recheck"
 
@@ -69,6 +70,15 @@ def recheck(repository: Repository, number: int) -> Task:
     """In the lane of the issue's confirming job, so that the two never make the same runs."""
     lane = background(JobKind.CONFIRM, repository, number=number).lane
     return replace(background(JobKind.RECHECK, repository, number=number), lane=lane)
+
+
+def bisect(repository: Repository, number: int) -> Task:
+    return replace(background(JobKind.BISECT, repository, number=number), kind=bisect_kind(repository.name))
+
+
+def bisect_kind(repository: str) -> str:
+    """One kind for each repository, so that only a worker that has its source takes the job."""
+    return f"{JobKind.BISECT} {repository.lower()}"
 
 
 def queue_of(repository: Repository) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from bot.core.bisection import short
 from bot.core.errors import UserError
+from bot.sandbox.toolchains import COMMIT_FILE
 from bot.source.cache import BuildCache, CacheSlot, delete
 from bot.source.environment import without_secrets
 from bot.source.git import Checkout
@@ -90,6 +91,7 @@ class Builder:
             delete(output)
             (entry.folder / FAILURE).write_text(failure, encoding="utf-8")
         else:
+            (output / COMMIT_FILE).write_text(f"{commit}\n", encoding="utf-8")
             _flush(output)
         entry.seal()
         scratch.seal()

@@ -22,6 +22,7 @@ from bot.source.processes import POLL_SECONDS, StoppedError
 GIGABYTE = 10**9
 LONGEST_UNUSED_SECONDS = 30 * 86_400
 SEAL = "size"
+PINS = "latest"
 SUFFIX = ".entry"  # Nothing else in the folder is ever deleted.
 
 
@@ -75,8 +76,20 @@ class BuildCache:
         except OSError as error:
             raise UserError(f"Cannot keep builds in {self.folder}: {error.strerror or error}.") from error
 
+    def pin_path(self, name: str) -> Path:
+        return self.folder / PINS / name
+
+    def pin(self, name: str, inside: Path) -> None:
+        """Point the link of that name into an entry, which stays until the link is pointed elsewhere."""
+        link = self.pin_path(name)
+        link.parent.mkdir(exist_ok=True)
+        draft = inside.with_name(f"link-{os.getpid()}")
+        draft.unlink(missing_ok=True)
+        draft.symlink_to(os.path.relpath(inside, link.parent))
+        draft.replace(link)
+
     def trim(self) -> None:
-        """Delete what was used longest ago, until the rest fits. What is in use stays."""
+        """Delete what was used longest ago, until the rest fits. What is in use or pinned stays."""
         entries = []
         for folder in self.folder.glob(f"*{SUFFIX}"):
             with suppress(FileNotFoundError):
@@ -87,10 +100,13 @@ class BuildCache:
             is_due = size is None or (size and total > self._limit) or used_at < time.time() - LONGEST_UNUSED_SECONDS
             if is_due:
                 with _locked(folder, fcntl.LOCK_EX) as lock:
-                    if lock is not None and _size(folder) == size:
+                    if lock is not None and _size(folder) == size and not self._is_pinned(folder):
                         CacheSlot(folder, lock).empty()
                         folder.rmdir()
                         total -= size or 0
+
+    def _is_pinned(self, folder: Path) -> bool:
+        return any(folder.name in link.readlink().parts for link in self.folder.glob(f"{PINS}/*") if link.is_symlink())
 
 
 def write_whole(path: Path, text: str) -> None:

@@ -28,6 +28,7 @@ class ActionKind(StrEnum):
     FRUITLESS = "ran nothing"
     VERIFYING = "queued the reproducer"
     RECHECKED = "ran it on more builds"
+    BISECTING = "queued a bisect"
     ALLOWED = "allowed the script"
     DECIDED = "decided"  # By a person, through a command or the dashboard.
     UNDID = "undid"

@@ -12,9 +12,10 @@ from bot.core.duplicates import Entry, Fingerprint, Resolution, find_resolution
 from bot.core.labels import LabelEvidence
 from bot.core.pipeline import READING_VERSION, Reading, blank_reading, read
 from bot.core.runs import Run
+from bot.core.runs.reproduction import Status
 from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Match
-from bot.store import counters, footprints, labels, repositories, runs
+from bot.store import bisections, counters, footprints, labels, repositories, runs
 from bot.store.database import put
 from bot.store.schema import issue_contents, issues
 
@@ -61,13 +62,21 @@ def get(connection: Connection, issue_id: int) -> Contents | None:
     thread, made = _THREAD.validate_json(row.thread), runs.of_issue(connection, issue_id)
     classification = row.judgement and Classification.model_validate_json(row.judgement)
     with suppress(ValidationError):
-        return Contents(thread, _READING.validate_json(row.reading).with_runs(made), classification, made)
+        reading = _READING.validate_json(row.reading).with_runs(made)
+        return Contents(thread, _with_blame(connection, issue_id, reading), classification, made)
     # An older release's reading. The thread is the record, and a reading is only derived from it.
     repository_id = connection.execute(select(issues.c.repository_id).where(issues.c.id == issue_id)).scalar_one()
     rules = repositories.get(connection, repository_id).rules
     with suppress(Exception):  # The job that reads it again logs the bug.
-        return Contents(thread, read(thread, rules, made), classification, made)
+        return Contents(thread, _with_blame(connection, issue_id, read(thread, rules, made)), classification, made)
     return Contents(thread, blank_reading(), classification, made)
+
+
+def _with_blame(connection: Connection, issue_id: int, reading: Reading) -> Reading:
+    shown = reading.assessed
+    if not (shown and shown.run and shown.status is Status.CONFIRMED):
+        return reading
+    return replace(reading, assessed=replace(shown, blame=bisections.get(connection, issue_id, shown.run.candidate)))
 
 
 def save(connection: Connection, batch: Sequence[tuple[int, Thread, Reading]]) -> list[int]:

@@ -274,6 +274,25 @@ footprints = Table(
     Index("footprints_by_key", "key"),
 )
 
+bisections = Table(
+    "bisections",
+    metadata,
+    Column("issue_id", RowId, primary_key=True, autoincrement=False),
+    Column("reproducer", Text, nullable=False),
+    Column("candidate", Text, nullable=False),
+    Column("blame", Text, nullable=False),
+    ForeignKeyConstraint(
+        ["issue_id", "reproducer"], ["reproducers.issue_id", "reproducers.digest"], ondelete="CASCADE"
+    ),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("repository", Text, primary_key=True),  # Its name, in small letters.
+    Column("seen_at", Instant),
+)
+
 issue_labels = Table(
     "issue_labels",
     metadata,

@@ -35,8 +35,11 @@ def _line(match: Match) -> str:
 def _reference(match: Match) -> str:
     if match.repository is None:
         return f"#{match.number}"
-    name = code(f"{match.repository}#{match.number}")
-    if not _REPOSITORY.fullmatch(match.repository):
-        return name
-    # A link through this host leaves no backlink on the other project's issue.
-    return f"[{name}](https://redirect.github.com/{match.repository}/issues/{match.number})"
+    return quiet_link(f"{match.repository}#{match.number}", match.repository, match.number)
+
+
+def quiet_link(text: str, repository: str | None, number: int) -> str:
+    """To an issue or a pull request. A link through this host leaves no backlink there."""
+    if not (repository and _REPOSITORY.fullmatch(repository)):
+        return code(text)
+    return f"[{code(text)}](https://redirect.github.com/{repository}/issues/{number})"

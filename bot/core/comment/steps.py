@@ -5,6 +5,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from bot.core.comment import runs
+from bot.core.comment.bisection import blame_line
 from bot.core.comment.markup import code, fence, listing
 from bot.core.explorer import trunk_link
 from bot.core.failures.frames.paths import base_name
@@ -35,6 +36,7 @@ def reproduce_section(reproduction: Reproduction, gaps: Gaps, *, asked: bool, is
         if is_unfounded or _cannot_fail_alone(reproducer) or _is_pointless(reproducer, gaps):
             return None
     heading, notes = _heading(reproduction, asked), findings(reproduction, in_full=asked)
+    notes += filter(None, [blame_line(reproduction.blame)] if reproduction.blame else [])
     if link := trunk_link(reproducer) if is_public else None:
         heading += f" · [open on trunk with assertions]({link})"
     safe = defused(reproducer)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from bot.core.bisection import Blame
 from bot.core.failures.compare import ARITHMETIC, COMPILED_OUT, DIFFERENT, SAME, compare
 from bot.core.failures.failure import Failure, Kind
 from bot.core.reproduce.shell import LONGEST_RUN_COMMAND, command_line, fits_in_comment, is_repeatable
@@ -43,6 +44,7 @@ class Reproduction:
     raised: str | None = None  # The exception that a script gets instead, on the release that has the fix.
     is_telling: bool = False  # It did not fail on a build that should have shown the failure.
     footprint: Footprint | None = None  # If it has failed.
+    blame: Blame | None = None  # If it was bisected. The store adds this.
 
     @property
     def has_failed(self) -> bool:

@@ -36,7 +36,7 @@ FORMATS = {
 def check(settings: ServerSettings, *, verify_only: bool) -> Iterator[Diagnosis]:
     yield from _database(settings.database_url)
     if not verify_only:
-        yield _folder("Data folder", settings.data_dir, f"{settings.data_dir} can be written.")
+        yield check_folder("Data folder", settings.data_dir, f"{settings.data_dir} can be written.")
         yield from _credentials(settings.data_dir / CREDENTIALS_FILE)
     if settings.verify or verify_only:
         is_wanted = verify_only or not settings.model_fields_set.isdisjoint({"verify", "toolchains"})
@@ -48,7 +48,7 @@ def check(settings: ServerSettings, *, verify_only: bool) -> Iterator[Diagnosis]
 def _database(url: str) -> Iterator[Diagnosis]:
     try:
         if (file := sqlite_file(url)) and not file.exists():
-            yield _folder("Database", file.parent, f"{file} will be made as the bot starts.")
+            yield check_folder("Database", file.parent, f"{file} will be made as the bot starts.")
             return
         with closing(Database(url)) as database, database.reading() as connection:
             found = format_of(connection)
@@ -74,7 +74,7 @@ def _queue(connection: Connection) -> Iterator[Diagnosis]:
         yield Diagnosis(Grade.FAULT, "Queue", f"Jobs set aside as failed: {causes.total():,}.{commonest}", remedy)
 
 
-def _folder(subject: str, folder: Path, fact_if_usable: str) -> Diagnosis:
+def check_folder(subject: str, folder: Path, fact_if_usable: str) -> Diagnosis:
     """A folder that does not exist yet is tested through the one in which it would be made."""
     try:
         existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())

@@ -11,6 +11,7 @@ from bot.core.plan import PendingReply
 from bot.core.slash_commands import USAGE, Audience, Mistyped, SlashCommand, Verb, digest_of, render_help
 from bot.github.errors import Gone, Moved
 from bot.github.models import Comment
+from bot.services.bisect.jobs import request_bisect
 from bot.services.runs import request_runs
 from bot.services.triage import decisions
 from bot.services.triage.decisions import LABEL_STATES, RefusedError
@@ -128,12 +129,14 @@ async def _execute(visit: Visit, issue: Issue, stored: StoredCommand, command: S
     database = visit.database
     if command.verb is Verb.HELP:
         return [render_help()]
-    if command.verb in (Verb.TRIAGE, Verb.REDUCE):
+    if command.verb in (Verb.TRIAGE, Verb.REDUCE, Verb.BISECT):
         if (await database.read(issues.get, issue.id)).off:
             raise RefusedError("Triage is off for this issue. A triager can resume it with `/triage on`.")
         if command.verb is Verb.REDUCE:
             may_allow_script = stored.is_triager and not _has_changed_since(visit, stored.comment_id)
             await database.write(request_runs, visit.repository, issue, stored.author, may_allow_script)
+        elif command.verb is Verb.BISECT:
+            await database.write(request_bisect, visit.context.settings, visit.repository, issue, stored.author)
         asked = await database.write(
             issues.change, issue.id, watched=True, asked_in=stored.comment_id, comment_deleted=False
         )
