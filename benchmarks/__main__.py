@@ -16,6 +16,7 @@ NAMES = [
     "duplicates",
     "reduction",
     "scripts",
+    "backlog",
     "commands",
     "server",
     "webhook",
