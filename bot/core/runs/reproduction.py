@@ -94,7 +94,7 @@ def assess(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[R
     raised = next((read_ending(run.output).exception for run in refusals if run.build.series == dating.fixed_in), None)
     order = {id(run): index for index, run in enumerate(runs)}
     oldest_first = sorted(own, key=lambda result: order[id(result.run)])
-    standing = standing_of(known, version, outcomes, oldest_first, checking)
+    standing = standing_of(reported, known, version, outcomes, oldest_first, checking)
     footprint = footprint_of(reported, own, standing, is_confirmed=True)
     return replace(found, reproducer=_as_run(best.run, candidates), dating=dating, raised=raised, footprint=footprint)
 

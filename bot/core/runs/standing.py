@@ -30,15 +30,21 @@ class Standing:
 
 
 def standing_of(
+    reported: Failure,
     known: Failure,
     reported_on: tuple[int, ...],
     outcomes: Mapping[Build, Outcome],
     results: Sequence[Result],
     checking: Collection[Build] = (),
 ) -> Standing | None:
-    """`results` are the confirmed candidate's, oldest first. The builds in `checking` would have noticed the bug."""
+    """`known` is the failure as a confirming run printed it, and `results` are that candidate's, oldest first.
+
+    The builds in `checking` would have noticed the bug, as those with assertions would.
+    """
     first_run = {result.run.build: index for index, result in reversed(list(enumerate(results)))}
-    able = [b for b in outcomes if b.order and (b.has_assertions or known.kind not in COMPILED_OUT)]
+    # Where a check is compiled out its crash is chance, and the check may go on failing after the crash has gone.
+    is_check = reported.kind in COMPILED_OUT or known.kind in COMPILED_OUT
+    able = [b for b in outcomes if b.order and (b.has_assertions or not is_check or outcomes[b] is Outcome.FAILS)]
     able.sort(key=lambda build: (build.order, first_run.get(build, 0)))
     failing = [build for build in able if outcomes[build] is Outcome.FAILS]
     if not failing:
@@ -50,6 +56,8 @@ def standing_of(
     first, last = able.index(failing[0]), able.index(failing[-1])
     between, later = [build for build in able[first:last] if build in passing], able[last + 1 :]
     if all(build.series == failing[-1].series and build not in passing for build in later):
+        if not failing[-1].has_assertions and failing[-1].series != max(outcomes, key=lambda build: build.order).series:
+            return None
         was_fixed = any(b in sure and _is_later(b, failing[0]) and _is_later(failing[-1], b) for b in between)
         return Standing(State.RETURNED if was_fixed else State.FAILS, failing[-1])
     clean = [build for build in later if build in passing and _is_later(build, failing[-1])]

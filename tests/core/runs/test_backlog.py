@@ -64,6 +64,12 @@ def test_only_a_build_with_assertions_shows_that_an_assertion_is_gone():
         assert found(read(thread, LLVM, runs).assessed.footprint) is finding
 
 
+@pytest.mark.parametrize(("row", "finding"), [("XX..", None), ("..XX", Finding.STILL)])
+def test_an_assertion_is_not_gone_with_the_crash_that_it_leaves_in_a_release(row, finding):
+    shown = footprint(row, ASSERTION)
+    assert (shown.is_confirmed, found(shown)) == (True, finding)
+
+
 def test_it_must_pass_every_time():
     thread = thread_of()
     once = runs_of(read(thread, LLVM), "XX..")
