@@ -73,7 +73,7 @@ def test_cells_are_joined():
 
 def test_a_script_for_no_known_framework_may_not_be_run():
     [candidate] = read(Thread("", form("import triton\ntriton.jit(1)\n")), Rules()).candidates
-    assert "may be run" in obstacle(candidate)
+    assert "imports tensorflow or jax" in obstacle(candidate)
 
 
 @pytest.mark.parametrize(
@@ -149,3 +149,26 @@ def test_code_for_the_cpp_api_is_not_given_to_clang():
     assert not read(
         Thread("`GatherV2` aborts", f"### GCC/compiler version\n\nclang 16\n\n{form(code)}"), Rules()
     ).candidates
+
+
+@pytest.mark.parametrize(
+    ("field", "version", "release"),
+    [
+        ("v1.12.1-120000-g0123456789a 2.19.0-dev20250107", "2.19.0", "2.18"),
+        ("v1.12.1-120000-g0123456789a", None, None),
+        ("v2.16.1-0-g0123456789a 2.16.1", "2.16.1", "2.16"),
+        ("tf-nightly 2.18.0", "2.18.0", "2.17"),
+        ("2.16.1\n\nThis machine has Apple clang version 14.0.3.", "2.16.1", "2.16"),
+        ("git HEAD\n\n### GCC/compiler version\n\nclang version 17.0.6", None, None),
+    ],
+)
+def test_the_reporters_release_is_the_frameworks(field, version, release):
+    reading = read(Thread("", form(version=field)), Rules("tensorflow/tensorflow"))
+    assert (reading.failure.version, reading.evidence.release) == (version, release)
+
+
+@pytest.mark.parametrize("python", ["python3", "python3.11"])
+def test_a_command_may_name_any_python(python):
+    reading = read(Thread("", form(log=f"$ {python} poc.py --size=0\n{CHECK}")), Rules())
+    assert reading.reproducer.is_script
+    assert "--size=0" in reading.reproducer.stages[0].arguments

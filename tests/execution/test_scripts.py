@@ -3,6 +3,7 @@
 import socket
 import threading
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -18,6 +19,8 @@ from bot.execution.builds import RunMode
 from tests.support.frameworks import CHECK, SCRIPT, form
 
 IMPORT = "import tensorflow as tf\n"
+STOPS = "assert '2.16' in tf.__file__"
+GONE = "(tf.transpose if '2.16' in tf.__file__ else tf.gone)(1, [-1])"
 SEGFAULT = "Segmentation fault (core dumped)"
 
 
@@ -57,19 +60,54 @@ def test_a_check_is_the_same_whatever_its_values_and_an_exception_is_its_fix(tri
     [
         (SCRIPT, "2.20.0"),
         (SCRIPT.replace("x =", "assert '2.16' in tf.__file__\nx ="), "2.16.1"),
-        (SCRIPT.replace("tf.transpose", "(tf.transpose if '2.16' in tf.__file__ else tf.gone)"), "2.16.1"),
+        (f"{IMPORT}{GONE}\n", "2.16.1"),
+        (SCRIPT, "2.19"),
+        (SCRIPT, "2.19.0"),
+        (SCRIPT, "v1.12.1-120000-g0123456789a 2.20.0-dev20250301"),
+        (f"{IMPORT}def main():\n    {STOPS}\n    tf.transpose(1, [-1])\nmain()\n", "2.16.1"),
+        (f"import atexit\n{IMPORT}{STOPS}\natexit.register(tf.transpose, 1, [-1])\n", "2.16.1"),
+        (f"{IMPORT}try:\n    {GONE}\nexcept Exception as e:\n    print('Error:', e)\n", "2.16.1"),
+        (f"{IMPORT}try:\n    {GONE}\nexcept:\n    pass\n", "2.16.1"),
     ],
-    ids=["reported later", "stops earlier", "interface is gone"],
+    ids=[
+        *("reported later", "stops earlier", "interface is gone", "reported on it", "reported on its first patch"),
+        *("reported on a nightly", "stops earlier in a function", "stops before the exit", "caught", "swallowed"),
+    ],
 )
 def test_these_show_no_fix(triage, script, version):
     shown = triage(form(script, version=version)).reproduction
-    assert (shown.status, shown.dating.fixed_in) == (Status.CONFIRMED, None)
+    assert (shown.status, shown.dating.fixed_in, shown.footprint.standing) == (Status.CONFIRMED, None, None)
+
+
+def test_a_release_that_fails_only_for_the_reporter_puts_later_passes_in_doubt(verifier):
+    reading = read(Thread("", form(version="2.20.0")), Rules())
+    with closing(Session(300)) as session:
+        runs = verifier.confirm(session, reading.failure, reading.candidates, allow_scripts=True)
+    passing = next(run for run in runs if run.build.series == "2.19")
+    later = replace(passing, build=replace(passing.build, key="later", version="2.22.0"))
+    assert reading.with_runs([*runs, later]).reproduction.dating.fixed_in is None
+    assert reading.with_runs([*(run for run in runs if run != passing), later]).reproduction.dating.fixed_in == "2.22"
+
+
+@pytest.mark.parametrize(
+    ("script", "raised"),
+    [
+        ("tf.transpose(1, [-1])  # F tensor_shape.cc:356] Check failed: d >= 0 (0 vs. -1)", "InvalidArgumentError"),
+        ("def main():\n    tf.transpose(1, [-1])\nmain()", "InvalidArgumentError"),
+        ("tf.transpose(1, [-1] if '2.16' in tf.__file__ else [1])\n1 / 0", None),
+    ],
+    ids=["the crash in a comment", "in a function", "an exception further on"],
+)
+def test_these_show_a_fix(triage, script, raised):
+    shown = triage(form(f"{IMPORT}{script}\n")).reproduction
+    assert (shown.dating.fixed_in, shown.raised) == ("2.19", raised)
 
 
 @pytest.mark.parametrize(
     ("script", "fixed_in"),
     [
         ("tf.gather_v2(1)", None),
+        ("tf.gather_v2(1)\n1 / 0", None),
         ("tf.gather_v2(None)", "2.19"),
         ("try:\n    tf.gather_v2(None)\nexcept Exception as e:\n    print('Error:', e)", "2.19"),
     ],
@@ -88,6 +126,8 @@ def test_a_bad_access_is_fixed_only_where_it_raises(triage, script, fixed_in):
         ("tf.transpose(1, [-1])", CHECK, "tf.raw_ops.LRNGrad aborts", Status.CRASHED, None),
         ("tf.matrix_solve(1)", "", "It aborts", Status.CONFIRMED, None),
         ("int('a')", "", "It aborts", Status.NOT_REPRODUCED, None),
+        ("int('a')  # Check failed: d >= 0 (0 vs. -1)", CHECK, "", Status.NOT_REPRODUCED, None),
+        ("print('Check failed: d >= 0 (0 vs. -1)')\nint('a')", CHECK, "", Status.NOT_REPRODUCED, None),
         ("open('model.pb')", CHECK, "", Status.NOT_REPRODUCED, Doubt.UNMET),
         ("raise RuntimeError('No GPU found')", CHECK, "", Status.NOT_REPRODUCED, Doubt.UNMET),
         ("import os\nos.kill(os.getpid(), 11)", SEGFAULT, "", Status.NOT_REPRODUCED, Doubt.ASKS_TO_CRASH),

@@ -1,5 +1,6 @@
 """Who may run a stranger's script, from the webhook to the comment."""
 
+import asyncio
 from datetime import timedelta
 
 import pytest
@@ -147,6 +148,57 @@ class TestWhoRuns:
         later = SCRIPT.replace("1.5", "6.66")
         with github.at(github.now() + timedelta(seconds=5)):
             issue.comment(f"```python\n{later}```", by=issue.author) if is_comment else issue.edit(body=form(later))
+        await bot.settle()
+        await work()
+        assert not scripts_run(bot, tracker, issue)
+
+    async def test_an_edit_during_a_run_is_neither_run_nor_confirmed(
+        self, bot, github, tmp_path, tracker, start_worker
+    ):
+        work = await start_worker(verify_only=False)
+        verifier = app.find_verifier(settings_for(github, tmp_path, verify=True))
+        issue = tracker.open_issue(TITLE, form())
+        issue.comment("/triage reduce")
+        await bot.settle()
+        loop = asyncio.get_running_loop()
+
+        async def edit():
+            issue.edit(body=form(SCRIPT.replace("1.5", "6.66")))
+            await bot.settle()
+
+        def confirm(*given, **allowed):
+            made = verifier.confirm(*given, **allowed)
+            assert made
+            asyncio.run_coroutine_threadsafe(edit(), loop).result()
+            return made
+
+        await runs.run_job(bot.context, confirm, bot.repository(tracker), issue.number)
+        await work()
+        assert not scripts_run(bot, tracker, issue)
+        [comment] = issue.bot_comments
+        assert ("not run" in comment.body, "1.5" in comment.body) == (True, False)
+
+    @pytest.mark.parametrize("seconds", [0, 5])
+    async def test_two_requests_at_once_are_both_granted(self, bot, github, tracker, start_worker, seconds):
+        work = await start_worker(verify_only=False)
+        issue = tracker.open_issue(TITLE, form())
+        await bot.settle()
+        issue.comment("/triage reduce")
+        with github.at(github.now() + timedelta(seconds=seconds)):
+            issue.comment("/triage reduce")
+        await bot.settle()
+        await work()
+        [comment] = issue.bot_comments
+        assert "**Confirmed**" in comment.body
+
+    async def test_an_authors_request_does_not_renew_a_triagers(self, bot, github, tracker, start_worker):
+        work = await start_worker(verify_only=False)
+        issue = tracker.open_issue(TITLE, form())
+        await bot.settle()
+        issue.comment("/triage reduce")
+        with github.at(github.now() + timedelta(seconds=5)):
+            issue.edit(body=form(SCRIPT.replace("1.5", "6.66")))
+            issue.comment("/triage reduce", by=issue.author)
         await bot.settle()
         await work()
         assert not scripts_run(bot, tracker, issue)

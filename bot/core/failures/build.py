@@ -9,14 +9,20 @@ _NUMBER = r"(\d{1,2}\.\d{1,2}(?:\.\d{1,2})?(?:git|-?rc\d|-nightly|-beta|-dev)?)(
 _HASH = r"([0-9a-f]{7,40})\b"
 _TRIPLE = r"([a-z][\w.]{1,20}+(?:-[\w.]{0,30}+){0,3})"
 _LABEL_END = r"[:*`=\s]{1,8}+"
+# A nightly's `GIT_VERSION` counts commits from the tag v1.12.1, and its real version follows.
+_TENSORFLOW_VERSION = (
+    rf"Tensor[Ff]low [Vv]ersion(?: \(use command below\))?{_LABEL_END}(?:v1\.12\.1-\d{{1,7}}-g\w{{7,40}}+ ?)?+"
+    rf"(?i:(?:tf|tensorflow)(?:[-_]nightly|-[cg]pu)?[ =_-]{{0,3}}|v)?{_NUMBER}"
+)
+# In TensorFlow's issue form, the compiler that built it.
+_COMPILER_FIELD = re.compile(r"### GCC/[Cc]ompiler [Vv]ersion\s{1,8}+[^\n]*+|GCC/[Cc]ompiler [Vv]ersion[^\n]*+")
 
 # Each starts with a literal and repeats within a bound. What a tool prints is listed before what people write.
 _VERSIONS = (
     rf"lang(?:-new)? version {_NUMBER}",
     rf"LLVM version:? {_NUMBER}",
     rf"rustc {_NUMBER}",
-    rf"Tensor[Ff]low [Vv]ersion{_LABEL_END}(?i:(?:tf|tensorflow)(?:[-_]nightly|-[cg]pu)?[ =_-]{{0,3}}|v)?{_NUMBER}",
-    rf"TensorFlow version \(use command below\){_LABEL_END}v?{_NUMBER}",
+    _TENSORFLOW_VERSION,
     rf"mlir version {_NUMBER}",
     rf"LLVM {_NUMBER}",
     rf"MLIR {_NUMBER}",
@@ -50,7 +56,10 @@ def read_build(text: str, traces: list[Trace]) -> dict[str, Any]:
     text = "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
     if len(text) > 2 * _REACH:
         text = f"{text[:_REACH]}\n{text[-_REACH:]}"
-    return {"version": _first(_VERSIONS, text), "commit": _first(_COMMITS, text), "target": _first(_TARGETS, text)}
+    # A script's report may name the machine's clang too.
+    patterns = (_TENSORFLOW_VERSION, *_VERSIONS) if "import tensorflow" in text else _VERSIONS
+    version = _first(patterns, _COMPILER_FIELD.sub("", text))
+    return {"version": version, "commit": _first(_COMMITS, text), "target": _first(_TARGETS, text)}
 
 
 def _first(patterns: tuple[str, ...], text: str) -> str | None:

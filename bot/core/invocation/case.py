@@ -10,7 +10,7 @@ from bot.core.invocation.flags import is_flag
 from bot.core.invocation.options import parse_options
 from bot.core.invocation.tools import RUNNABLE, tool_for
 from bot.core.reproducer import Reproducer
-from bot.core.scripts import INTERPRETER, is_python
+from bot.core.scripts import FRAMEWORKS, INTERPRETER, is_python
 
 MAX_INPUT_CHARACTERS = 8_000_000
 MAX_FILES = 32
@@ -67,6 +67,8 @@ class Case:
 
 def obstacle(reproducer: Reproducer, also: Collection[str] = ()) -> str | None:
     """Why it cannot be run, whatever is installed. `also` are tools to allow beside the usual ones."""
+    if reproducer.stages[0].tool.startswith(INTERPRETER) and not reproducer.is_script:
+        return f"a script is run only if it is in the report, and imports {' or '.join(FRAMEWORKS)}"
     if not reproducer.is_script and (unknown := sorted(reproducer.tools.difference(RUNNABLE, also))):
         return f"{unknown[0]} is not one of the tools that may be run"
     if not _within_limits(reproducer):

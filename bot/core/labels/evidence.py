@@ -90,7 +90,8 @@ def _release(failure: Failure, document: Document) -> str | None:
     if len(order := order_of(failure.version)) < 2:
         return None
     major, minor, *_ = order
-    is_nightly = re.search(rf"{major}\.{minor}\.0[-.]dev", excerpt(document.text)) is not None
+    nightly = rf"{major}\.{minor}\.0[-.]dev|[Vv]ersion\s{{1,8}}+tf[-_]nightly[ =]{{1,2}}+{major}\.{minor}\b"
+    is_nightly = re.search(nightly, excerpt(document.text)) is not None
     return f"{major}.{minor - is_nightly}"
 
 

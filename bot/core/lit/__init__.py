@@ -9,6 +9,7 @@ from itertools import count
 from bot.core.errors import UserError
 from bot.core.failures.failure import Failure
 from bot.core.invocation.options import matches
+from bot.core.invocation.tools import PYTHON_TOOL, find_tool
 from bot.core.lit.commands import spell_command
 from bot.core.lit.places import folder_for, requirements
 from bot.core.lit.suites import Suite, conventions
@@ -60,7 +61,7 @@ def lit_test(reading: Reading) -> LitTest:
     if not (reported and reproduction):
         raise NoLitTestError("the report has no reproducer" if reported else "the report shows no failure")
     reproducer, run = reproduction.reproducer, reproduction.run
-    if reproducer.is_script:
+    if find_tool(reproducer.stages[0].tool) is PYTHON_TOOL:
         raise NoLitTestError("the reproducer is a Python script, and lit tests are made only for a compiler's input")
     if not (run and reproduction.status is Status.CONFIRMED):
         raise NoLitTestError(_NOT_CONFIRMED[reproduction.status])

@@ -24,6 +24,7 @@ from bot.core.reproduce.sources import Source, find_sources
 from bot.core.reproduce.steps import with_steps
 from bot.core.reproduce.tidy import is_driver_made, shorten, through_driver, tidy, with_debug_info
 from bot.core.reproducer import Reproducer
+from bot.core.scripts import INTERPRETER, framework_of
 from bot.core.text.document import Document
 
 __all__ = ["command_line", "find_candidates", "script"]
@@ -163,6 +164,8 @@ class _Material:
             first = shorten(paired.stages[0], self.failure, text)
             if is_driver_made(stages[0]) and "-cc1" in first.arguments and _SYSTEM_HEADER.search(text):
                 first = through_driver(first)
+            if first.tool.startswith(INTERPRETER) and framework_of(text):  # Such as `python3.11`.
+                first = replace(first, tool=INTERPRETER)
             own_input = paired.test or next(iter((*paired.files, *paired.missing_files)), "")
             yield replace(paired, stages=(first, *(_with_local_inputs(stage, own_input) for stage in later)))
 

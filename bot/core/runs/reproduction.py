@@ -14,7 +14,7 @@ from bot.core.runs.dating import Dating, date
 from bot.core.runs.footprint import Footprint, footprint_of
 from bot.core.runs.ranking import ranked_results, reporters_version
 from bot.core.runs.results import Outcome, Result, result_of
-from bot.core.runs.scripts import refuses
+from bot.core.runs.scripts import Reprieve, hides_its_ending, reprieve
 from bot.core.runs.standing import standing_of
 from bot.core.runs.validity import Validity, is_rejection, validity_of, was_accepted
 from bot.core.scripts.endings import read_ending
@@ -88,21 +88,29 @@ def assess(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[R
         if reported.kind is not Kind.CLAIM:
             found = replace(found, footprint=footprint_of(reported, own, None, is_confirmed=False))
         return found if best.run.savings else replace(found, reproducer=_as_run(best.run, candidates))
-    refusals = _refusals(own)
-    checking = _checking(own, known, refusals)
+    refusals = _reprieved(own, Reprieve.REFUSED)
+    may_be_fixed = not _passes_where_reported(outcomes, version)
+    checking = _checking(own, known, refusals) if may_be_fixed else set()
     dating = date(outcomes, version, checking)
     raised = next((read_ending(run.output).exception for run in refusals if run.build.series == dating.fixed_in), None)
     order = {id(run): index for index, run in enumerate(runs)}
     oldest_first = sorted(own, key=lambda result: order[id(result.run)])
-    standing = standing_of(reported, known, version, outcomes, oldest_first, checking)
+    standing = standing_of(reported, known, version, outcomes, oldest_first, checking) if may_be_fixed else None
     footprint = footprint_of(reported, own, standing, is_confirmed=True)
     return replace(found, reproducer=_as_run(best.run, candidates), dating=dating, raised=raised, footprint=footprint)
 
 
-def _refusals(results: Sequence[Result]) -> list[Run]:
+def _reprieved(results: Sequence[Result], *ways: Reprieve) -> list[Run]:
     """The runs of a script that end in an exception where it crashed another release."""
     crashes = [each.run for each in results if each.likeness is SAME and each.is_crash and each.run.build.runs_scripts]
-    return [each.run for each in results if any(refuses(each.run, crash) for crash in crashes)]
+    return [each.run for each in results if any(reprieve(each.run, crash) in ways for crash in crashes)]
+
+
+def _passes_where_reported(outcomes: Mapping[Build, Outcome], version: tuple[int, ...]) -> bool:
+    """A script stops failing here on a release that still fails for its reporter, who may have a GPU."""
+    run = [build for build in outcomes if build.runs_scripts and outcomes[build] is not Outcome.UNKNOWN]
+    last = max((build.order for build in run if outcomes[build] is Outcome.FAILS), default=())
+    return any(build.order > last and build.order[:2] <= version[:2] for build in run)
 
 
 def _checking(results: Sequence[Result], known: Failure, refusals: list[Run]) -> set[Build]:
@@ -197,7 +205,7 @@ def _outcomes(best: Result, own: Sequence[Result], known: Failure, validity: Val
         seen.setdefault(result.run.build, set()).update(
             {_outcome(result, known, validity, best.likeness is SAME)} - {Outcome.UNKNOWN}
         )
-    for run in _refusals(own):
+    for run in _reprieved(own, *Reprieve):
         seen[run.build].add(Outcome.PASSES)
     if best.likeness is SAME:
         seen[best.run.build] = {Outcome.FAILS}
@@ -211,6 +219,8 @@ def _outcome(result: Result, known: Failure, validity: Validity | None, is_confi
     if result.likeness is SAME or (is_confirmed and result.is_crash and _is_like(run, known)):
         return Outcome.FAILS
     if known.kind in COMPILED_OUT and not run.build.has_assertions:
+        return Outcome.UNKNOWN
+    if run.build.runs_scripts and hides_its_ending(run):
         return Outcome.UNKNOWN
     is_wrong_input = is_confirmed and validity is Validity.INVALID
     is_right = is_rejection(result) if is_wrong_input and run.exit_code else not (run.exit_code or run.doubt)

@@ -9,7 +9,7 @@ from bot.core.failures import read_output
 from bot.core.failures.compare import COMPATIBLE, COMPILED_OUT, DIFFERENT, SAME, Likeness, compare
 from bot.core.failures.failure import Failure, Kind
 from bot.core.runs import Doubt, Run
-from bot.core.runs.scripts import compare_script
+from bot.core.runs.scripts import compare_script, is_only_quoted
 
 ORDINARY_ERRORS = (Kind.DIAGNOSTIC, Kind.VERIFIER, Kind.LEGALIZATION)
 SIGNAL_BASE = 128  # As in a shell, death by signal N is the exit code 128 + N.
@@ -54,6 +54,7 @@ def result_of(run: Run, reported: Failure) -> Result:
     # Where an option was ignored, the same words may have another cause.
     most = COMPATIBLE if run.doubt is Doubt.IGNORED else SAME
     printed = [_as_called(failure, run) for failure in printed_failures(run.exit_code, run.output)]
+    printed = [failure for failure in printed if not (run.build.runs_scripts and is_only_quoted(failure, run))]
     results = []
     for failure in printed:
         if run.build.runs_scripts:

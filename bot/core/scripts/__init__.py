@@ -58,6 +58,18 @@ def undefined_names(tree: ast.AST) -> set[str]:
     return read - bound - _PREDEFINED
 
 
+@lru_cache(maxsize=64)
+def swallows_errors(text: str) -> bool:
+    """Whether it catches any exception at all, and then prints nothing."""
+    nodes = ast.walk(tree) if (tree := parse_script(text)) else ()
+    return any(
+        isinstance(node, ast.ExceptHandler)
+        and (node.type is None or getattr(node.type, "id", None) in ("Exception", "BaseException"))
+        and not any(isinstance(part, ast.Call | ast.Raise) for part in ast.walk(node))
+        for node in nodes
+    )
+
+
 def preamble(text: str) -> tuple[dict[str, str], list[str]]:
     """The variables that it sets before it imports its framework, which reads them then; and its imports."""
     tree, variables, imports = parse_script(text), dict[str, str](), list[str]()

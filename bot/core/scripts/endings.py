@@ -12,6 +12,7 @@ _CRASH = "Fatal Python error: "
 _THREAD = re.compile(r"^(Current thread|Thread) 0x.*+\n((?:  .*+\n)*+)", re.MULTILINE)
 _TRACEBACK = "Traceback (most recent call last):\n"
 _FRAME = re.compile(r'^  File "([^"\n]++)", line (\d{1,7}+),? in (\S++)$', re.MULTILINE)
+_QUOTED_LINE = re.compile(r'^ ++File "[^\n]*+\n ++[^\n]*+', re.MULTILINE)
 _RAISED = re.compile(r"^(?:\w++\.)*+(\w++)(?::|$)", re.MULTILINE)
 _OP_WRAPPERS = re.compile(r"/gen_\w+_ops\.py$")
 _CAPITALS = re.compile(r"i?r?fft(?:\dd|nd)?|lrn|lstm|gru|rnn|ctc|rgb|hsv|csr|csv|tf|tpu|fifo|lmdb|amd|json")
@@ -26,16 +27,20 @@ _UNMET = frozenset(
         *("NotFoundError", "UnavailableError", "PermissionDeniedError", "MemoryError", "ResourceExhaustedError"),
     }
 )
-_UNMET_WORDS = Pattern(
-    r"(?i)\b(?:gpu|tpu|cuda)|url fetch|no such file|file not found|does not exist|unexpected keyword argument"
-    r"|unrecognized keyword|required (?:positional|keyword-only) argument|only takes keyword args|keras 3"
+_CHANGED_INTERFACE = (
+    r"unexpected keyword argument|unrecognized keyword|required (?:positional|keyword-only) argument"
+    r"|only takes keyword args|keras 3|module '[\w.]+' has no attribute|no module named|cannot import name"
 )
+_UNMET_WORDS = Pattern(
+    rf"(?i)\b(?:gpu|tpu|cuda)|url fetch|no such file|file not found|does not exist|{_CHANGED_INTERFACE}"
+)
+CHANGED_INTERFACE = Pattern(f"(?i){_CHANGED_INTERFACE}")
 _LONGEST_MESSAGE = 300
 
 
 @dataclass(frozen=True, slots=True)
 class Ending:
-    line: int | None = None  # Of the script's outermost statement that was running.
+    lines: tuple[int, ...] = ()  # The script's own that were running, outermost first.
     function: str | None = None  # The framework's that it crashed in: by choice, an op's generated wrapper.
     op: str | None = None  # As that wrapper spells it, such as `matrix_solve`.
     exception: str | None = None
@@ -58,7 +63,7 @@ def read_ending(output: str) -> Ending:
         wrappers = (name for file, _, name in frames if _OP_WRAPPERS.search(file) and not name.startswith("_"))
         op = next((name.removesuffix("_eager_fallback") for name in wrappers), None)
         innermost = next((name for file, _, name in frames if _INSTALLED in file), None)
-        return Ending(_script_line(frames[::-1]), op or innermost, op)
+        return Ending(_script_lines(frames[::-1]), op or innermost, op)
     traceback = output.rpartition(_TRACEBACK)[2] if _TRACEBACK in output else ""
     if not (raised := _RAISED.search(traceback)):
         return Ending()
@@ -67,10 +72,21 @@ def read_ending(output: str) -> Ending:
     frames = _FRAME.findall(traceback)
     is_frameworks = raised[1] == "ValueError" and any(_OWN_CODE.search(file) for file, _, _ in frames[-1:])
     is_refusal = raised[1] == "InvalidArgumentError" or (is_frameworks and "/keras/" not in traceback)
-    return Ending(_script_line(frames), exception=raised[1], is_unmet=is_unmet, is_refusal=is_refusal)
+    return Ending(_script_lines(frames), exception=raised[1], is_unmet=is_unmet, is_refusal=is_refusal)
 
 
-def _script_line(outermost_first: list[tuple[str, str, str]]) -> int | None:
-    return next(
-        (int(line) for file, line, name in outermost_first if name == "<module>" and _INSTALLED not in file), None
-    )
+def raised_text(output: str) -> str:
+    """The last exception with its message, and without the lines of the script that its traceback repeats."""
+    traceback = output.rpartition(_TRACEBACK)[2] if _TRACEBACK in output else ""
+    raised = _RAISED.search(traceback)
+    return _QUOTED_LINE.sub("", traceback[raised.start() :]) if raised else ""
+
+
+def has_died(output: str) -> bool:
+    """Of a signal. It may have been the script's child."""
+    return _CRASH in output
+
+
+def _script_lines(outermost_first: list[tuple[str, str, str]]) -> tuple[int, ...]:
+    script = next((file for file, _, name in outermost_first if name == "<module>" and _INSTALLED not in file), None)
+    return tuple(int(line) for file, line, _ in outermost_first if file == script)

@@ -133,7 +133,7 @@ async def _execute(visit: Visit, issue: Issue, stored: StoredCommand, command: S
         if (await database.read(issues.get, issue.id)).off:
             raise RefusedError("Triage is off for this issue. A triager can resume it with `/triage on`.")
         if command.verb is Verb.REDUCE:
-            may_allow_script = stored.is_triager and not _has_changed_since(visit, stored.comment_id)
+            may_allow_script = stored.is_triager and await _is_as_requested(visit, stored.comment_id)
             await database.write(request_runs, visit.repository, issue, stored.author, may_allow_script)
         elif command.verb is Verb.BISECT:
             await database.write(request_bisect, visit.context.settings, visit.repository, issue, stored.author)
@@ -148,6 +148,15 @@ async def _execute(visit: Visit, issue: Issue, stored: StoredCommand, command: S
         if command.verb is Verb.NOT_DUPLICATE and command.number and stored.is_triager:
             await database.write(decisions.drop_decided_link, issue.id, command.number)
     return []
+
+
+async def _is_as_requested(visit: Visit, comment_id: int) -> bool:
+    """Whether the thread is as a triager saw it who asked for a run: in this comment, or in the last such."""
+    if not _has_changed_since(visit, comment_id):
+        return True
+    written = await asyncio.to_thread(visit.snapshot.commands)
+    *_, last = (comment for comment, parsed in written if SlashCommand(Verb.REDUCE) in parsed)
+    return not _has_changed_since(visit, last.id) and await visit.client.can_triage(str(last.author))
 
 
 def _has_changed_since(visit: Visit, comment_id: int) -> bool:
