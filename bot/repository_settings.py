@@ -30,8 +30,14 @@ class ConfigError(UserError):
 
 class Mode(StrEnum):
     ACTIVE = "active"
+    APPROVE = "approve"
     LABELS_ONLY = "labels-only"
     SHADOW = "shadow"
+
+
+class Comments(StrEnum):
+    USUAL = "usual"
+    NEWS_ONLY = "news-only"
 
 
 def _check_pattern(pattern: str) -> str:
@@ -110,7 +116,9 @@ class RepositorySettings(Section):
     """Settings for the crash-triage bot."""
 
     mode: Mode = Mode.ACTIVE
-    """labels-only posts no triage comment; shadow writes nothing, and records what it would have done."""
+    """approve has a triager send each comment and label; labels-only posts no comment; shadow writes nothing."""
+    comments: Comments = Comments.USUAL
+    """news-only posts only with a link to another issue, a run's finding or a request."""
     profile: Annotated[str, AfterValidator(_check_profile)] | None = None
     """The compiler's profile. Unset: chosen from the repository's name or the report's text."""
     labels: LabelSettings = LabelSettings()
@@ -132,6 +140,7 @@ class RepositorySettings(Section):
             target_precision=self.labels.target_precision,
             never_apply=self.labels.never_apply,
             create_labels=self.labels.create,
+            news_only=self.comments is Comments.NEWS_ONLY,
         )
 
 

@@ -10,6 +10,7 @@ from bot.core.failures import find_failures
 from bot.core.failures.claim import find_claim
 from bot.core.failures.failure import Failure
 from bot.core.failures.ownership import without_other_failures
+from bot.core.failures.titles import is_told_by
 from bot.core.labels import LabelEvidence, gather_evidence
 from bot.core.profiles import choose_profile
 from bot.core.reproduce import find_candidates
@@ -38,6 +39,7 @@ class Reading:
     evidence: LabelEvidence
     fingerprint: Fingerprint
     gaps: Gaps = field(default_factory=Gaps)
+    is_told_by_title: bool = False  # The failure's message and culprit.
     claim: Failure | None = None  # Where it shows no failure, but says that there is a crash.
     untraced: Failure | None = None  # The reporter's own failure, where `failures` has a run's trace in its place.
     assessed: Reproduction | None = None  # Worked out from the runs whenever it is loaded, and never stored.
@@ -81,6 +83,7 @@ class Verdict:
     matches: tuple[Match, ...] = ()
     is_public: bool = False  # Only then may its comment carry the input to another site, in a link.
     finding: Finding | None = None  # One that a triager has had the bot tell of, while it holds.
+    news_only: bool = False  # A comment must link to another issue, tell what a run found, or ask for something.
 
 
 def read(thread: Thread, rules: Rules, runs: Sequence[Run] = ()) -> Reading:
@@ -127,6 +130,7 @@ def _read_text(thread: Thread, rules: Rules, *traces: Attachment) -> Reading:
         evidence=gather_evidence(document, failure, reproducer, components, profile),
         fingerprint=take_fingerprint(document, failures, reproducer),
         gaps=find_gaps(document, failure, reproducer),
+        is_told_by_title=failure is not None and is_told_by(thread.title, failure),
         claim=claim if candidates else None,
     )
 

@@ -64,6 +64,7 @@ class StoredState:
     shares_login: bool = False  # As in a workflow, where other workflows' labels have the bot's login too.
     duplicate_pending: bool = False
     duplicate_of: int | None = None
+    was_told: bool = False  # To comment, by a triager's answer that is not yet written.
     wants_no_comment: bool = False  # It was posted at a triager's request, which they have undone.
     to_close: bool = False  # At a triager's request, because it no longer fails.
     to_reopen: bool = False  # The bot closed it so, and they have undone that.
@@ -105,7 +106,9 @@ class Plan:
 def plan(snapshot: RemoteState, verdict: Verdict, state: StoredState) -> Plan:
     verdict = defer_to_people(verdict, state.labels, state.labeller)
     on_issue = {**state.labels, **dict(_own_label_changes(verdict, state))}
-    verdict = _as_applied(verdict, on_issue)
+    # A comment that is already there has been mailed, and is kept up to date.
+    news_only = state.labeller.rules.news_only and not snapshot.marked(TRIAGE_MARKER)
+    verdict = replace(_as_applied(verdict, on_issue), news_only=news_only)
     decided = {
         name: replace(label, pending=label.state.is_present != (name in snapshot.labels))
         for name, label in sorted(on_issue.items())

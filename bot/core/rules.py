@@ -27,3 +27,4 @@ class Rules:
     target_precision: float = 0.92
     never_apply: tuple[str, ...] = ()
     create_labels: bool | None = None  # None: only on a repository with no component labels of its own.
+    news_only: bool = field(default=False, repr=False)  # Not in the digest on which stored labels stand.

@@ -31,6 +31,8 @@ class ActionKind(StrEnum):
     BISECTING = "queued a bisect"
     ALLOWED = "allowed the script"
     DECIDED = "decided"  # By a person, through a command or the dashboard.
+    APPROVED = "sent the draft"
+    DECLINED = "dropped the draft"
     UNDID = "undid"
 
 

@@ -1,7 +1,7 @@
 """Issues: what GitHub says of each, and where the bot stands with it."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -66,6 +66,8 @@ class Issue(Facts):
     answer: str | None  # A triager's, on the Backlog page,
     answered_finding: str | None  # to this.
     answer_pending: bool  # It is not yet written to GitHub.
+    draft_waits: bool  # In approve mode, for a triager.
+    draft_answers: Mapping[str, bool] | None  # Whether each part of a draft was approved.
 
     @property
     def was_told_to_comment(self) -> bool:
@@ -201,6 +203,7 @@ def erase(connection: Connection, issue_id: int, *, may_return: bool = False) ->
         connection,
         issue_id,
         erased=True,
+        draft_waits=False,
         title="",
         is_open=False,
         updated_at=updated_at,

@@ -202,6 +202,8 @@ issues = Table(
     Column("answer", Text),
     Column("answered_finding", Text),
     _later_flag("answer_pending"),
+    _later_flag("draft_waits"),
+    Column("draft_answers", JSON(none_as_null=True)),
     UniqueConstraint("repository_id", "number"),
     Index("issues_by_signature", "repository_id", "signature", "number"),
     Index("issues_by_likely_original", "repository_id", "likely_duplicate_of"),
@@ -217,6 +219,7 @@ issue_contents = Table(
     Column("reading", Text, nullable=False),
     Column("judgement", Text),
     Column("thread", Text, nullable=False),
+    Column("draft", Text),
 )
 
 builds = Table(

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from bot.core.comment.markup import code, listing, prose
 from bot.core.comment.matches import match_lines
-from bot.core.comment.runs import finding_line
+from bot.core.comment.runs import finding_line, is_informative
 from bot.core.comment.steps import NOT_READ, reproduce_section
 from bot.core.comment.summary import describe, excerpt, headline
 from bot.core.labels.crashes import PLAIN_REASONS
@@ -28,7 +28,7 @@ _HELP = "Wrong? `/triage help`"
 
 
 def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
-    """The triage comment, or None for silence. Unless asked, the bot does not speak just to repeat an error line."""
+    """The triage comment, or None for silence. Unless asked, the bot does not speak just to repeat the title."""
     reading = verdict.reading
     if not (failure := reading.failure):
         return None
@@ -40,11 +40,12 @@ def render_comment(verdict: Verdict, *, asked: bool = False) -> str | None:
     shown = reading.reproduction
     steps = reproduce_section(shown, gaps, asked=asked, is_public=verdict.is_public) if shown else None
     findings = _paragraphs(_lines(*(sure or unsure)), steps)
-    # The version alone is not worth an e-mail to everybody.
-    is_blocked = gaps.input or gaps.symbols or gaps.unread_files
-    has_label = any(label.apply or _is_mentioned(label) for label in verdict.labels)
-    has_trace = sum(bool(frame.function) for frame in failure.frames) > 1
-    if not (asked or findings or is_blocked or has_label or has_trace):
+    has_finding = shown is not None and steps is not None and is_informative(shown)
+    # A request for the version alone is not worth an e-mail to everybody.
+    is_news = verdict.finding or sure or unsure or has_finding or gaps.input or gaps.symbols
+    has_trace = sum(bool(frame.function) for frame in failure.frames) > 1 and not reading.is_told_by_title
+    saves_reading = steps or has_trace or gaps.unread_files or any(map(_is_mentioned, verdict.labels))
+    if not (asked or is_news or (saves_reading and not verdict.news_only)):
         return None
     summary = _lines(headline(verdict, failure), excerpt(failure))
     return _paragraphs(

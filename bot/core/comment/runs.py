@@ -34,6 +34,11 @@ def lessons(reproduction: Reproduction) -> list[str]:
     return list(filter(None, (validity, *_releases(reproduction), _savings(reproduction))))
 
 
+def is_informative(reproduction: Reproduction) -> bool:
+    """Whether the runs leave a line when nobody has asked."""
+    return reproduction.has_failed or reproduction.is_telling or bool(lessons(reproduction))
+
+
 def finding_line(finding: Finding, standing: Standing | None) -> str:
     """Empty for a duplicate, which its match tells of."""
     if standing is None or finding is Finding.SAME:

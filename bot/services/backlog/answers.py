@@ -46,7 +46,8 @@ def why_silent(repository: Repository) -> str | None:
     """Why the bot cannot comment or close here."""
     if not repository.is_served:
         return "The App is not running on this repository"
-    return None if repository.settings.mode is Mode.ACTIVE else f"The bot is in {repository.settings.mode} mode"
+    mode = repository.settings.mode
+    return None if mode in (Mode.ACTIVE, Mode.APPROVE) else f"The bot is in {mode} mode"
 
 
 def answer(

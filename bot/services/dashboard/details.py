@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from bot.core.approval import Draft
 from bot.core.failures.failure import Failure
 from bot.core.labels.ownership import IssueLabel, LabelState, labels_in
 from bot.core.pipeline import Verdict
@@ -12,7 +13,7 @@ from bot.core.plan import comment_text, defer_to_people
 from bot.core.verdict import Label, Match, Relation
 from bot.services.classify.classifier import Classifier, told_finding
 from bot.services.context import Context
-from bot.store import actions, contents, issues, labels, repositories
+from bot.store import actions, contents, drafts, issues, labels, repositories
 from bot.store.actions import Action
 from bot.store.dashboard import rows
 from bot.store.dashboard.rows import IssueRow
@@ -47,6 +48,7 @@ class ReviewItem:
     alternatives: Sequence[Label] = ()
     match: Match | None = None
     original: IssueRow | None = None
+    draft: Draft | None = None
 
 
 def of_issue(connection: Connection, context: Context, repository: Repository, number: int) -> IssueDetail | None:
@@ -63,7 +65,8 @@ def of_issue(connection: Connection, context: Context, repository: Repository, n
     found = candidates(connection, repository, standing)
     matches = tuple(candidate.match for candidate in found)
     verdict = Verdict(stored.reading, classification.labels, matches, finding=told_finding(issue, stored.reading))
-    verdict = defer_to_people(verdict, on_issue, classifier.labeller)
+    news_only = repository.rules.news_only and issue.comment_id is None
+    verdict = replace(defer_to_people(verdict, on_issue, classifier.labeller), news_only=news_only)
     comment = None if issue.off else comment_text(verdict, asked=issue.asked_in is not None)
     return IssueDetail(issue, on_issue, verdict, comment, found, history)
 
@@ -85,6 +88,7 @@ def review_page(scope: Scope, chosen: Filter) -> tuple[Page[ReviewItem], dict[Qu
     numbers = [number for number, _ in asked.items]
     listed, classifications = rows.numbered(scope, numbers), rows.classifications(scope, numbers)
     on_issues = labels.of_issues(scope.connection, [issue_id for issue_id, _ in classifications.values()])
+    waiting = drafts.of_issues(scope.connection, [classifications[n][0] for n, q in asked.items if q is Question.DRAFT])
     items = []
     for number, question in asked.items:
         issue_id, classification = classifications[number]
@@ -92,6 +96,8 @@ def review_page(scope: Scope, chosen: Filter) -> tuple[Page[ReviewItem], dict[Qu
         if question is Question.DUPLICATE:
             likely = (m for m in (classification.matches if classification else ()) if m.relation is Relation.LIKELY)
             items.append(ReviewItem(issue, question, match=next((m for m in likely if not m.repository), None)))
+        elif question is Question.DRAFT:
+            items.append(ReviewItem(issue, question, draft=waiting.get(issue_id)))
         else:
             offers = [x for x in (classification.labels if classification else ()) if scope.is_component(x.name)]
             applied = sorted(filter(scope.is_component, labels_in(on_issue, LabelState.APPLIED)))

@@ -16,7 +16,7 @@ from bot.services.classify.upkeep import classify_stored
 from bot.services.context import Context
 from bot.services.repositories import metadata
 from bot.services.tasks import JobKind
-from bot.services.triage import decisions
+from bot.services.triage import approving, decisions
 from bot.services.triage.decisions import RefusedError
 from bot.store import contents, issues, jobs, labels, repositories
 from bot.store.issues import Issue
@@ -35,6 +35,7 @@ class Proposal(BaseModel):
     number: int = Field(gt=0, lt=2**31)
     label: str | None = None
     duplicate_of: int | None = Field(None, gt=0, lt=2**31)
+    draft: str | None = None
 
 
 @dataclass(slots=True)
@@ -62,6 +63,11 @@ async def answer(
         for proposal in proposals:
             try:
                 issue = _issue(connection, repository, proposal.number)
+                if proposal.draft and given is not ReviewAnswer.CHANGE:
+                    approving.answer(connection, issue, proposal.draft, actor, is_approved=given is ReviewAnswer.ACCEPT)
+                    _pass_on(connection, repository, issue)
+                    outcome.changed.append(proposal)
+                    continue
                 commands = _commands(proposal, given, classifier.labeller.known_labels.spelling(label) or label)
                 if done := _decide(connection, classifier, issue, commands, actor):
                     outcome.action_ids += done

@@ -12,7 +12,7 @@ from bot.services import tasks
 from bot.services.context import Context
 from bot.services.tasks import JobKind
 from bot.services.triage.recording import ask_for_training
-from bot.store import issues, jobs, labels, repositories
+from bot.store import drafts, issues, jobs, labels, repositories
 from bot.store.database import now
 from bot.store.repositories import Repository
 
@@ -82,6 +82,8 @@ def _store_config(
     elif (old.labels, old.upstreams) != (new.labels, new.upstreams):
         issues.mark_unclassified(connection, repository_id)
         jobs.add(connection, tasks.background(JobKind.RECLASSIFY, after))
+    if old.mode is Mode.APPROVE and new.mode is not Mode.APPROVE:
+        drafts.drop_all(connection, repository_id)
     if before.watch_from and old.mode is not Mode.ACTIVE and new.mode not in (old.mode, Mode.SHADOW):
         # What arrived in the quieter mode is history now: going live must not set off a burst of comments.
         issues.unwatch_uncommented(connection, repository_id)

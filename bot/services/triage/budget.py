@@ -57,7 +57,8 @@ class Budget:
             return _commenter(max(obeyed, key=lambda reply: reply.by_triager))
         has_decided_label = any(x.pending and x.state.teaches for x in plan.labels.values())
         is_turning_off = self.issue.off and any(write.kind in WITHDRAWALS for write in writes)
-        if has_decided_label or self.issue.duplicate_pending or self.issue.answer_pending or is_turning_off:
+        is_answered = self.issue.answer_pending or any((self.issue.draft_answers or {}).values())
+        if has_decided_label or self.issue.duplicate_pending or is_answered or is_turning_off:
             return Purpose.DECISION, ""
         return Purpose.CHANGE if self.issue.handled_through else Purpose.NEWS, self._author
 

@@ -19,7 +19,7 @@ from bot.services.classify.classifier import Classifier
 from bot.services.context import Context
 from bot.services.repositories import installations
 from bot.services.runs import hold_for_run, is_dormant_claim, offer_runs, was_requested
-from bot.services.triage import citing, commands, publishing
+from bot.services.triage import approving, citing, commands, publishing
 from bot.services.triage.budget import Budget
 from bot.services.triage.lag import observe_new
 from bot.services.triage.observing import forget, observe
@@ -87,7 +87,7 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
     shows_weak = bool(issue.asked_in or replies or remote.marked(EVIDENCE_MARKER))
     classification = await citing.classify(visit, classifier, issue, stored, afresh=afresh, shows_weak=shows_weak)
 
-    def decide(connection: Connection) -> tuple[Plan, Sequence[Write], bool]:
+    def decide(connection: Connection) -> tuple[Plan, Plan, Sequence[Write], bool]:
         verdict = classifier.save(connection, issue, stored.reading, classification)
         state = _stored_state(connection, classifier, issue, stored, replies)
         is_unrun = not stored.reading.still_offered(stored.runs)
@@ -96,12 +96,14 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
             state = replace(state, may_label=False, may_post=False)
         elif stored.runs and was_requested(connection, issue):
             state = replace(state, asked=True)
-        planned = plan(remote, verdict, state)
-        return planned, publishing.stage(connection, repository, issue, planned), is_held
+        planned = whole = plan(remote, verdict, state)
+        if repository.settings.mode is Mode.APPROVE:
+            planned = approving.hold(connection, issue, remote, verdict, state, whole)
+        return whole, planned, publishing.stage(connection, repository, issue, planned), is_held
 
-    planned, writes, is_held = await database.write(decide)
+    whole, planned, writes, is_held = await database.write(decide)
     known = classifier.labeller.known_labels
-    retractions = await asyncio.to_thread(find_retractions, planned, remote, stored.thread, known.names | known.deleted)
+    retractions = await asyncio.to_thread(find_retractions, whole, remote, stored.thread, known.names | known.deleted)
     budget = Budget(visit, issue)
     posted_at = await publishing.publish(budget, planned, writes, retractions, replies)
 
@@ -154,6 +156,7 @@ def _stored_state(
         shares_login=classifier.context.app is None,
         duplicate_pending=issue.duplicate_pending,
         duplicate_of=issue.duplicate_of,
+        was_told=issue.answer_pending and issue.was_told_to_comment,
         wants_no_comment=is_undone and (is_dormant or not issue.watched),
         to_close=issue.answer_pending and issue.answer == Answer.CLOSE and issue.answered_finding == Finding.GONE,
         to_reopen=issue.answer_pending and issue.answer != Answer.CLOSE and _was_completed_by_bot(connection, issue),

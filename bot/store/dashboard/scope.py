@@ -32,7 +32,7 @@ Condition = ColumnElement[bool]
 summary = issue_summaries.c
 CREATED = summary.date_order // NUMBERS
 IS_FAILURE = summary.kind.is_not(None)
-WAITING = (Question.DUPLICATE, Question.SUGGESTED, Question.UNLABELLED)  # A label that was applied needs no answer.
+WAITING = tuple(question for question in Question if question is not Question.APPLIED)  # That one needs no answer.
 
 
 class Filter(BaseModel):

@@ -25,6 +25,7 @@ class Question(StrEnum):
     """What a person is asked about an issue."""
 
     DUPLICATE = "duplicate"
+    DRAFT = "draft"
     SUGGESTED = "suggested"
     UNLABELLED = "unlabelled"
     APPLIED = "applied"
@@ -95,7 +96,7 @@ def _summary(issue: Row[Any], labels: Sequence[Row[Any]], in_shadow: set[str] | 
         "signature": _hash(issue.signature) if issue.signature else None,
         "release": issue.release,
         "asks_duplicate": is_undecided and issue.likely_duplicate_of not in (None, *issue.rejected_matches),
-        "label_question": question if is_undecided else None,
+        "label_question": (Question.DRAFT if issue.draft_waits else question) if is_undecided else None,
         "placement": json.dumps([components] if components else [[], issue.suggested_label, issue.component, removed]),
         "outcomes": json.dumps([outcomes, components, by_person]) if is_scored else None,
         "labels": "\n".join(["", *present, ""]),

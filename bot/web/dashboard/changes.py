@@ -96,6 +96,8 @@ def _what_was_done(form: AnswerForm, outcome: ReviewOutcome) -> str:
         return f"Labelled {issues} {code(form.label)}."
     if len(outcome.changed) > 1:
         return f"{'Accepted' if is_accepted else 'Rejected'} on {issues}."
+    if first.draft:
+        return f"{'Sent' if is_accepted else 'Dropped'} the draft for {issues}."
     if first.duplicate_of:
         return f"Marked {issues} as {'' if is_accepted else 'not '}a duplicate of #{first.duplicate_of}."
     label = code(first.label or "")

@@ -68,8 +68,10 @@ def with_filters(url: URL, **changes: object) -> URL:
     return url.with_query({name: str(value) for name, value in query.items() if value})
 
 
-def proposal(number: int, label: str | None = None, duplicate_of: int | None = None) -> str:
-    return Proposal(number=number, label=label, duplicate_of=duplicate_of).model_dump_json(exclude_none=True)
+def proposal(number: int, label: str | None = None, duplicate_of: int | None = None, draft: str | None = None) -> str:
+    return Proposal(number=number, label=label, duplicate_of=duplicate_of, draft=draft).model_dump_json(
+        exclude_none=True
+    )
 
 
 _BY_OWN_NAME = (counted, day, defused, duration, failure_name, findings, percent, phrase, proposal, when, with_filters)
