@@ -25,6 +25,7 @@ class Labeller:
     """Build one for each repository and reuse it. Without `labels`, the profile's labels are used."""
 
     def __init__(self, rules: Rules, labels: KnownLabels | None = None, model: "LabelModel | None" = None) -> None:
+        self.rules = rules
         self._scheme = LabelScheme(rules, labels)
         self.known_labels = self._scheme.known
         self.is_component_label = self._scheme.is_component_label
