@@ -10,7 +10,7 @@ from bot.core.plan import Plan, RemoteState, StoredState, WriteKind, plan
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class HeldWrites:
     additions: tuple[str, ...] = ()
     removals: tuple[str, ...] = ()
     comment: str | None = None
@@ -33,7 +33,7 @@ class Draft:
         return any(part not in answers for part in self.parts)
 
 
-def split(snapshot: RemoteState, verdict: Verdict, state: StoredState, whole: Plan) -> tuple[Plan, Draft]:
+def split(snapshot: RemoteState, verdict: Verdict, state: StoredState, whole: Plan) -> tuple[Plan, HeldWrites]:
     """What of the `whole` plan people have asked for, and the rest. Taking words back needs nobody's leave."""
     asked_for = plan(snapshot, verdict, replace(state, may_label=False, may_post=state.may_post and state.was_told))
     own = {comment.id: comment.body for comment in snapshot.marked(TRIAGE_MARKER)}
@@ -47,7 +47,7 @@ def split(snapshot: RemoteState, verdict: Verdict, state: StoredState, whole: Pl
         writes = (write for write in asked_for.writes if not (write.kind is WriteKind.EDIT and write.target in own))
         asked_for = replace(asked_for, writes=tuple(writes))
     changed = {name: label for name, label in whole.labels.items() if label.pending and name not in asked_for.labels}
-    return asked_for, Draft(
+    return asked_for, HeldWrites(
         tuple(name for name, label in changed.items() if label.state.is_present),
         tuple(name for name, label in changed.items() if not label.state.is_present),
         comments[0].text.partition("\n")[2] if comments else None,

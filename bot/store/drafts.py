@@ -5,24 +5,24 @@ from collections.abc import Collection, Mapping
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, select, update
 
-from bot.core.approval import Draft
+from bot.core.approval import HeldWrites
 from bot.store import issues
 from bot.store.dashboard import summaries
 from bot.store.issues import Issue
 from bot.store.schema import issue_contents
 from bot.store.schema import issues as issue_rows
 
-_DRAFT = TypeAdapter(Draft)
+_DRAFT = TypeAdapter(HeldWrites)
 
 
-def save(connection: Connection, issue: Issue, draft: Draft | None, answers: Mapping[str, bool]) -> None:
+def save(connection: Connection, issue: Issue, draft: HeldWrites | None, answers: Mapping[str, bool]) -> None:
     waits = draft is not None and draft.awaits_answer(answers)
     content = _DRAFT.dump_json(draft).decode() if draft else None
     connection.execute(update(issue_contents).where(issue_contents.c.issue_id == issue.id).values(draft=content))
     issues.change(connection, issue.id, draft_waits=waits, draft_answers=dict(answers) or None)
 
 
-def of_issues(connection: Connection, issue_ids: Collection[int]) -> dict[int, Draft]:
+def of_issues(connection: Connection, issue_ids: Collection[int]) -> dict[int, HeldWrites]:
     query = select(issue_contents.c.issue_id, issue_contents.c.draft).where(issue_contents.c.issue_id.in_(issue_ids))
     return {issue_id: _DRAFT.validate_json(content) for issue_id, content in connection.execute(query) if content}
 

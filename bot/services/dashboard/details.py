@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from bot.core.approval import Draft
+from bot.core.approval import HeldWrites
 from bot.core.failures.failure import Failure
 from bot.core.labels.ownership import IssueLabel, LabelState, labels_in
 from bot.core.pipeline import Verdict
@@ -48,7 +48,7 @@ class ReviewItem:
     alternatives: Sequence[Label] = ()
     match: Match | None = None
     original: IssueRow | None = None
-    draft: Draft | None = None
+    draft: HeldWrites | None = None
 
 
 def of_issue(connection: Connection, context: Context, repository: Repository, number: int) -> IssueDetail | None:
