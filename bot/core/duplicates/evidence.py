@@ -8,6 +8,7 @@ from math import fsum, sqrt
 from bot.core.duplicates.fingerprint import Crash, Fingerprint
 from bot.core.duplicates.rarity import USUAL_WEIGHT, Rarity
 from bot.core.duplicates.stacks import StackLikeness, WeightedStack
+from bot.core.duplicates.terms import is_ir
 from bot.core.failures.compare import COMPATIBLE, Comparison, compare
 from bot.core.failures.failure import Kind
 
@@ -41,6 +42,7 @@ class Evidence:
     both_have_flags: bool
     both_have_inputs: bool
     both_have_traces: bool
+    both_are_ir: bool
     has_signal: bool
     fingerprints: tuple[Fingerprint, Fingerprint]
 
@@ -97,6 +99,7 @@ class Comparer:
             both_have_flags=bool(self._query.flags and other.flags),
             both_have_inputs=bool(self._query.shape and other.shape),
             both_have_traces="@" in self._query.frames and "@" in other.frames,
+            both_are_ir=is_ir(self._query.shape) and is_ir(other.shape),
             has_signal=Kind.SIGNAL in (ours.kind, theirs.kind),
             fingerprints=(self._query, other),
         )

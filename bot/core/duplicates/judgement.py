@@ -15,6 +15,7 @@ SIMILAR_STACK = 0.3
 COPIED_INPUT = 0.9
 SAME_INPUT = 0.75
 SIMILAR_INPUT = 0.35
+SIMILAR_IR = 0.6  # Any two reduced loops have much in common, down to the names of their blocks.
 SAME_SUBJECT = 0.2
 SAME_FLAGS = 0.6
 SAME_TEXT = 0.6
@@ -77,7 +78,11 @@ def is_same_bug(evidence: Evidence, *, generic: bool, other_bugs: float) -> bool
 
 def has_same_trigger(evidence: Evidence) -> bool:
     """Whether the inputs, or what the titles say of them, agree. A title that quotes the failure says nothing."""
-    return evidence.shape >= SIMILAR_INPUT or evidence.subject >= SAME_SUBJECT
+    return _has_similar_input(evidence) or (evidence.subject >= SAME_SUBJECT and not evidence.both_are_ir)
+
+
+def _has_similar_input(evidence: Evidence) -> bool:
+    return evidence.shape >= (SIMILAR_IR if evidence.both_are_ir else SIMILAR_INPUT)
 
 
 def _place_is_enough(evidence: Evidence, *, generic: bool) -> bool:
@@ -86,7 +91,8 @@ def _place_is_enough(evidence: Evidence, *, generic: bool) -> bool:
         return True
     if _same_stack(evidence):
         return evidence.has_signal or _says_the_same(evidence)
-    return not (generic or (evidence.both_have_inputs and evidence.both_have_traces))
+    is_told_alike = evidence.prose >= SIMILAR_TEXT and not evidence.both_have_traces
+    return not generic and (is_told_alike or not evidence.both_have_inputs)
 
 
 def _is_supported(evidence: Evidence, *, generic: bool) -> bool:
@@ -118,7 +124,7 @@ def may_have_come_back(evidence: Evidence, *, is_mentioned: bool, other_bugs: fl
         return evidence.shape >= COPIED_INPUT
     if evidence.shape >= SAME_INPUT or (evidence.same_offsets and not evidence.both_have_inputs):
         return True
-    return _same_stack(evidence) and evidence.same_signature and (is_mentioned or evidence.shape >= SIMILAR_INPUT)
+    return _same_stack(evidence) and evidence.same_signature and (is_mentioned or _has_similar_input(evidence))
 
 
 def stands_out(evidence: Evidence, runner_up: float) -> bool:

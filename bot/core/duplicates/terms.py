@@ -49,6 +49,11 @@ def shapes(code: str) -> list[str]:
     return [f"~{first}{second}{third}" for first, second, third in zip(tokens, tokens[1:], tokens[2:], strict=False)]
 
 
+def is_ir(shape: str) -> bool:
+    """Whether these packed shapes are of LLVM IR."""
+    return "~define" in shape
+
+
 def pack(terms: Iterable[str], limit: int) -> str:
     """The first distinct terms, as a `Fingerprint` holds them."""
     return " ".join(islice(dict.fromkeys(terms), limit))

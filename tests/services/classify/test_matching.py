@@ -66,6 +66,10 @@ OTHER_BUG = {
             INPUT.replace("shape_cast", "bitcast").replace("extract", "extractelement").replace("index", "i32"),
         ),
     ),
+    "one check, unlike inputs and no trace": (
+        with_input(crash_log(SPECIFIC)),
+        with_input(crash_log(SPECIFIC), OTHER_INPUTS[0]),
+    ),
     "one accessor, two callers": (
         crash_log(ACCESSOR, ("clang::Decl::getParam", *FOLD)),
         crash_log(ACCESSOR, ("clang::Decl::getParam", *TILE)),
