@@ -22,13 +22,13 @@ from bot.services.history.replay import replay
 # For each tracker: the scorer's section and figure, with the least and the most that it should be.
 TARGETS: dict[str, list[tuple[str, str, float | None, float | None]]] = {
     "llvm-project": [
-        ("labels_crash", "top1", 0.78, None),
-        ("labels_crash", "applied_precision", 0.92, None),
-        ("labels_crash", "applied_coverage", 0.62, None),
+        ("labels_crash", "top1", 0.85, None),
+        ("labels_crash", "applied_precision", 0.93, None),
+        ("labels_crash", "applied_coverage", 0.67, None),
         ("labels_mlir", "top1", 0.82, None),
         ("duplicates", "recall@3", 0.87, None),
         ("duplicates", "flagged_likely", 0.55, None),
-        ("duplicates", "false_alarms", None, 0.02),
+        ("duplicates", "false_alarms", None, 0.01),
         ("duplicates", "issues_with_a_likely_match", None, 0.2),
     ],
     "rust": [("duplicates", "recall@3", 0.78, None)],

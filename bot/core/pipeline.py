@@ -122,12 +122,14 @@ def _read_text(thread: Thread, rules: Rules, *traces: Attachment) -> Reading:
     candidates = find_candidates(document, failure, claim)
     reproducer = _own_reproducer(candidates)
     components = find_components(document, failure, reproducer, profile)
+    # Even a faint clue, such as the tool, beats the tracker's commonest label.
+    clues = components or (find_components(document, failure, reproducer, profile, faint=True) if failure else ())
     return Reading(
         profile=profile.name,
         failures=failures,
         candidates=candidates,
         components=components,
-        evidence=gather_evidence(document, failure, reproducer, components, profile),
+        evidence=gather_evidence(document, failure, reproducer, clues, profile),
         fingerprint=take_fingerprint(document, failures, reproducer),
         gaps=find_gaps(document, failure, reproducer),
         is_told_by_title=failure is not None and is_told_by(thread.title, failure),

@@ -142,7 +142,8 @@ def defer_to_people(verdict: Verdict, on_issue: Mapping[str, IssueLabel], labell
         label = on_issue.get(name, IssueLabel())
         if label.was_applied:
             return not label.state.is_from_others and is_outranked(name, ruled)
-        is_answered = is_outranked(name, given) or (component_is_chosen and labeller.is_component_label(name))
+        names_place = labeller.is_component_label(name) or labeller.is_umbrella_label(name)
+        is_answered = is_outranked(name, given) or (component_is_chosen and names_place)
         return label.state.is_from_others or is_answered
 
     labels = tuple(

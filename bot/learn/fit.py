@@ -21,17 +21,31 @@ _NOISE_OF_CORRECTION = 0.2
 _MAX_TERMS = 60_000
 _LABELS_PER_TERM = 6
 _ROWS_AT_ONCE = 500
+# Habits drift: labels come into use and go out of it. So reports with one prior are alike while they are close in time.
+_HABIT_WEIGHT = 0.3
+_HABIT_EXAMPLES = 200
 
 
 def fit(examples: Sequence[TrainingExample], labeller: Labeller) -> LabelModel:
     tables = tabulate(examples, labeller)
     terms, rarity, vectors = _vectorize(examples)
     noise = np.array([_NOISE_OF_CORRECTION if example.corrected else _NOISE for example in examples], np.float32)
-    dual, shifts_from_past = solve(vectors, (tables.given - PRIOR_SHARE * tables.prior) * tables.known, noise)
+    errors = (tables.given - PRIOR_SHARE * tables.prior) * tables.known
+    # A correction is of one report, and no sign of a habit.
+    usual = tables.prior * np.array([[not example.corrected] for example in examples])
+    dual, shifts_from_past = solve(vectors, errors, noise, usual)
+    habits = (usual.T * _recency(np.array([len(examples)]), len(examples))) @ dual
     kept = _most_telling(vectors, noise)
     shifted, shifts = _strongest_shifts(vectors.T.tocsr()[kept], dual)
-    calibration = calibrate(examples, tables, shifts_from_past)
-    return LabelModel(tables.labels, tuple(terms[kept]), rarity[np.append(kept, -1)], shifted, shifts, calibration)
+    calibration = calibrate(examples, tables, shifts_from_past * ~tables.ruled_out)
+    rarity = rarity[np.append(kept, -1)]
+    return LabelModel(tables.labels, tuple(terms[kept]), rarity, shifted, shifts, habits, calibration)
+
+
+def _recency(rows: NDArray[np.intp], examples: int) -> Floats:
+    """How much the habits at each of these places in time owe to each example."""
+    apart = np.abs(rows[:, None] - np.arange(examples)).astype(np.float32)
+    return np.asarray(_HABIT_WEIGHT * np.exp(-apart / _HABIT_EXAMPLES), np.float32)
 
 
 def _vectorize(examples: Sequence[TrainingExample]) -> tuple[NDArray[np.object_], Floats, csr_matrix]:
@@ -45,7 +59,7 @@ def _vectorize(examples: Sequence[TrainingExample]) -> tuple[NDArray[np.object_]
     return terms, rarity, normalize(vectors, copy=False)
 
 
-def solve(vectors: csr_matrix, errors: Floats, noise: Floats) -> tuple[Floats, Floats]:
+def solve(vectors: csr_matrix, errors: Floats, noise: Floats, priors: Floats) -> tuple[Floats, Floats]:
     """Each example's weight in the fit, and what the examples before it alone would have predicted for it.
 
     Row i of a Cholesky factor depends only on the rows up to i, so one factorisation holds every earlier fit as well.
@@ -53,7 +67,8 @@ def solve(vectors: csr_matrix, errors: Floats, noise: Floats) -> tuple[Floats, F
     kernel = np.empty((len(noise), len(noise)), np.float32)
     transposed = vectors.T.tocsr()
     for start in range(0, len(noise), _ROWS_AT_ONCE):
-        kernel[start : start + _ROWS_AT_ONCE] = (vectors[start : start + _ROWS_AT_ONCE] @ transposed).toarray()
+        rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(noise)))
+        kernel[rows] = (vectors[rows] @ transposed).toarray() + (priors[rows] @ priors.T) * _recency(rows, len(noise))
     kernel[np.diag_indices_from(kernel)] += noise
     factor = cholesky(kernel.T, lower=True, overwrite_a=True, check_finite=False)
     innovations = solve_triangular(factor, errors, lower=True, check_finite=False)

@@ -20,6 +20,7 @@ class Tables(NamedTuple):
     score: Floats  # The weight of its evidence.
     given: Flags
     known: Flags  # Whether `given` is known. Where people only removed a label, nothing is known of the others.
+    ruled_out: Flags
 
 
 def tabulate(examples: Sequence[TrainingExample], labeller: Labeller) -> Tables:
@@ -32,11 +33,12 @@ def tabulate(examples: Sequence[TrainingExample], labeller: Labeller) -> Tables:
         return [columns[label] for label in labels if label in columns]
 
     prior, score = np.zeros((2, len(examples), len(columns)), np.float32)
-    given, known = np.zeros_like(prior, np.bool_), np.zeros_like(prior, np.bool_)
+    given, known, ruled_out = np.zeros((3, *prior.shape), np.bool_)
     for row, example in enumerate(examples):
         for guess in guesses[row]:
             if (column := columns.get(guess.label)) is not None:
                 prior[row, column], score[row, column] = guess.confidence, guess.score
         given[row, columns_of(example.labels)] = True
         known[row, slice(None) if example.labels else columns_of(example.rejected)] = True
-    return Tables(tuple(columns), prior, score, given, known)
+        ruled_out[row, columns_of(labeller.ruled_out(example.evidence))] = True
+    return Tables(tuple(columns), prior, score, given, known, ruled_out)

@@ -106,10 +106,28 @@ def test_a_learned_label_follows_a_rename_and_goes_with_a_deletion(renamed, expe
     assert {label.name for label in labels} == expected
 
 
+def test_a_common_label_is_not_offered_to_a_report_about_another_part():
+    words = {"title": "Crash on a large constant", "prose": "It crashes on a large constant"}
+    clang = crash("check", command="cc a.c", **words)
+    labeller = trained([example(clang, "clang:frontend")] * 30, labels=LABELS | {"clang:frontend"})
+    assert confidence(labeller, crash("fold", command="mlir-opt a.mlir", **words), "clang:frontend") == 0
+    assert confidence(labeller, crash("fold", command="cc a.c", **words), "clang:frontend") > 0.2
+
+
+def test_recent_habits_outweigh_old_ones():
+    old, new = ([example(VECTOR, label)] * 150 for label in ("mlir:vector", "mlir:scf"))
+    assert trained(old + new).rank(evidence(LIKE_VECTOR))[0].name == "mlir:scf"
+    assert trained(new + old).rank(evidence(LIKE_VECTOR))[0].name == "mlir:vector"
+
+
 def test_calibration_sees_what_a_fit_on_earlier_issues_alone_would_predict():
     chance = np.random.default_rng(1)
     vectors, errors = chance.random((12, 5), np.float32), chance.random((12, 2), np.float32)
-    _, predicted = fit.solve(csr_matrix(vectors), errors, np.ones(12, np.float32))
+    priors, noise = chance.random((12, 2), np.float32), np.ones(12, np.float32)
+    _, with_habits = fit.solve(csr_matrix(vectors), errors, noise, priors)
+    _, from_half = fit.solve(csr_matrix(vectors[:6]), errors[:6], noise[:6], priors[:6])
+    assert with_habits[:6] == pytest.approx(from_half, abs=1e-4)
+    _, predicted = fit.solve(csr_matrix(vectors), errors, noise, 0 * priors)
     assert predicted[0] == pytest.approx(0, abs=1e-5)
     for row in range(1, 12):
         past = vectors[:row]

@@ -24,17 +24,18 @@ _IN_ITS_CODE = frozenset({ClueOrigin.FRAME, ClueOrigin.CALLER})
 _MENTIONS = frozenset({ClueOrigin.TITLE, ClueOrigin.INPUT, ClueOrigin.PROSE})
 _COMMON_SHARE = 0.4
 _LEAST_BEST_SCORE = 0.25  # More than a target, or a word in the prose, is worth alone.
+_LEAST_FAINT_SCORE = 0.1
 _LEAST_SHARE_OF_BEST = 0.15
 _MAX_COMPONENTS = 6
 _MAX_REASONS = 3
 
 
 def find_components(
-    document: Document, failure: Failure | None, reproducer: Reproducer | None, profile: Profile
+    document: Document, failure: Failure | None, reproducer: Reproducer | None, profile: Profile, *, faint: bool = False
 ) -> tuple[Component, ...]:
-    """The likely components, best first, each with its strongest reasons."""
+    """The likely components, best first, each with its strongest reasons. `faint` ones are not worth naming."""
     components = sorted(_weigh(_find_clues(document, failure, reproducer, profile), profile), key=lambda c: -c.score)
-    if not components or components[0].score < _LEAST_BEST_SCORE:
+    if not components or components[0].score < (_LEAST_FAINT_SCORE if faint else _LEAST_BEST_SCORE):
         return ()
     return tuple(c for c in components[:_MAX_COMPONENTS] if c.score >= _LEAST_SHARE_OF_BEST * components[0].score)
 

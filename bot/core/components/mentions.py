@@ -16,6 +16,7 @@ from bot.core.profiles.profile import Profile, fold
 
 MAX_TITLE_LENGTH = 300
 _TAG = re.compile(r"\[([^][]{1,40})\]|^([\w./+-]{2,30}):(?!:)")
+_BETWEEN_TAGS = re.compile(r"[/,|]|(?<!:):(?!:)")  # `[X86, GlobalISel]`.
 _TOKEN = re.compile(r"(?:--)?\w+(?:(?:::|[./-])\w+)*")
 _IN_DIALECT = re.compile(r"(?!llvm::)([a-z_]+)(?:\.|::)")  # `tosa.add`, `vector::ExtractOp`.
 _FILE_OR_CLASS = re.compile(r"[./]|[a-z][A-Z]|[A-Z]{2}[a-z]")
@@ -37,10 +38,10 @@ _CACHED_TOKENS = 16_384
 def title_clues(title: str, profile: Profile) -> Iterator[Clue]:
     title = title[:MAX_TITLE_LENGTH]
     for match in _TAG.finditer(title):
-        tag = match[1] or match[2]
-        area = profile.words.get(fold(tag)) or profile.dialects.get(fold(tag))
-        place = Place(area) if area else place_pass(tag, profile)
-        yield from place_clues(place, ClueOrigin.TAG, f"the title is tagged {quote(tag)}")
+        for tag in map(str.strip, _BETWEEN_TAGS.split(match[1])) if match[1] else (match[2],):
+            area = profile.words.get(fold(tag)) or profile.dialects.get(fold(tag))
+            place = Place(area) if area else place_pass(tag, profile)
+            yield from place_clues(place, ClueOrigin.TAG, f"the title is tagged {quote(tag)}")
     yield from _token_clues(_TAG.sub(" ", title), ClueOrigin.TITLE, "title", profile)
 
 
@@ -77,8 +78,9 @@ def phrase_clues(title: str, text: str, profile: Profile) -> Iterator[Clue]:
 
 def pattern_clues(title: str, message: str | None, profile: Profile) -> Iterator[Clue]:
     for pattern, area in profile.patterns:
-        if re2.search(pattern, title) or re2.search(pattern, message or ""):
-            yield Clue(area, ClueOrigin.PATTERN, f"the report matches {quote(pattern)}")
+        if found := re2.search(pattern, title) or re2.search(pattern, message or ""):
+            reason = f"matches {quote(pattern)}" if area.configured else f"has {quote(found.group())}"
+            yield Clue(area, ClueOrigin.PATTERN, f"the report {reason}")
 
 
 def _token_clues(text: str, source: ClueOrigin, where: str, profile: Profile) -> Iterator[Clue]:

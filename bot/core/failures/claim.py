@@ -25,3 +25,7 @@ def find_claim(document: Document) -> Failure | None:
     if not (_CRASH.occurs_in(said) or (_SCRIPT_CRASH.occurs_in(said) and framework_of(document.text))):
         return None
     return Failure(Kind.CLAIM, None, signature="", **read_build(document.text, []))
+
+
+def title_claims_crash(title: str) -> bool:
+    return _CRASH.occurs_in(_DENIAL.sub("", title)) and not _OTHER_TROUBLE.occurs_in(title)

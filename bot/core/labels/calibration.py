@@ -18,7 +18,7 @@ _SUREST = 0.99
 # A label is never applied further than this below the target, however well the surer ones have done.
 _MAX_SLACK = 0.2
 # The lowest level that passes was picked on the same trials that test it, so it must pass with something to spare.
-_STANDARD_ERRORS = 0.5
+_STANDARD_ERRORS = 1.5
 _LEAST_TRIALS = 20
 
 

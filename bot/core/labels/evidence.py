@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from bot.core.components.mentions import MAX_TITLE_LENGTH
+from bot.core.failures.claim import title_claims_crash
 from bot.core.failures.failure import Failure, Kind
 from bot.core.profiles import Profile
 from bot.core.profiles.files import read_header
@@ -17,6 +18,7 @@ from bot.core.text.excerpts import excerpt, opening
 from bot.core.verdict import Component
 
 _CRASHES = (Kind.ASSERTION, Kind.UNREACHABLE, Kind.FATAL_ERROR, Kind.CHECK_FAILED, Kind.SIGNAL, Kind.SANITIZER)
+_VERIFIER_ABORT = re.compile(r"Broken (?:module|function) found|Found \d{1,9} machine code errors")
 _WORD = re.compile(r"[a-z_][a-z0-9_+]{1,39}")
 _STOP_WORDS = frozenset({
     "an", "and", "are", "as", "at", "be", "but", "by", "can", "do", "does", "for", "from", "has", "have", "if", "in",
@@ -37,6 +39,7 @@ class Field(NamedTuple):
 FIELDS = {
     "signature": Field(3.0, "of the same failure"),
     "component": Field(4.0, "from {}"),
+    "kind": Field(3.0, "with this kind of failure"),
     "pass": Field(2.0, "that failed in the pass {}"),
     "op": Field(2.0, "about the op {}"),
     "tool": Field(2.0, "about the tool {}"),
@@ -57,9 +60,11 @@ class LabelEvidence:
     profile: str
     components: tuple[Component, ...] = ()  # Each with its best reason only.
     terms: str = ""  # `field:text` words with spaces between, which is far smaller than a list.
-    has_failure: bool = False
+    has_failure: bool = False  # It shows one, or its title says that there is a crash.
     is_crash: bool = False
     release: str | None = None  # The reporter's, if the profile has labels for releases.
+    ruled_out: tuple[str, ...] = ()  # The parts of the profile that the report cannot be about.
+    tool: str | None = None  # The one that failed.
 
 
 def gather_evidence(
@@ -79,10 +84,19 @@ def gather_evidence(
         profile=profile.name,
         components=tuple(Component(c.name, c.evidence[:1], c.score) for c in components),
         terms=" ".join(dict.fromkeys("_".join(term[:_TERM_LENGTH].split()) for term in terms)),
-        has_failure=failure is not None,
-        is_crash=failure is not None and failure.kind in _CRASHES,
+        has_failure=failure is not None or title_claims_crash(document.title),
+        is_crash=failure is not None and _is_crash(failure, document),
         release=_release(failure, document) if failure and read_header(profile.name).version_labels else None,
+        ruled_out=tuple(sorted(set(read_header(profile.name).parts) - {area.file for area in profile.areas})),
+        tool=failure.tool if failure else None,
     )
+
+
+def _is_crash(failure: Failure, document: Document) -> bool:
+    """A verifier that rejects the input only prints an error. One that catches a pass's mistake aborts."""
+    if failure.kind is Kind.VERIFIER:
+        return bool(failure.frames and not failure.op) or _VERIFIER_ABORT.search(excerpt(document.text)) is not None
+    return failure.kind in _CRASHES
 
 
 def _release(failure: Failure, document: Document) -> str | None:
@@ -103,6 +117,7 @@ def _text_terms(document: Document) -> Iterator[str]:
 
 def _failure_terms(failure: Failure) -> Iterator[str]:
     yield f"signature:{failure.signature}"
+    yield f"kind:{failure.kind}"
     yield from (f"message:{word}" for word in _words((failure.message or "")[:MAX_TITLE_LENGTH]))
     yield from (f"pass:{name}" for name in failure.passes[:1])
     yield from (f"{field}:{name}" for field, name in (("tool", failure.tool), ("op", failure.op)) if name)

@@ -1,7 +1,7 @@
 """A repository's trained model: how far each term shifts the prior, and the calibration of the result."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
@@ -19,7 +19,7 @@ LEAST_SHIFT = 0.05
 _MAX_LEARNED_LABELS = 4
 _LEAST_TO_CITE = 0.2
 _GONE = ""
-_ARRAYS = ("rarity", "shifted", "shifts")
+_ARRAYS = ("rarity", "shifted", "shifts", "habits")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +29,17 @@ class LabelModel:
     rarity: Floats  # Each term's IDF, and last that of any term that the model lacks.
     shifted: NDArray[np.int16]  # For each term, the few labels that it bears on most...
     shifts: Floats  # ...and by how much.
+    habits: Floats  # For each label that the prior gives, how people have lately shifted each label.
     calibration: Calibration
 
-    def revise(self, guesses: list[Guess], evidence: LabelEvidence) -> list[Guess]:
+    def revise(self, guesses: list[Guess], evidence: LabelEvidence, ruled_out: Collection[str] = ()) -> list[Guess]:
         """The prior's guesses and the model's own, best first, with calibrated confidences."""
         terms, shifted, shifts = self._weigh(evidence.terms.split())
-        totals = np.bincount(shifted.ravel(), shifts.ravel(), len(self.labels))
+        totals = np.bincount(shifted.ravel(), shifts.ravel(), len(self.labels)).astype(float)
+        for guess in guesses:
+            if guess.label in self._columns:
+                totals += guess.confidence * self.habits[self._columns[guess.label]]
+        totals[[self._columns[label] for label in ruled_out if label in self._columns]] = 0
         candidates = {guess.label: guess for guess in guesses}
         for column in np.argsort(-totals)[:_MAX_LEARNED_LABELS].tolist():
             label = self.labels[column]
@@ -68,8 +73,11 @@ class LabelModel:
     def from_bytes(cls, data: bytes) -> Self:
         with np.load(io.BytesIO(data), allow_pickle=False) as saved:
             calibration = Calibration(**{field.name: saved[field.name] for field in fields(Calibration)})
-            arrays = {name: saved[name] for name in _ARRAYS}
-            return cls(_unpack(saved["labels"]), _unpack(saved["terms"]), calibration=calibration, **arrays)
+            labels = _unpack(saved["labels"])
+            # Older models have no habits.
+            arrays: dict[str, Any] = {"habits": np.zeros((len(labels), len(labels)), np.float32)}
+            arrays |= {name: saved[name] for name in _ARRAYS if name in saved}
+            return cls(labels, _unpack(saved["terms"]), calibration=calibration, **arrays)
 
     def _weigh(self, terms: list[str]) -> tuple[list[str], NDArray[np.int16], Floats]:
         """The terms that the model has, and their shifts. The others dilute them, as they did in training."""
@@ -82,6 +90,8 @@ class LabelModel:
 
     def _explain(self, terms: list[str], pulls: Floats) -> str:
         """Names a term that pulls hard and is also rare: one that every report has explains nothing."""
+        if not (pulls > 0).any():
+            return "people have lately given it to reports like this"
         rarity = self.rarity[[self._rows[term] for term in terms]]
         field, _, text = terms[(pulls * rarity**2).argmax()].partition(":")
         if field == "component":

@@ -49,6 +49,7 @@ class LabelScheme:
         self.known = known = labels or KnownLabels()
         self._deleted = {label.lower() for label in known.deleted}
         self._mapped = {name.lower(): label for name, label in rules.label_map.items()}
+        self._only_of: dict[tuple[str, tuple[str, ...]], frozenset[str]] = {}
         self._forbidden = _globs((*_RESERVED, *(label.lower() for label in rules.never_apply)))
         self.profile = self.profile_named(named_profile(rules) or GENERIC)
 
@@ -106,6 +107,26 @@ class LabelScheme:
         if not self._is_known:
             return read_header(profile.name).crash_label
         return next(filter(None, map(self.spelling, _CRASH_LABELS)), None)
+
+    def umbrella_label(self, part: str | None, profile: Profile) -> str | None:
+        """The label for a whole part, such as `mlir`. Only the project that holds the part has it."""
+        label = read_header(part).umbrella_label if part and part in read_header(profile.name).include else None
+        return label and self.spelling(label)
+
+    def is_umbrella_label(self, label: str) -> bool:
+        profiles = [self.profile.name] if named_profile(self._rules) else profile_names()
+        umbrellas = (read_header(part).umbrella_label for name in profiles for part in read_header(name).include)
+        return label in map(self.spelling, filter(None, umbrellas))
+
+    def labels_only_of(self, parts: tuple[str, ...], profile: Profile) -> frozenset[str]:
+        """Those that no other part of the profile has."""
+        if (key := (profile.name, parts)) not in self._only_of:
+            inside, outside = set[str](), set[str]()
+            for area in profile.areas:
+                if not area.upstream:
+                    (inside if area.file in parts else outside).update(filter(None, map(self.spelling, area.labels)))
+            self._only_of[key] = frozenset(inside - outside - set(self._mapped.values()))
+        return self._only_of[key]
 
     def run_label(self, name: str, profile: Profile) -> str | None:
         """A label for what a run showed, if the repository has it. These are never created."""

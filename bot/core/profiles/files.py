@@ -24,6 +24,7 @@ class Header:
     upstream: tuple[str, ...] = ()  # Files that describe what it is built on.
     component_labels: tuple[str, ...] = ()  # Globs for its repository's component labels, besides those below.
     other_labels: tuple[str, ...] = ()  # Globs for the exceptions.
+    umbrella_label: str | None = None  # For a failure in this part whose component is not sure.
     crash_label: str | None = None  # Its repository's label for any crash.
     version_labels: tuple[str, ...] = ()  # How its label for the reporter's release `{}` may be spelled.
     run_labels: tuple[str, ...] = ()  # Those that it has for what a run shows.

@@ -4,6 +4,9 @@ import pytest
 from pydantic import TypeAdapter
 
 from bot.core.labels import KnownLabels, LabelEvidence, Labeller, is_due
+from bot.core.labels.ownership import IssueLabel, LabelState
+from bot.core.pipeline import Verdict, read
+from bot.core.plan import defer_to_people
 from bot.core.rules import ComponentRule, Rules
 from bot.core.text.thread import Thread
 from tests.core.labels.reports import LLVM, ONNX, VECTOR, applied, crash, evidence
@@ -31,6 +34,57 @@ def test_without_a_failure_labels_are_ranked_but_not_applied():
     (label,) = labeller("llvm:GVN", "crash").rank(evidence(Thread("[GVN] Teach GVNPass about stores", "")))
     assert (label.name, label.apply) == ("llvm:GVN", False)
     assert label.confidence > LLVM.target_precision
+
+
+@pytest.mark.parametrize(
+    ("thread", "label"),
+    [
+        (Thread("[WebAssembly] Crash on a wide shuffle", ""), "backend:WebAssembly"),
+        (Thread("[llvm/WebAssembly] Crash on a wide shuffle", ""), "backend:WebAssembly"),
+        (crash("Fortran::semantics::check", command="flang a.f90", title="[flang][OpenMP] A clause"), "flang:openmp"),
+    ],
+)
+def test_the_tag_of_a_crash_report_is_enough(thread, label):
+    assert applied(Labeller(Rules()), thread, Rules())[0] == label
+
+
+@pytest.mark.parametrize("title", ["[WebAssembly] Miscompiled code crashes", "[WebAssembly] Slow, but doesn't crash"])
+def test_a_title_that_claims_no_crash_of_the_compiler_applies_nothing(title):
+    assert applied(Labeller(LLVM), Thread(title, "")) == []
+
+
+def test_the_umbrella_stands_in_for_a_component_that_is_not_sure():
+    assert applied(labeller("mlir", "mlir:vector"), crash("fold")) == ["mlir"]
+    assert applied(labeller("mlir", "mlir:scf"), VECTOR) == ["mlir"]
+    assert applied(labeller("mlir", "mlir:scf"), GVN) == []
+    assert applied(labeller("mlir", "mlir:scf", rules=replace(LLVM, never_apply=("mlir",))), VECTOR) == []
+    assert "mlir" not in applied(labeller("mlir", "area: io", rules=ONNX), crash("fold"), ONNX)
+
+
+def test_the_umbrella_is_not_added_to_a_persons_component():
+    tracker, reading = labeller("mlir", "mlir:scf"), read(VECTOR, LLVM)
+    verdict = Verdict(reading, tracker.rank(reading.evidence))
+    deferred = defer_to_people(verdict, {"mlir:scf": IssueLabel(LabelState.GIVEN)}, tracker)
+    assert [(label.name, label.apply) for label in deferred.labels] == [("mlir", False)]
+
+
+def test_the_failing_pass_outweighs_an_op_in_the_title():
+    frame = "visitUsers llvm-project/mlir/lib/Transforms/RemoveDeadValues.cpp"
+    thread = crash(frame, title="Crash when gpu.launch_func names a function", prose="It needs `gpu.launch_func`.")
+    assert labeller("mlir:core", "mlir:gpu").rank(evidence(thread))[0].name == "mlir:core"
+
+
+@pytest.mark.parametrize(
+    ("log", "is_crash"),
+    [
+        ("Instruction does not dominate all uses!\nLLVM ERROR: Broken module found, compilation aborted!", True),
+        ("*** Bad machine code: Too few operands ***\nLLVM ERROR: Found 1 machine code errors.", True),
+        ("$ mlir-opt a.mlir\na.mlir:2:3: error: 'arith.addi' op requires the same type for all operands", False),
+    ],
+)
+def test_a_verifier_that_aborts_is_a_crash(log, is_crash):
+    found = evidence(Thread("", f"```\n{log}\n```"))
+    assert (found.has_failure, found.is_crash) == (True, is_crash)
 
 
 def test_a_failure_that_is_no_crash_gets_no_crash_label():
