@@ -34,6 +34,7 @@ class RemoteState:
     own_comments: tuple[OwnComment, ...] = ()
     is_open: bool = True
     duplicate_of: int | None = None
+    was_closed_by_bot: bool | None = None  # The last time. None if GitHub does not say.
 
     def marked(self, marker: str) -> list[OwnComment]:
         return [comment for comment in self.own_comments if marker in comment.body.partition("\n")[0]]
@@ -67,7 +68,7 @@ class StoredState:
     was_told: bool = False  # To comment, by a triager's answer that is not yet written.
     wants_no_comment: bool = False  # It was posted at a triager's request, which they have undone.
     to_close: bool = False  # At a triager's request, because it no longer fails.
-    to_reopen: bool = False  # The bot closed it so, and they have undone that.
+    to_reopen: bool = False  # They have undone that request.
     replies: tuple[PendingReply, ...] = ()
     replies_left: int = 0
 
@@ -209,7 +210,7 @@ def _duplicate_writes(snapshot: RemoteState, state: StoredState) -> Iterator[Wri
         return
     if state.duplicate_of and (snapshot.is_open or snapshot.duplicate_of != state.duplicate_of):
         yield Write(WriteKind.CLOSE, state.duplicate_of, note=f"#{state.duplicate_of}")
-    elif not state.duplicate_of and not snapshot.is_open:
+    elif not state.duplicate_of and not snapshot.is_open and snapshot.was_closed_by_bot is not False:
         yield Write(WriteKind.REOPEN)
 
 
@@ -217,7 +218,7 @@ def _answer_writes(snapshot: RemoteState, verdict: Verdict, state: StoredState) 
     """An edit since the request may have brought another input, of which the runs say nothing."""
     if state.to_close and snapshot.is_open and verdict.finding is Finding.GONE and not state.off:
         yield Write(WriteKind.COMPLETE)
-    elif state.to_reopen and not snapshot.is_open:
+    elif state.to_reopen and not snapshot.is_open and snapshot.was_closed_by_bot:
         yield Write(WriteKind.REOPEN)
 
 

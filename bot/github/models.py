@@ -91,6 +91,7 @@ class IssueEvents(GitHubModel):
     labels: list[LabelEvent] = []  # Oldest first. Each label is named as it was at the time.
     transferred_at: datetime | None = None
     reopenings: tuple[DuplicateMark, ...] = ()
+    closed_by: str | None = None  # Who closed it last.
     has_marks: bool = False  # Of a duplicate, made or undone. Only GraphQL says of which issue.
 
 

@@ -81,10 +81,12 @@ class RepositoryClient:
         reopenings = (
             models.DuplicateMark(original=None, created_at=e.created_at) for e in events if e.event == "reopened"
         )
+        closings = sorted((e for e in events if e.event == "closed"), key=lambda event: event.created_at)
         return models.IssueEvents(
             labels=labels,
             transferred_at=max(transfers, default=None),
             reopenings=tuple(reopenings),
+            closed_by=(closings[-1].actor or models.DELETED_USER) if closings else None,
             has_marks=any(event.event in ("marked_as_duplicate", "unmarked_as_duplicate") for event in events),
         )
 

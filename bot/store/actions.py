@@ -34,6 +34,7 @@ class ActionKind(StrEnum):
     APPROVED = "sent the draft"
     DECLINED = "dropped the draft"
     UNDID = "undid"
+    LAPSED = "dropped the answer"
 
 
 @dataclass(frozen=True, slots=True)

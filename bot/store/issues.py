@@ -73,6 +73,14 @@ class Issue(Facts):
     def was_told_to_comment(self) -> bool:
         return self.answer is not None and Answer(self.answer).comments
 
+    @property
+    def wants_no_comment(self) -> bool:
+        """A triager has undone the answer that posted it, and it may still be there."""
+        return self.answer_pending and self.comment_deleted
+
+    def has_answer_of(self, earlier: "Issue") -> bool:
+        return (self.answer, self.answered_finding) == (earlier.answer, earlier.answered_finding)
+
     def settles(self, finding: Finding) -> bool:
         """Whether nobody need be asked about it. The bot's own comment already says that an issue still fails."""
         return (
@@ -181,7 +189,7 @@ def mark_duplicate_written(connection: Connection, written: Issue, is_open: bool
 
 def mark_answer_written(connection: Connection, written: Issue) -> None:
     """Unless another answer has come in since."""
-    if get(connection, written.id).answer == written.answer:
+    if get(connection, written.id).has_answer_of(written):
         change(connection, written.id, answer_pending=False)
 
 

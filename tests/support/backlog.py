@@ -91,7 +91,7 @@ async def old(bot, github):
 @pytest.fixture
 async def rechecked(bot, old):
     """The compilers are run for the first test only."""
-    verifier = releases(19, 21, 22)
+    old.verifier = verifier = releases(19, 21, 22)
     examine = verifier.examine
 
     def examine_once(session, reported, candidates, known, **options):

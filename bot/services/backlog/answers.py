@@ -7,10 +7,13 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection
 
 from bot.core.comment import code
+from bot.core.pipeline import Reading
 from bot.core.runs.findings import Answer, Finding
+from bot.core.verdict import Match
 from bot.repository_settings import Mode
 from bot.services import tasks
 from bot.services.backlog.findings import Found, unanswered
+from bot.services.classify.classifier import told_finding
 from bot.services.triage import decisions
 from bot.services.triage.decisions import Decision, RefusedError
 from bot.store import actions, issues, jobs
@@ -65,7 +68,7 @@ def answer(
             if row.original and given is Answer.CLOSE:
                 decisions.check_original(connection, issue, row.original)
                 decision = Decision(answer=given, finding=row.finding, duplicate_of=row.original)
-            detail = f"{given}: {WORDING[row.finding]}" + (f" as #{row.original}" if row.original else "")
+            detail = _detail(given, row.finding, row.original)
             outcome.action_ids += filter(None, [decisions.log(connection, repository, issue, decision, detail, actor)])
             outcome.numbers.append(row.number)
             if given.comments:
@@ -73,6 +76,39 @@ def answer(
         except RefusedError as refusal:
             outcome.refusals.append(f"#{row.number}: {refusal}")
     return outcome
+
+
+def why_lapsed(repository: Repository, issue: Issue, reading: Reading, matches: Sequence[Match]) -> str | None:
+    """Why an answer that waits to be written must not be, now that the issue has been read from GitHub."""
+    if not (issue.answer_pending and issue.was_told_to_comment):
+        return None
+    if why_silent(repository) or issue.off:
+        return "the bot may no longer comment there"
+    finding = told_finding(issue, reading)
+    originals = [match.number for match in matches if match.is_proved]
+    is_same = issue.duplicate_of in originals if issue.duplicate_pending else bool(originals)
+    return None if finding and (is_same or finding is not Finding.SAME) else "its finding has changed"
+
+
+def lapse(connection: Connection, seen: Issue, cause: str) -> Issue:
+    """Drop an unwritten answer, which would otherwise be written at some later visit. Its finding is asked again."""
+    issue = issues.get(connection, seen.id)
+    if not (issue.answer_pending and issue.was_told_to_comment and issue.has_answer_of(seen)):
+        return issue
+    if issue.duplicate_pending and issue.duplicate_of and issue.answered_finding == Finding.SAME:
+        decisions.drop_decided_link(connection, issue.id, issue.duplicate_of)
+    actions.add(connection, issue, ActionKind.LAPSED, cause)
+    return issues.change(connection, issue.id, answer=Answer.UNDONE, answered_finding=None, answer_pending=False)
+
+
+def is_closing_undone(connection: Connection, issue: Issue) -> bool:
+    decided = (each for each in actions.of_issue(connection, issue.id) if each.kind == ActionKind.DECIDED)
+    closings = [each for each in decided if each.detail == _detail(Answer.CLOSE, Finding.GONE)]
+    return bool(closings) and closings[-1].undo is None and not issue.duplicate_of
+
+
+def _detail(given: Answer, finding: Finding, original: int | None = None) -> str:
+    return f"{given}: {WORDING[finding]}" + (f" as #{original}" if original else "")
 
 
 def _check(connection: Connection, issue: Issue | None, row: Shown, found: Found | None, given: Answer) -> Issue:

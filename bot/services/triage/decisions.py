@@ -16,7 +16,7 @@ from bot.core.runs.findings import Answer, Finding
 from bot.core.slash_commands import SlashCommand, Verb
 from bot.services.triage.recording import change_labels
 from bot.store import actions, contents, issues, labels, repositories
-from bot.store.actions import ActionKind
+from bot.store.actions import Action, ActionKind
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
 
@@ -36,6 +36,8 @@ class Decision(BaseModel):
     off: bool | None = None
     answer: Answer | None = None  # On the Backlog page,
     finding: Finding | None = None  # to this.
+    deletes_comment: bool = False  # Which the answer that this undoes has posted,
+    asked_in: int | None = None  # unless there has been a `/triage` since this one.
 
 
 def decide(
@@ -63,10 +65,20 @@ def undo(connection: Connection, repository: Repository, action_id: int, actor: 
     if action is None or action.undo is None:
         raise RefusedError("That cannot be undone, or has been already.")
     issue = issues.get(connection, action.issue_id)
-    _store(connection, repository, issue, Decision.model_validate(action.undo))
+    inverse = Decision.model_validate(action.undo)
+    later = [each for each in actions.of_issue(connection, issue.id) if each.id > action.id and each.undo]
+    if newer := next((each for each in reversed(later) if _overlap(inverse, each)), None):
+        decided = f"{code(newer.actor or '')} has since decided {code(newer.detail)}"
+        raise RefusedError(f"#{issue.number}: {decided}. Undo that first.")
+    _store(connection, repository, issue, inverse)
     actions.spend_undo(connection, action.id)
     actions.add(connection, issue, ActionKind.UNDID, action.detail, actor=actor)
     return issue
+
+
+def _overlap(inverse: Decision, later: Action) -> bool:
+    """Whether the undo would take back a later decision instead of its own."""
+    return bool({"answer", "duplicate_of"} & inverse.model_fields_set & set(later.undo or ()))
 
 
 def drop_decided_link(connection: Connection, issue_id: int, original: int) -> None:
@@ -139,19 +151,34 @@ def _store(connection: Connection, repository: Repository, issue: Issue, decisio
         changes["rejected_matches"] = sorted(set(issue.rejected_matches) ^ set(moved))
     if decision.off not in (None, issue.off):
         inverse["off"], changes["off"] = issue.off, decision.off
-    if decision.answer and (decision.answer, decision.finding) != (issue.answer, issue.answered_finding):
-        inverse |= {"answer": issue.answer or Answer.UNDONE, "finding": issue.answered_finding}
-        changes |= _answer_columns(issue, decision.answer, decision.finding)
+    if decision.answer:
+        inverse |= _undoing(issue, decision.answer)
+        changes |= _answer_columns(issue, decision)
     if not inverse:
         return None
     issues.change(connection, issue.id, **changes)
     return Decision(**inverse)
 
 
-def _answer_columns(issue: Issue, answer: Answer, finding: Finding | None) -> dict[str, Any]:
-    is_written = answer.comments or issue.was_told_to_comment
-    columns = {"answer": answer, "answered_finding": finding, "answer_pending": issue.answer_pending or is_written}
-    return columns | ({"comment_deleted": False} if answer.comments else {})
+def _undoing(issue: Issue, answer: Answer) -> dict[str, Any]:
+    """It leaves an earlier answer's finding settled, but never has that answer written again."""
+    posts = answer.comments and (issue.comment_id is None or issue.comment_deleted)
+    taken_back = Answer.UNDONE if answer.comments else Answer.DISMISS
+    return {
+        "answer": taken_back,
+        "finding": issue.answered_finding,
+        "deletes_comment": posts,
+        "asked_in": issue.asked_in,
+    }
+
+
+def _answer_columns(issue: Issue, decision: Decision) -> dict[str, Any]:
+    """Neither a dismissal nor its undoing writes anything."""
+    is_pending = issue.answer_pending or decision.answer is not Answer.DISMISS
+    columns = {"answer": decision.answer, "answered_finding": decision.finding, "answer_pending": is_pending}
+    if decision.deletes_comment and decision.asked_in == issue.asked_in:
+        return columns | {"comment_deleted": True}
+    return columns | ({"comment_deleted": False} if decision.answer and decision.answer.comments else {})
 
 
 def _moves_duplicate(issue: Issue, original: int | None) -> bool:

@@ -45,6 +45,7 @@ class Snapshot:
     marks: DuplicateMarks
     bot_login: str
     transferred_at: datetime | None = None
+    closed_by: str | None = None
     triagers: frozenset[str] = frozenset()  # Of those in `roles_needed`.
 
     @property
@@ -60,7 +61,8 @@ class Snapshot:
     @property
     def remote_state(self) -> RemoteState:
         own = tuple(OwnComment(c.id, c.body) for c in self.comments if c.author == self.bot_login)
-        return RemoteState(self.issue.labels, own, self.issue.is_open, self.marks.original)
+        by_bot = self.closed_by == self.bot_login if self.closed_by else None
+        return RemoteState(self.issue.labels, own, self.issue.is_open, self.marks.original, by_bot)
 
     def own_comments(self) -> list[OwnComment]:
         return self.remote_state.marked(TRIAGE_MARKER)
@@ -138,7 +140,7 @@ async def take_snapshot(client: RepositoryClient, number: int, bot_login: str, k
     marks = DuplicateMarks(undone=events.reopenings)
     if not (issue.is_open or issue.is_pull_request) and (issue.state_reason == "duplicate" or events.has_marks):
         marks = (await client.history.issue(number)).marks
-    return Snapshot(issue, comments, events.labels, marks, bot_login, events.transferred_at)
+    return Snapshot(issue, comments, events.labels, marks, bot_login, events.transferred_at, events.closed_by)
 
 
 async def with_roles(

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 
 from sqlalchemy import Connection
 
@@ -15,6 +14,7 @@ from bot.core.slash_commands import Verb
 from bot.core.verdict import Match, Relation
 from bot.github.errors import Forbidden, Gone, Moved
 from bot.repository_settings import Mode
+from bot.services.backlog import answers
 from bot.services.classify.classifier import Classifier
 from bot.services.context import Context
 from bot.services.repositories import installations
@@ -29,8 +29,6 @@ from bot.store.actions import ActionKind
 from bot.store.contents import Classification, Contents
 from bot.store.issues import Issue
 from bot.store.repositories import Repository
-
-CLOCK_SKEW = timedelta(minutes=1)
 
 
 async def triage_issue(context: Context, repository: Repository, number: int, hints: Hints) -> None:
@@ -55,6 +53,7 @@ async def triage_issue(context: Context, repository: Repository, number: int, hi
             raise
         cause = "the issue is locked, or its repository is read-only"
         await context.database.write(actions.add, issue, ActionKind.BLOCKED, cause)
+        await context.database.write(answers.lapse, issue, cause)
 
 
 async def revisit(context: Context, repository: Repository, number: int) -> None:
@@ -86,6 +85,8 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
     afresh = any(Verb.TRIAGE in owed.obeyed for owed in replies)
     shows_weak = bool(issue.asked_in or replies or remote.marked(EVIDENCE_MARKER))
     classification = await citing.classify(visit, classifier, issue, stored, afresh=afresh, shows_weak=shows_weak)
+    if cause := answers.why_lapsed(repository, issue, stored.reading, classification.matches):
+        issue = await database.write(answers.lapse, issue, cause)
 
     def decide(connection: Connection) -> tuple[Plan, Plan, Sequence[Write], bool]:
         verdict = classifier.save(connection, issue, stored.reading, classification)
@@ -122,13 +123,14 @@ async def _act(visit: Visit, issue: Issue, replies: Sequence[PendingReply]) -> N
 
 def _update_standing(connection: Connection, visit: Visit, issue: Issue, hints: Hints) -> Issue:
     """Note whether the issue is watched, and what has become of the bot's comment."""
-    own = visit.snapshot.own_comments()
+    issue, own = issues.get(connection, issue.id), visit.snapshot.own_comments()
+    is_deleted = not own and (issue.comment_deleted or bool(issue.comment_id) or hints.own_comment_deleted)
     is_new = hints.opened or visit.repository.watches(issue.created_at)
     is_own_work = bool(own) and issue.answer is None  # A comment that was asked for brings no labels after it.
     standing = {
         "watched": issue.watched or is_own_work or (is_new and not issue.is_pull_request),
         "comment_id": own[0].id if own else None,
-        "comment_deleted": not own and (issue.comment_deleted or bool(issue.comment_id) or hints.own_comment_deleted),
+        "comment_deleted": is_deleted or issue.wants_no_comment,
     }
     is_same = all(getattr(issue, name) == value for name, value in standing.items())
     return issue if is_same else issues.change(connection, issue.id, **standing)
@@ -144,28 +146,22 @@ def _stored_state(
     is_labels_only = classifier.repository.settings.mode is Mode.LABELS_ONLY
     before, is_dormant = stored.classification, is_dormant_claim(connection, issue, stored.reading)
     is_active = issue.is_active and not is_dormant
-    is_undone = issue.answer_pending and not issue.was_told_to_comment
+    was_told = issue.answer_pending and issue.was_told_to_comment
     return StoredState(
         classifier.labeller,
         labels.of_issue(connection, issue.id),
         may_label=is_active and not issue.is_pull_request,
-        may_post=(is_active or issue.was_told_to_comment) and not issue.comment_deleted and not is_labels_only,
+        may_post=(is_active or was_told) and not issue.comment_deleted and not is_labels_only,
         off=issue.off,
         asked=issue.asked_in is not None,
         chosen_before=frozenset(label.name for label in (before.labels if before else ()) if label.apply),
         shares_login=classifier.context.app is None,
         duplicate_pending=issue.duplicate_pending,
         duplicate_of=issue.duplicate_of,
-        was_told=issue.answer_pending and issue.was_told_to_comment,
-        wants_no_comment=is_undone and (is_dormant or not issue.watched),
+        was_told=was_told,
+        wants_no_comment=issue.wants_no_comment,
         to_close=issue.answer_pending and issue.answer == Answer.CLOSE and issue.answered_finding == Finding.GONE,
-        to_reopen=issue.answer_pending and issue.answer != Answer.CLOSE and _was_completed_by_bot(connection, issue),
+        to_reopen=issue.answer_pending and answers.is_closing_undone(connection, issue),
         replies=tuple(replies),
         replies_left=commands.replies_left(connection, issue),
     )
-
-
-def _was_completed_by_bot(connection: Connection, issue: Issue) -> bool:
-    """And not reopened and closed again by a person since."""
-    closings = (each.at for each in actions.of_issue(connection, issue.id) if each.kind == ActionKind.COMPLETED)
-    return any(issue.closed_at and abs(at - issue.closed_at) < CLOCK_SKEW for at in closings)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection, Row, or_, select, true
@@ -11,6 +11,7 @@ from bot.store.actions import ActionKind
 from bot.store.contents import Classification
 from bot.store.dashboard.scope import WAITING, Condition, Filter, Page, Scope, summary
 from bot.store.dashboard.summaries import NUMBERS, Question
+from bot.store.database import now
 from bot.store.schema import actions, issue_contents, issue_summaries, issues
 
 
@@ -84,5 +85,16 @@ def recent_decisions(connection: Connection, repository_id: int, limit: int) -> 
         .join_from(actions, issues)
         .where(actions.c.repository_id == repository_id, actions.c.kind == ActionKind.DECIDED)
         .where(actions.c.undo.is_not(None), ~issues.c.erased)
+    )
+    return connection.execute(query.order_by(actions.c.at.desc()).limit(limit)).all()
+
+
+def lapsed_answers(connection: Connection, repository_id: int, limit: int) -> Sequence[Row[int, str]]:
+    """The numbers of the issues whose answer was dropped in the last day and not given again, each with why."""
+    query = (
+        select(issues.c.number, actions.c.detail)
+        .join_from(actions, issues)
+        .where(actions.c.repository_id == repository_id, actions.c.kind == ActionKind.LAPSED)
+        .where(actions.c.at > now() - timedelta(days=1), issues.c.answered_finding.is_(None), ~issues.c.erased)
     )
     return connection.execute(query.order_by(actions.c.at.desc()).limit(limit)).all()

@@ -37,8 +37,9 @@ async def page(view: PageView) -> web.Response:
         records = Page(list(map(_record, backlog.page.items)), backlog.page.total)
         return await download(view.request, "backlog", [*columns_of(IssueRow), *_COLUMNS], records)
     decisions = await view.context.database.read(rows.recent_decisions, view.repository.id, RECENT_DECISIONS)
+    lapsed = await view.context.database.read(rows.lapsed_answers, view.repository.id, RECENT_DECISIONS)
     words = {"wordings": WORDING, "closable": CLOSABLE, "silent": why_silent(view.repository)}
-    return await view.render("backlog.html", backlog=backlog, decisions=decisions, **words)
+    return await view.render("backlog.html", backlog=backlog, decisions=decisions, lapsed=lapsed, **words)
 
 
 async def answer(view: PageView) -> FlashMessage:

@@ -6,8 +6,9 @@ import pytest
 from playwright.async_api import expect
 
 from bot.repository_settings import CONFIG_PATH
-from tests.support.backlog import report
-from tests.support.crashes import FOREIGN_INTRINSIC
+from tests.support.backlog import recheck_on, report
+from tests.support.crashes import EXTERNAL_FUNCTION, FOREIGN_INTRINSIC
+from tests.support.github.faults import server_error
 from tests.support.needs import npm_file
 from tests.web.dashboard.browsing import SERIOUS_VIOLATIONS, is_told, row
 from tests.web.dashboard.visitors import BASE
@@ -113,3 +114,91 @@ async def test_nothing_is_closed_after(bot, rechecked, maintainer, change):
     await bot.settle()
     assert rechecked.fixed.is_open
     assert not any("No longer" in comment.body for comment in rechecked.fixed.bot_comments)
+
+
+STILL = {"number": 2, "finding": "still"}
+
+
+async def answered(bot, visitor, given, *rows):
+    reply = await answer(visitor, given, *rows)
+    await bot.settle()
+    return reply
+
+
+async def close_and_find_it_back(bot, rechecked, maintainer):
+    closed = await answered(bot, maintainer, "close", GONE)
+    rechecked.fixed.closed_at = rechecked.closed.closed_at
+    rechecked.fixed.edit(body=rechecked.closed.body)
+    await bot.settle()
+    await recheck_on(bot, rechecked.verifier)
+    assert await maintainer.numbers("/backlog?finding=back") == [1, 4]
+    return closed
+
+
+async def test_a_later_answer_and_its_undoing_leave_the_earlier_one_standing(bot, rechecked, maintainer):
+    closed = await close_and_find_it_back(bot, rechecked, maintainer)
+    for given in ("dismiss", "comment"):
+        later = await answered(bot, maintainer, given, {"number": 1, "finding": "back"})
+        assert state(rechecked.fixed) == (False, 1, [])
+        assert "Undo that first" in (await maintainer.undo(closed)).words
+        await maintainer.undo(later)
+        await bot.settle()
+        assert state(rechecked.fixed) == (False, 1, [])
+    await maintainer.undo(closed)
+    await bot.settle()
+    assert state(rechecked.fixed) == (True, 0, [])
+
+
+async def test_undoing_a_close_as_a_duplicate_reopens_only_what_the_bot_closed(bot, rechecked, maintainer):
+    await maintainer.undo(await answered(bot, maintainer, "close", SAME))
+    await bot.settle()
+    assert state(rechecked.twin) == (True, 0, [])
+    closed = await answered(bot, maintainer, "close", SAME)
+    rechecked.twin.reopen()
+    rechecked.twin.close_as_duplicate(rechecked.closed)
+    await bot.settle()
+    await maintainer.undo(closed)
+    await bot.settle()
+    assert (state(rechecked.twin), rechecked.twin.duplicate_of) == ((False, 0, []), rechecked.closed)
+
+
+async def test_an_answer_that_cannot_be_written_lapses(bot, rechecked, maintainer):
+    await answer(maintainer, "close", SAME)
+    await answer(maintainer, "close", GONE)
+    await answer(maintainer, "comment", STILL)
+    rechecked.twin.edit(body=report(EXTERNAL_FUNCTION))
+    rechecked.lock.edit(body=report(EXTERNAL_FUNCTION))
+    rechecked.fixed.lock()
+    await bot.settle()
+    assert await maintainer.numbers("/backlog") == [1, 5]
+    assert "#1 was not answered: the issue is locked" in (await maintainer.get(f"{BASE}/backlog")).words
+    rechecked.fixed.locked = False
+    rechecked.fixed.comment("Unlocked.")
+    await bot.settle()
+    assert [state(each) for each in (rechecked.fixed, rechecked.lock, rechecked.twin)] == [(True, 0, [])] * 3
+
+
+async def test_an_undo_while_the_close_is_under_way(bot, github, rechecked, maintainer):
+    closed = await answer(maintainer, "close", GONE)
+
+    async def undone_meanwhile(request, handler):
+        await handler(request)
+        await maintainer.undo(closed)
+        await answer(maintainer, "dismiss", GONE)
+        return await server_error()(request, handler)
+
+    github.faults.add(undone_meanwhile, "PATCH", "/issues/1$")
+    await bot.settle()
+    assert state(rechecked.fixed) == (True, 0, [])
+
+
+async def test_an_undo_deletes_a_comment_that_a_person_had_deleted_before(bot, rechecked, maintainer):
+    rechecked.lock.comment("/triage")
+    await bot.settle()
+    rechecked.lock.bot_comments[0].delete()
+    await bot.settle()
+    commented = await answered(bot, maintainer, "comment", STILL)
+    assert len(rechecked.lock.bot_comments) == 1
+    await maintainer.undo(commented)
+    await bot.settle()
+    assert not rechecked.lock.bot_comments
