@@ -27,10 +27,12 @@ def of_issues(connection: Connection, issue_ids: Collection[int]) -> dict[int, H
     return {issue_id: _DRAFT.validate_json(content) for issue_id, content in connection.execute(query) if content}
 
 
-def drop_all(connection: Connection, repository_id: int) -> None:
-    ids = select(issue_rows.c.id).where(issue_rows.c.repository_id == repository_id)
+def drop(connection: Connection, repository_id: int, issue_ids: Collection[int] | None = None) -> None:
+    """Those of these issues, or else all of the repository's."""
+    chosen = [issue_rows.c.repository_id == repository_id]
+    chosen += [] if issue_ids is None else [issue_rows.c.id.in_(issue_ids)]
+    ids = select(issue_rows.c.id).where(*chosen)
     summaries.mark_stale(connection, repository_id, ids.where(issue_rows.c.draft_waits))
     held = (issue_contents.c.issue_id.in_(ids), issue_contents.c.draft.is_not(None))
     connection.execute(update(issue_contents).where(*held).values(draft=None))
-    waiting = (issue_rows.c.repository_id == repository_id, issue_rows.c.draft_waits)
-    connection.execute(update(issue_rows).where(*waiting).values(draft_waits=False))
+    connection.execute(update(issue_rows).where(*chosen, issue_rows.c.draft_waits).values(draft_waits=False))

@@ -37,9 +37,11 @@ def finding_of(
     cut_off = holds_changes_up_to(standing.build)
     if standing.state is State.GONE:
         # A report that names no version may be of a later build than any here.
-        may_be_older = not standing.is_after_report and cut_off and not (created_at and created_at < cut_off)
-        return None if may_be_older else Finding.GONE
+        return Finding.GONE if standing.is_after_report or (cut_off and created_at and created_at < cut_off) else None
     if is_open:
         return Finding.STILL
     is_after_closing = bool(cut_off and closed_at and closed_at < cut_off)
-    return Finding.BACK if is_after_closing or standing.state is State.RETURNED else None
+    # A release that branched before the closing may only lack the fix that closed it.
+    is_undated = cut_off is None or standing.build.revision is not None
+    has_returned = is_undated and standing.state is State.RETURNED and standing.is_after_report
+    return Finding.BACK if is_after_closing or has_returned else None

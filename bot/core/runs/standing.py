@@ -26,7 +26,7 @@ class State(StrEnum):
 class Standing:
     state: State
     build: Build
-    is_after_report: bool = False  # The build is known to be later than the reporter's.
+    is_after_report: bool = False  # The build that passes is known to be later than the reporter's.
 
 
 def standing_of(
@@ -58,8 +58,9 @@ def standing_of(
     if all(build.series == failing[-1].series and build not in passing for build in later):
         if not failing[-1].has_assertions and failing[-1].series != max(outcomes, key=lambda build: build.order).series:
             return None
-        was_fixed = any(b in sure and _is_later(b, failing[0]) and _is_later(failing[-1], b) for b in between)
-        return Standing(State.RETURNED if was_fixed else State.FAILS, failing[-1])
+        fixed = [b for b in between if b in sure and _is_later(b, failing[0]) and _is_later(failing[-1], b)]
+        is_after_report = any(_is_after_report(build, failing, reported_on) for build in fixed)
+        return Standing(State.RETURNED if fixed else State.FAILS, failing[-1], is_after_report)
     clean = [build for build in later if build in passing and _is_later(build, failing[-1])]
     if len(clean) < 2 and sure.isdisjoint(clean):
         return None
@@ -73,17 +74,22 @@ def _passing(
 ) -> Standing | None:
     needs_assertions = all(build.has_assertions for build in failing)
     fit = [build for build in clean if (build.has_assertions or not needs_assertions) and not build.is_remote]
-    if not fit:
+    # Builds that already pass where the reporter's failed say nothing of a fix.
+    if not fit or (reported_on and not _is_after_report(fit[0], failing, reported_on)):
         return None
     build = fit[-1]
-    is_rebuilt = build.revision is not None and any(build.folder == each.folder for each in failing)
-    if build.order < reported_on or (build.order == reported_on and not is_rebuilt):
-        return None
     endings = [(r.run.exit_code, r.run.doubt) for r in results if r.run.build == build and not r.run.savings]
     if len(set(endings)) != 1:
         return None
     state = State.GONE if len(endings) >= PASSES_NEEDED else State.UNSETTLED
-    return Standing(state, build, bool(reported_on) or is_rebuilt)
+    return Standing(state, build, _is_after_report(build, failing, reported_on))
+
+
+def _is_after_report(build: Build, failing: Sequence[Build], reported_on: tuple[int, ...]) -> bool:
+    """A report of `22` may be of any 22.x."""
+    is_rebuilt = build.revision is not None and any(build.folder == each.folder for each in failing)
+    order = build.order[: len(reported_on)]
+    return order > reported_on or (order == reported_on and is_rebuilt)
 
 
 def _is_later(build: Build, other: Build) -> bool:

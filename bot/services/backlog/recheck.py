@@ -74,6 +74,8 @@ async def recheck(
     by_hand: bool = False,
 ) -> int:
     """Returns how many runs it made. `builds` are all workers'. By hand, scripts run, and no comment is updated."""
+    if not repository.settings.verification.enabled:  # It stays due.
+        return 0
     attempt = await runs.attempt(context, verifier.examine, repository, number, allow_scripts=by_hand)
 
     def record(connection: Connection) -> None:

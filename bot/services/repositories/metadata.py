@@ -83,7 +83,7 @@ def _store_config(
         issues.mark_unclassified(connection, repository_id)
         jobs.add(connection, tasks.background(JobKind.RECLASSIFY, after))
     if old.mode is Mode.APPROVE and new.mode is not Mode.APPROVE:
-        drafts.drop_all(connection, repository_id)
+        drafts.drop(connection, repository_id)
     if before.watch_from and old.mode is not Mode.ACTIVE and new.mode not in (old.mode, Mode.SHADOW):
         # What arrived in the quieter mode is history now: going live must not set off a burst of comments.
         issues.unwatch_uncommented(connection, repository_id)

@@ -11,7 +11,7 @@ from bot.core.labels.ownership import IssueLabel, LabelChange, LabelState, follo
 from bot.core.pipeline import Reading
 from bot.core.text.thread import Thread
 from bot.services import tasks
-from bot.store import contents, counters, issues, jobs, labels, repositories
+from bot.store import contents, counters, drafts, issues, jobs, labels, repositories
 from bot.store.issues import Facts, Issue
 from bot.store.repositories import Repository
 
@@ -35,6 +35,8 @@ def record(connection: Connection, repository: Repository, observed: Sequence[Ob
     ids = issues.save(connection, repository.id, read)
     shortened = contents.save(connection, [(ids[s.facts.number], s.thread, s.reading) for s in observed])
     unlearn(connection, repository, shortened)
+    if shortened:
+        drafts.drop(connection, repository.id, shortened)
     _record_labels(connection, repository, {ids[seen.facts.number]: seen for seen in observed})
     issues.mark_checked(connection, [ids[seen.facts.number] for seen in observed if seen.facts.updated_at])
 

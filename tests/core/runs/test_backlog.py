@@ -84,6 +84,18 @@ def test_the_passing_build_must_be_later_than_the_reporters():
     assert found(footprint("XX.."), LATELY) is None
 
 
+@pytest.mark.parametrize("version", ["18.1.0", "19.0.0git"])
+def test_builds_that_pass_where_the_reporters_failed_show_no_fix(version):
+    assert found(footprint("XX...", words=f"clang version {version}")) is None
+    assert found(footprint("XXX..", words=f"clang version {version}")) is Finding.GONE
+
+
+def test_a_report_without_a_version_is_not_gone_on_a_build_without_a_date():
+    standing = footprint("XX..").standing
+    undated = replace(standing, build=replace(standing.build, project="tensorflow"))
+    assert finding_of(undated, is_open=True, created_at=LONG_AGO, closed_at=None) is None
+
+
 @pytest.mark.parametrize(("folder", "finding"), [("/bin", Finding.GONE), ("/other", None)])
 def test_of_two_builds_with_one_version_only_a_rebuilt_folder_is_later(folder, finding):
     thread = thread_of(ASSERTION)
@@ -96,7 +108,16 @@ def test_of_two_builds_with_one_version_only_a_rebuilt_folder_is_later(folder, f
 def test_a_closed_issue_is_back_only_on_a_build_from_after_its_closing_or_its_fix():
     assert found(footprint("XXXX"), closed_at=LONG_AGO) is Finding.BACK
     assert found(footprint("XXXX"), closed_at=LATELY) is None
-    assert found(footprint("A.A", ASSERTION, has_assertions=True), closed_at=LATELY) is Finding.BACK
+    # The fix that closed it may be on the main branch, whatever older releases did.
+    assert found(footprint("A.A", ASSERTION, has_assertions=True), closed_at=LATELY) is None
+
+
+@pytest.mark.parametrize(("version", "finding"), [("16.1.0", Finding.BACK), ("18.1.0", None)])
+def test_a_nightly_is_back_only_if_the_fix_came_after_the_report(version, finding):
+    thread = thread_of(ASSERTION, f"clang version {version}")
+    *releases, last = runs_of(read(thread, LLVM), "A.A", has_assertions=True)
+    runs = [*releases, replace(last, build=replace(last.build, revision="2027-01-02"))]
+    assert found(read(thread, LLVM, runs).assessed.footprint, closed_at=LATELY) is finding
 
 
 @pytest.mark.parametrize(

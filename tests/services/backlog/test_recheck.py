@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from bot import app
 from bot.core.runs.findings import Finding
+from bot.repository_settings import CONFIG_PATH
 from bot.services import runs
 from bot.services.backlog.findings import unanswered
-from bot.services.backlog.recheck import ask_for_rechecks
+from bot.services.backlog.recheck import ask_for_rechecks, pool_of
+from bot.store import footprints
 from bot.store import runs as stored_runs
 from tests.support.backlog import OTHER_LOCK, planner, queued_rechecks, recheck_on, releases, report
 from tests.support.crashes import EXTERNAL_FUNCTION, FOREIGN_INTRINSIC
@@ -129,3 +131,14 @@ async def test_a_recheck_brings_no_first_comment_to_an_old_report_without_a_trac
     issue.comment("/triage")
     await bot.settle()
     assert "**Confirmed**" in issue.bot_comments[0].body
+
+
+async def test_an_issue_is_still_due_if_verification_was_off_at_its_turn(bot, old):
+    await runs.announce_builds(bot.database, verifier := releases(19))
+    await bot.database.write(ask_for_rechecks)
+    await planner(bot).run_until_idle()
+    old.repo.push_file(CONFIG_PATH, "verification: {enabled: false}")
+    await bot.settle()
+    await app.create_worker(bot.context, verifier, verify_only=True).run_until_idle()
+    due = bot.read(footprints.unchecked, bot.repository(old.repo).id, pool_of(list(verifier.builds())))
+    assert [number for number, _ in due] == [1, 2, 3, 5, 4]

@@ -1,11 +1,15 @@
 """`mode: approve`: comments and labels wait in the review queue."""
 
 import json
+from datetime import timedelta
+from unittest.mock import AsyncMock
 
 import pytest
 from playwright.async_api import expect
 
 from bot.repository_settings import CONFIG_PATH
+from bot.services.tasks import LaterError
+from bot.services.triage import citing
 from tests.support.reports import TOSA_CRASH, crash
 from tests.web.dashboard.browsing import is_told, row
 from tests.web.dashboard.visitors import BASE
@@ -86,3 +90,12 @@ async def test_leaving_the_mode_sends_nothing(bot, repo, issue, maintainer):
     await bot.settle()
     assert await shown(maintainer) == []
     assert written(issue) == (0, [])
+
+
+async def test_removed_text_leaves_the_draft_even_if_the_visit_goes_no_further(bot, issue, maintainer, monkeypatch):
+    assert "vector.laneselect" in (await maintainer.get(f"{BASE}/review")).words
+    monkeypatch.setattr(citing, "classify", AsyncMock(side_effect=LaterError(timedelta(hours=1), "GitHub is down")))
+    issue.edit(body=TOSA_CRASH)
+    await bot.settle(errors_allowed=True)
+    assert "vector.laneselect" not in (await maintainer.get(f"{BASE}/review")).words
+    assert await shown(maintainer) == []
