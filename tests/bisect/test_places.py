@@ -58,3 +58,8 @@ def test_the_line_neither_pings_nor_leaves_a_reference():
 def test_a_range_blames_no_commit():
     line = blame_line(Blame("acme/llvm", "0" * 40, HASH, 3, "Fold (#12)"))
     assert line == "**Bisected** to one of 3 commits, `000000000000..3f2a9c1d3f2a`: skipped ones hide which."
+
+
+def test_a_parent_that_rejects_the_input_is_not_said_to_pass():
+    line = blame_line(Blame("acme/llvm", "0" * 40, HASH, 1, "Add the op", parent_rejects=True))
+    assert line.endswith("Its parent rejects the input.")

@@ -46,6 +46,7 @@ class Blame:
     suspects: int = 0
     subject: str = ""  # Of the last suspect.
     is_confirmed: bool = True
+    parent_rejects: bool = False  # The input, so the commit may only have brought what the input uses.
     obstacle: str = ""  # Why there is no answer. Never text from a report, a log or the server's settings.
 
     @property

@@ -1,6 +1,7 @@
 """The line that names the commit which brought the failure. It notifies nobody."""
 
 from bot.core.bisection import Blame, short
+from bot.core.bisection.judging import REJECTS
 from bot.core.comment.markup import code, prose
 from bot.core.comment.matches import quiet_link
 
@@ -18,4 +19,5 @@ def blame_line(blame: Blame) -> str | None:
     # A plain `#12` would put a reference on the pull request. A commit's hash is linked, and leaves none.
     pull = f" ({quiet_link(f'#{number}', blame.repository, number)})" if number else ""
     subject = code(blame.subject.removesuffix(f" (#{number})"))
-    return f"**Bisected** to {blame.last_suspect}{pull}: {subject}. Its parent does not fail.{doubt}"
+    parent = REJECTS if blame.parent_rejects else "does not fail"
+    return f"**Bisected** to {blame.last_suspect}{pull}: {subject}. Its parent {parent}.{doubt}"

@@ -9,6 +9,7 @@ import structlog
 from sqlalchemy import Connection
 
 from bot.core.bisection import Blame
+from bot.core.bisection.judging import REJECTS
 from bot.core.bisection.places import choose_pair, may_have_pair, names_of
 from bot.core.pipeline import Reading
 from bot.core.reproducer import Reproducer
@@ -120,8 +121,15 @@ def _search(
         log.warning("not bisected", cause=error.summary)
         return replace(blank, obstacle=error.summary)
     last = found.suspects[-1]
+    rejects = any(probe.commit == found.last_good and probe.reason == REJECTS for probe in found.probes)
     return Blame(
-        asked.repository, found.last_good, last, len(found.suspects), checkout.subject(last), found.is_confirmed
+        asked.repository,
+        found.last_good,
+        last,
+        len(found.suspects),
+        checkout.subject(last),
+        found.is_confirmed,
+        rejects,
     )
 
 

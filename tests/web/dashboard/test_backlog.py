@@ -1,11 +1,15 @@
 """The Backlog page, on findings from real releases."""
 
 import json
+from datetime import timedelta
+from unittest.mock import AsyncMock
 
 import pytest
 from playwright.async_api import expect
 
 from bot.repository_settings import CONFIG_PATH
+from bot.services.tasks import LaterError
+from bot.services.triage.budget import Budget
 from tests.support.backlog import recheck_on, report
 from tests.support.crashes import EXTERNAL_FUNCTION, FOREIGN_INTRINSIC
 from tests.support.github.faults import server_error
@@ -202,3 +206,14 @@ async def test_an_undo_deletes_a_comment_that_a_person_had_deleted_before(bot, r
     await maintainer.undo(commented)
     await bot.settle()
     assert not rechecked.lock.bot_comments
+
+
+async def test_an_answer_that_waits_for_the_hours_writes_can_be_undone(bot, rechecked, maintainer, monkeypatch):
+    with monkeypatch.context() as spent:
+        spent.setattr(Budget, "_spend", AsyncMock(side_effect=LaterError(timedelta(hours=1), "spent")))
+        closed = await answer(maintainer, "close", GONE, SAME)
+        await bot.settle(errors_allowed=True)
+    await maintainer.undo(closed)
+    await bot.settle()
+    assert [state(each) for each in (rechecked.fixed, rechecked.twin)] == [(True, 0, [])] * 2
+    assert await maintainer.numbers("/backlog?finding=same") == [3]
