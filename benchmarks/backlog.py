@@ -25,14 +25,15 @@ QUICK_ISSUES = 20
 def run(options: Options) -> Iterator[Figure]:
     for tracker, name in TRACKERS.items():
         with gzip.open(options.data / "corpus" / f"{tracker}.jsonl.gz", "rt") as file:
-            lines = list(islice(file, QUICK_ISSUES if options.quick else None))
+            issues = list(map(json.loads, islice(file, QUICK_ISSUES if options.quick else None)))
         folder, export = options.scratch / tracker, options.scratch / f"{tracker}.jsonl"
-        export.write_text("".join(lines))
+        # Without their links, since a known duplicate is not run.
+        export.write_text("".join(json.dumps(issue | {"duplicate_of": None}) + "\n" for issue in issues))
         _seconds(folder, "import", str(export))
         yield Figure(f"{tracker}: the open issues", _seconds(folder, "recheck", name), "s", at_most=600)
         yield Figure(f"{tracker}: a second time", _seconds(folder, "recheck", name), "s")
         yield Figure(f"{tracker}: then the closed ones", _seconds(folder, "recheck", name, "--closed"), "s")
-        yield from findings(folder, name, list(map(json.loads, lines)))
+        yield from findings(folder, name, issues)
 
 
 def findings(folder: Path, name: str, issues: list[dict]) -> Iterator[Figure]:
