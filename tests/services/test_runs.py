@@ -7,7 +7,6 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select, update
 
-from bot.core.pipeline import read
 from bot.core.runs import Build
 from bot.execution import Verifier
 from bot.execution.explorer import Explorer
@@ -17,6 +16,7 @@ from bot.proxies import open_http
 from bot.repository_settings import CONFIG_PATH
 from bot.sandbox import find_toolchains
 from bot.services import runs
+from bot.services.classify.reading import read_with_runs
 from bot.services.tasks import JobKind
 from bot.services.triage import observing
 from bot.store import actions, contents, jobs, schema
@@ -140,7 +140,7 @@ async def test_a_report_with_no_trace_is_labelled_and_commented_on_by_its_run(bo
     assert "trace from the run" in comment.body
     assert "Suggested label: `confirmed`" in comment.body
     assert "crash" in first.label_names
-    assert f"**Likely duplicate:** #{first.number}" in second.bot_comments[0].body
+    assert f"**Same bug as** #{first.number}" in second.bot_comments[0].body
     assert not {"crash", "crash-on-valid"} & set(ruled.label_names)
     assert (harmless.bot_comments, list(harmless.label_names)) == ([], [])
 
@@ -359,10 +359,10 @@ async def test_a_run_that_ends_during_a_visit_survives_an_edit_off_and_a_restart
         stop.set()
         runner.may_end.set()
         asyncio.run(eventually(working.done))
-        return read(*arguments)
+        return read_with_runs(*arguments)
 
     with monkeypatch.context() as patched:
-        patched.setattr(observing, "read", end_the_run_meanwhile)
+        patched.setattr(observing, "read_with_runs", end_the_run_meanwhile)
         await bot.settle()
     [made] = stored_runs(bot, repo, issue)
     assert not issue.bot_comments

@@ -42,7 +42,7 @@ PAGES = {
 }
 CHANGES = {
     "/answers": changes.answer,
-    "/backlog": backlog.answer,
+    "/findings": backlog.answer,
     "/undo": changes.undo,
     "/components": changes.map_component,
     "/retry": changes.retry_jobs,

@@ -21,7 +21,7 @@ GONE, SAME = {"number": 1, "finding": "gone"}, {"number": 3, "finding": "same", 
 
 
 async def answer(visitor, given, *rows):
-    return await visitor.post("/backlog", answer=given, item=list(map(json.dumps, rows)), back=f"{BASE}/backlog")
+    return await visitor.post("/findings", answer=given, item=list(map(json.dumps, rows)), back=f"{BASE}/backlog")
 
 
 def state(issue):
