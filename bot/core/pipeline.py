@@ -20,6 +20,7 @@ from bot.core.rules import Rules
 from bot.core.runs import Run
 from bot.core.runs.findings import Finding
 from bot.core.runs.reproduction import Reproduction, Status, assess
+from bot.core.runs.validity import Validity, stated_validity
 from bot.core.text.document import parse
 from bot.core.text.thread import Attachment, Thread
 from bot.core.verdict import Component, Label, Match
@@ -41,6 +42,7 @@ class Reading:
     gaps: Gaps = field(default_factory=Gaps)
     is_told_by_title: bool = False  # The failure's message and culprit.
     claim: Failure | None = None  # Where it shows no failure, but says that there is a crash.
+    stated_validity: Validity | None = None  # What the reporter calls the input.
     untraced: Failure | None = None  # The reporter's own failure, where `failures` has a run's trace in its place.
     assessed: Reproduction | None = None  # Worked out from the runs whenever it is loaded, and never stored.
 
@@ -68,7 +70,7 @@ class Reading:
     def with_runs(self, runs: Sequence[Run]) -> "Reading":
         reported = self.reported_failure
         return (
-            replace(self, assessed=assess(reported, self.candidates, runs))
+            replace(self, assessed=assess(reported, self.candidates, runs, self.stated_validity))
             if reported and self.candidates and runs
             else self
         )
@@ -134,6 +136,7 @@ def _read_text(thread: Thread, rules: Rules, *traces: Attachment) -> Reading:
         gaps=find_gaps(document, failure, reproducer),
         is_told_by_title=failure is not None and is_told_by(thread.title, failure),
         claim=claim if candidates else None,
+        stated_validity=stated_validity(document) if candidates else None,
     )
 
 

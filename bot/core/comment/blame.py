@@ -39,9 +39,15 @@ def is_near_top(failure: Failure) -> bool:
     return not is_quoted and any(frame.function for frame in failure.frames[:_DEEPEST_NAMELESS])
 
 
+def is_source_file(file: str | None) -> bool:
+    """As against a header."""
+    return (file or "").endswith((".cpp", ".cc", ".rs"))
+
+
 def _is_bystander(frame: Frame) -> bool:
-    is_in_shared_header = is_generic_file(frame.file) and not (frame.file or "").endswith((".cpp", ".cc", ".rs"))
-    return is_in_shared_header or role_of(frame.function or "") is Role.HELPER or _is("accessors", frame)
+    is_in_shared_header = is_generic_file(frame.file) and not is_source_file(frame.file)
+    is_helper = role_of(frame.function or "") is Role.HELPER
+    return is_in_shared_header or is_helper or _is("accessors", frame) or _is("trampolines", frame)
 
 
 def _is(kind: str, frame: Frame) -> bool:

@@ -118,7 +118,8 @@ def _notes_on_input(reproducer: Reproducer, is_shown: bool, gaps: Gaps) -> list[
         return [*notes, "The Compiler Explorer link was not read, and may have more options."]
     if reproducer.files and not is_shown:
         # Of a single file, the command already says what to call it.
-        return [f"Save the reporter's inputs as {_names(reproducer.files)} first."] * (len(reproducer.files) > 1)
+        saving = [f"Save the reporter's inputs as {_names(reproducer.files)} first."] * (len(reproducer.files) > 1)
+        return [*saving, *_notes_on_input(reproducer, True, gaps)]
     pointers = [_pointer(each, gaps) for each in gaps.whereabouts if each.name in reproducer.missing_files]
     if pointers:
         rest = replace(reproducer, missing_files=tuple(gaps.not_located(reproducer.missing_files)))

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from bot.core.comment.blame import culprit_of, is_near_top, telling_frames
+from bot.core.comment.blame import culprit_of, is_near_top, is_source_file, telling_frames
 from bot.core.comment.markup import code, fence, one_line, prose
 from bot.core.failures.failure import Failure, Frame, Kind
 from bot.core.failures.frames.paths import base_name
@@ -97,19 +97,28 @@ def place_of(failure: Failure, reproducer: Reproducer | None = None) -> str:
         return f" in {code(short_name(culprit))}"
     if failure.op:
         return f" {'' if failure.kind is Kind.LEGALIZATION else 'on '}{code(failure.op)}"
-    if failure.passes:
+    if failure.passes and not (failure.kind is Kind.VERIFIER and "erifier" in failure.passes[0]):
         return f" in pass {code(failure.passes[0])}"
     if failure.test:
         return f" in {code(failure.test)}"
-    if failure.file and not is_generic_file(failure.file):
+    called = None if culprit else _called(failure)
+    is_helpers_header = called and failure.frames[0].file == failure.file and not is_source_file(failure.file)
+    if failure.file and not (is_generic_file(failure.file) or is_helpers_header):
         return f" in {code(base_name(failure.file))}"
     if culprit:
         return f", with a trace through {code(short_name(culprit))}"
     if reproducer and (flag := _only_pass(reproducer)):
         return f" under {code(flag)}"
-    if len(failure.frames) == 1 and _TELLING_HELPER.fullmatch(short_name(failure.frames[0])):
-        return f" in a call of {code(short_name(failure.frames[0]))}"
+    if called:
+        return f" in a call of {code(called)}"
     return f" in {code(failure.tool)}" if failure.tool else ""
+
+
+def _called(failure: Failure) -> str | None:
+    """The helper that failed, for a trace that does not show who misused it."""
+    is_reported = failure.kind is Kind.VERIFIER or (failure.kind is Kind.FATAL_ERROR and len(failure.frames) > 1)
+    name = short_name(failure.frames[0]) if failure.frames and not is_reported else ""
+    return name if _TELLING_HELPER.fullmatch(name) else None
 
 
 def _only_pass(reproducer: Reproducer) -> str | None:

@@ -1,6 +1,5 @@
 """The commands and inputs that may show a report's failure, best first, from the thread's text alone."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -22,7 +21,8 @@ from bot.core.reproduce.shell import command_line, script
 from bot.core.reproduce.source_choice import rank_sources, without_elisions
 from bot.core.reproduce.sources import Source, find_sources
 from bot.core.reproduce.steps import with_steps
-from bot.core.reproduce.tidy import is_driver_made, shorten, through_driver, tidy, with_debug_info
+from bot.core.reproduce.targets import with_target
+from bot.core.reproduce.tidy import SYSTEM_HEADER, is_driver_made, shorten, through_driver, tidy, with_debug_info
 from bot.core.reproducer import Reproducer
 from bot.core.scripts import INTERPRETER, framework_of
 from bot.core.text.document import Document
@@ -32,7 +32,6 @@ __all__ = ["command_line", "find_candidates", "script"]
 MAX_CANDIDATES = 6
 MAX_ALTERNATIVE_CHARACTERS = 500_000  # In the files of all but the first, since each is stored with its own copy.
 _MOST_GUESSED_INPUTS = 2
-_SYSTEM_HEADER = re.compile(r"#[ \t]*+include[ \t]*+<")
 
 
 def find_candidates(
@@ -58,9 +57,10 @@ def find_candidates(
         offers.insert(1 if runs_compiler else 0, (replace(each, assembled=True) for each in material.complete(stage)))
     if failure and (not offers or (sources and tool in RUNNABLE)):
         offers.append(material.from_prose(tool, failure))
+    ranked = chain.from_iterable(with_target(each, failure, document) for each in _in_turn(offers))
     if not (reported and sources):
-        return tuple(islice(_in_turn(offers), 1))
-    found = _distinct(each for each in _in_turn(offers) if not _only_builds(each, reported))
+        return tuple(islice(ranked, 1))
+    found = _distinct(each for each in ranked if not _only_builds(each, reported))
     found = _distinct(chain(found, guessed_scripts(document, sources, reported)))
     if not any(each.size for each in found):
         found = _distinct(
@@ -162,7 +162,7 @@ class _Material:
         for paired in islice(pair_inputs(tidied, self.sources, self.failure), MAX_CANDIDATES):
             text = "".join(paired.files.values())
             first = shorten(paired.stages[0], self.failure, text)
-            if is_driver_made(stages[0]) and "-cc1" in first.arguments and _SYSTEM_HEADER.search(text):
+            if is_driver_made(stages[0]) and "-cc1" in first.arguments and SYSTEM_HEADER.search(text):
                 first = through_driver(first)
             if first.tool.startswith(INTERPRETER) and framework_of(text):  # Such as `python3.11`.
                 first = replace(first, tool=INTERPRETER)

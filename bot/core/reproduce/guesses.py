@@ -12,10 +12,10 @@ from bot.core.invocation.languages import BRACES, C_FAMILY, FORTRAN, LLVM_IR, ML
 from bot.core.invocation.tools import CLANG, tool_for
 from bot.core.reproduce.sources import Source
 
-_TABLE = tomllib.loads(files(__package__).joinpath("guesses.toml").read_text(encoding="utf-8"))
-_ENABLING: Mapping[str, str] = _TABLE["enabling"]
-_TARGETS: Mapping[str, str] = _TABLE["targets"]
-_NAMED: Mapping[str, Mapping[str, str]] = _TABLE["named"]
+TABLE = tomllib.loads(files(__package__).joinpath("guesses.toml").read_text(encoding="utf-8"))
+_ENABLING: Mapping[str, str] = TABLE["enabling"]
+_TARGETS: Mapping[str, str] = TABLE["targets"]
+_NAMED: Mapping[str, Mapping[str, str]] = TABLE["named"]
 _USUAL_TOOLS = {
     C_FAMILY: ("clang",),
     BRACES: ("clang",),
@@ -24,7 +24,7 @@ _USUAL_TOOLS = {
     FORTRAN: ("flang",),
 }
 _NEWEST_STANDARD = "-std=c++2c"
-_HOST = re.compile(r"x86_64-(?:\w++-)?linux")
+HOST = re.compile(r"x86_64(?:-(?:\w++-)?linux|-*+(?:unknown-?+)*+$)")
 _SAMPLE_SIZE = 6000
 
 
@@ -33,6 +33,12 @@ def missing_flags(flags: tuple[str, ...], code: str) -> list[str]:
     line = " ".join(flags)
     needed = (flag for use, flag in _ENABLING.items() if use in code[:_SAMPLE_SIZE])
     return [flag for flag in dict.fromkeys(needed) if flag.partition("=")[0] not in line]
+
+
+def hinted_target(command: Invocation, code: str) -> str | None:
+    """The one that a flag or the code belongs to."""
+    line = " ".join(command.arguments)
+    return next((target for sign, target in _TARGETS.items() if sign in code or sign in line), None)
 
 
 def usual_commands(title: str, tool: str | None, flags: tuple[str, ...], source: Source) -> Iterator[Invocation]:
@@ -56,8 +62,7 @@ def variants(command: Invocation, files: Mapping[str, str], failure: Failure) ->
         return
     code = "".join(text[:_SAMPLE_SIZE] for text in files.values())
     added = missing_flags(command.arguments, code)
-    hinted = (target for sign, target in _TARGETS.items() if sign in code or sign in " ".join(command.arguments))
-    target = failure.target if failure.target and not _HOST.match(failure.target) else next(hinted, None)
+    target = failure.target if failure.target and not HOST.match(failure.target) else hinted_target(command, code)
     if target and not command.named("target", "arch"):
         added.append(f"--target={target}")
     is_past_parsing = failure.passes or any("IR generation" in line for line in failure.context)

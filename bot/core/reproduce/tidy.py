@@ -10,6 +10,7 @@ from bot.core.invocation.flags import is_flag
 from bot.core.invocation.options import EXPLORER_INPUT, Option, is_input
 from bot.core.invocation.tools import tool_for
 
+SYSTEM_HEADER = re.compile(r"#[ \t]*+include[ \t]*+<")
 _EXPLORER_FOLDER = re.compile(r"/opt/compiler-explorer/|/app/(?:example|output)\.")
 _WINDOWS_FOLDERS = r"""(?<![A-Za-z])[A-Za-z]:[/\\](?:[^/\\=,"':]*+[/\\])*+"""  # They can have spaces.
 _OTHER_FOLDERS = r"""(?<![^\s=,:"'{(@])(?:~|\.\.|%[tTS]|\$\{?\w{1,60}\}?)?[/\\](?:[^\s/\\=,"'})]*+[/\\])*+"""

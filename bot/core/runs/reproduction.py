@@ -16,7 +16,7 @@ from bot.core.runs.ranking import ranked_results, reporters_version
 from bot.core.runs.results import Outcome, Result, result_of
 from bot.core.runs.scripts import Reprieve, hides_its_ending, reprieve
 from bot.core.runs.standing import standing_of
-from bot.core.runs.validity import Validity, is_rejection, validity_of, was_accepted
+from bot.core.runs.validity import Validity, founded_validity, is_rejection
 from bot.core.scripts.endings import read_ending
 
 NOT_REPEATABLE = "what was run cannot be repeated here unchanged"
@@ -62,26 +62,34 @@ class Reproduction:
         return bool(self.status is Status.CONFIRMED and self.run and self.run.savings)
 
 
-def assess(reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[Run]) -> Reproduction:
-    """`candidates` are the thread's reproducers, best first, and `runs` are oldest first."""
+def assess(
+    reported: Failure, candidates: Sequence[Reproducer], runs: Sequence[Run], stated: Validity | None = None
+) -> Reproduction:
+    """`candidates` are the thread's reproducers, best first, and `runs` are oldest first.
+
+    `stated` is what the reporter calls the input.
+    """
     runs = [run for run in runs if run.candidate] or runs  # Those of format 0001 count until there are better ones.
     results, version = ranked_results(reported, candidates, runs), reporters_version(reported, candidates)
     status, best, doubt = _choose(candidates, results)
     if best is None:
         return Reproduction(candidates[0])
     own = [result for result in results if result.run.candidate == best.run.candidate]
-    validity = validity_of([result for result in own if not result.run.savings])
-    if validity is Validity.INVALID and was_accepted(reported):
+    tried = next((each for each in candidates if each.digest == best.run.candidate), best.run.reproducer)
+    validity = founded_validity(reported, tried, [result for result in own if not result.run.savings])
+    if stated not in (None, validity):
         validity = None
     known = best.failure if best.failure and status is Status.CONFIRMED else reported
     outcomes = _outcomes(best, own, known, validity)
     found = Reproduction(candidates[0], status, best.run, best.reasons, outcomes, doubt=doubt, validity=validity)
-    if validity is Validity.INVALID and _may_lack_standard(reported, best.run):
+    is_guesswork = tried.assembled and status is Status.NOT_REPRODUCED
+    if validity is Validity.INVALID and (is_guesswork or _may_lack_standard(reported, best.run)):
         found = replace(found, has_other_flags=True)
     if status is Status.NOT_REPRODUCED:
         is_telling = outcomes[best.run.build] is Outcome.PASSES and _should_show(best.run.build, reported, version)
-        if validity is None or (validity is Validity.INVALID and not found.is_of_reported_input):
-            found = _with_other_flags(found, candidates, results)
+        is_open = validity is None or (validity is Validity.INVALID and not found.is_of_reported_input)
+        if is_open and stated is not Validity.INVALID:
+            found = _with_other_flags(found, reported, candidates, results)
         return replace(found, different_failure=None if doubt else best.failure, is_telling=is_telling)
     if status is Status.CRASHED:
         # A crash that nothing ties to a report without a trace is not that report's.
@@ -152,12 +160,15 @@ def _may_lack_standard(reported: Failure, run: Run) -> bool:
     return is_cplusplus and not (reported.arguments or run.reproducer.stages[0].named("std", "std:*"))
 
 
-def _with_other_flags(found: Reproduction, candidates: Sequence[Reproducer], results: list[Result]) -> Reproduction:
+def _with_other_flags(
+    found: Reproduction, reported: Failure, candidates: Sequence[Reproducer], results: list[Result]
+) -> Reproduction:
     """The input is valid if another command accepts that very text. Which command was meant is then not known."""
     texts = {each.digest: list(each.files.values()) for each in candidates}
     own = found.run and texts.get(found.run.candidate)
-    for digest in (digest for digest in texts if texts[digest] == own):
-        if validity_of([result for result in results if result.run.candidate == digest]) is Validity.VALID:
+    for other in (each for each in candidates if texts[each.digest] == own):
+        its_results = [result for result in results if result.run.candidate == other.digest]
+        if founded_validity(reported, other, its_results) is Validity.VALID:
             return replace(found, validity=Validity.VALID, has_other_flags=True)
     return found
 

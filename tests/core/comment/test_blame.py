@@ -48,6 +48,32 @@ PLACES = {
         " under `-passes=gvn`",
     ),
     "not one pass of two": ({"frames": (), "tool": "tf-opt", "command": "tf-opt --cse --sccp a.mlir"}, " in `tf-opt`"),
+    "past the getters of a syntax tree": (
+        {"frames": frames("clang::VarDecl::getInit", "clang::getFunctionOrMethodResultType", "handleAttr")},
+        " in `handleAttr`",
+    ),
+    "past a table of attributes": (
+        {"frames": frames("mlir::DictionaryAttr::getWithSorted", "mlir::NamedAttrList::set", "lower")},
+        " in `lower`",
+    ),
+    "past a worklist": ({"frames": frames("llvm::InstructionWorklist::push", "sink")}, " in `sink`"),
+    "a getter that does the work": (
+        {"frames": frames("llvm::DemoTTI::getCost", "plan")},
+        " in `llvm::DemoTTI::getCost`",
+    ),
+    "a getter with no caller, before its header": (
+        {"file": "clang/AST/Decl.h", "frames": (Frame("clang::VarDecl::getInit", "clang/AST/Decl.h"),)},
+        " in a call of `clang::VarDecl::getInit`",
+    ),
+    "not the verifier for what it found": (
+        {
+            "kind": Kind.VERIFIER,
+            "frames": frames("VerifierLegacyPass::runOnFunction"),
+            "passes": ("Module Verifier",),
+            "tool": "llc",
+        },
+        " in `llc`",
+    ),
     "a lone helper": ({"frames": frames("llvm::APInt::trunc")}, " in a call of `llvm::APInt::trunc`"),
     "not a lone cast": ({"frames": frames("llvm::cast<A, B>")}, ""),
 }
@@ -80,3 +106,15 @@ def test_a_command_that_anyone_could_guess_is_left_out():
     files = {"repro.py": "x = 1\n" * 100}
     assert "python" not in comment_on("python repro.py", files, asked=False)
     assert "python repro.py --fast" in comment_on("python repro.py --fast", files, asked=False)
+
+
+def test_the_excerpt_drops_options_and_conversions():
+    inlined = ("llvm::cl::opt_storage<bool, false, false>::getValue", "llvm::Flag::operator bool")
+    excerpt = comment_on(frames=frames("weigh", *inlined, "run")).split("```")[1]
+    assert excerpt.split("\n")[2:-1] == ["  weigh", "  run"]
+
+
+def test_a_file_that_is_lacking_is_named_beside_an_input_too_long_to_show():
+    command = Invocation("clang", ("-fprofile-instr-use=a.profdata", "a.c"))
+    reproducer = Reproducer((command,), {"a.c": "int a;\n" * 100}, ("a.profdata",))
+    assert "It needs `a.profdata`" in render_comment(verdict(FAILURE, reproducer), asked=True)

@@ -160,3 +160,10 @@ def test_reads_a_real_clangs_crash(tmp_path, pragma, kind):
 )
 def test_tells_log_lines_from_prose(line, expected):
     assert is_log_line(line) is expected
+
+
+@pytest.mark.parametrize(("printed", "message"), [("odd widget\n", "odd widget"), ("", "UNREACHABLE executed")])
+def test_opts_warning_about_bitcode_is_no_part_of_the_failure(printed, message):
+    warning = "you REALLY want to taste LLVM bitcode first-hand, you\ncan force output with the `-f' option.\n\n"
+    [failure] = read_output(f"{warning}{printed}UNREACHABLE executed at /src/lib/Widget.cpp:7!\n")
+    assert (failure.message, failure.diagnostic) == (message, None)

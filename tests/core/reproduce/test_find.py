@@ -397,7 +397,7 @@ ASSEMBLED = {
     "flags in a sentence": (
         "Crash",
         "With `-O2 -march=rv64gc` it fails, but -O1 is fine." + block(C) + log("clang"),
-        "clang -c -O2 -march=rv64gc repro.c",
+        "clang -c -O2 -march=rv64gc repro.c --target=riscv64-linux-gnu",
     ),
     "a level without its dash": ("Crash", "Compiled at O2:" + block(C) + log("clang"), "clang -c -O2 repro.c"),
     "a tool that only parses": ("Crash", block(MLIR) + log("mlir-opt"), "mlir-opt repro.mlir"),

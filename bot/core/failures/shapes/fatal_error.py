@@ -18,6 +18,8 @@ _BEFORE_ADVICE = Pattern(r"^(.{50,}?)[:.] ")
 _CLOSING_WORDS = Pattern(
     r"^(?:aborting|Broken (?:module|function) found(?:, compilation aborted!)?|Found \d+ machine code errors?)"
 )
+# The machine's trouble, which a crash runs into while it saves its files.
+_FULL_DISK = Pattern(r"No space left on device|Dis[ck] quota exceeded")
 
 
 def _read(line: Line) -> Sighting | None:
@@ -26,6 +28,8 @@ def _read(line: Line) -> Sighting | None:
         message = _CLOSING_QUOTE.sub("", message)
     message = unquoted(message)
     is_source_code = line.before.endswith('("') and line.text.rstrip().endswith(";")
+    if _FULL_DISK.occurs_in(message):
+        return None
     if not message or is_source_code or line.onward.partition(":")[2].lstrip().startswith('"'):
         return None
     identity = diagnostic = None

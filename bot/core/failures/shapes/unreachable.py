@@ -11,6 +11,7 @@ _SITE = Pattern(r"^ at (?P<file>.+?):(?P<line>\d{1,7})")
 # A command, a diagnostic, its source line or a dump of IR: none is the message.
 _OTHER_OUTPUT = Pattern(
     r"^\s*(?:[$%>#^~|}\[]|\d+ +\||t\d+:|0x)|(?:warning|error|note): |generated\.$| --?[a-zA-Z][\w-]*[ =]|[:;{]$"
+    r"|^WARNING: |force output with the"  # opt's, about printing bitcode.
 )
 # The first line of a message of two, and no dump of a value.
 _SENTENCE = Pattern(r"^[A-Z][^:]*$")
