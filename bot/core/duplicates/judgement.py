@@ -76,12 +76,22 @@ def is_same_bug(evidence: Evidence, *, generic: bool, other_bugs: float) -> bool
     return other_bugs < SHARED_PLACE and _place_is_enough(evidence, generic=generic)
 
 
+def is_another_of_its_reports(evidence: Evidence, *, generic: bool, linked: int, fixed: int) -> bool:
+    """`linked`: how many reports from this place people have marked as duplicates of the candidate's bug.
+
+    Where they outnumber the bugs `fixed` here, the tracker has shown that the failure is enough, whatever the input.
+    """
+    if linked <= fixed or not evidence.same_signature or _contradicts(evidence):
+        return False
+    return not generic or _same_stack(evidence)
+
+
 def has_same_trigger(evidence: Evidence) -> bool:
     """Whether the inputs, or what the titles say of them, agree. A title that quotes the failure says nothing."""
-    return _has_similar_input(evidence) or (evidence.subject >= SAME_SUBJECT and not evidence.both_are_ir)
+    return has_similar_input(evidence) or (evidence.subject >= SAME_SUBJECT and not evidence.both_are_ir)
 
 
-def _has_similar_input(evidence: Evidence) -> bool:
+def has_similar_input(evidence: Evidence) -> bool:
     return evidence.shape >= (SIMILAR_IR if evidence.both_are_ir else SIMILAR_INPUT)
 
 
@@ -107,7 +117,10 @@ def _is_supported(evidence: Evidence, *, generic: bool) -> bool:
         return evidence.same_signature or _circumstances(evidence) >= 1 or weigh(evidence) >= SUPPORTING_POINTS
     stack = evidence.stack
     lone_frame = stack.shared == 1 and stack.similarity >= SAME_STACK  # Inlining can leave a trace no more than that.
-    return stack.similarity >= SIMILAR_STACK and _circumstances(evidence) + lone_frame >= ENOUGH_CIRCUMSTANCES
+    # Where one build printed no message, the reporters' own words can stand in for it.
+    is_named_alike = stack.equal_from_top > 0 and evidence.title >= SAME_TITLE and evidence.subject >= SAME_SUBJECT
+    signs = _circumstances(evidence) + lone_frame + (is_named_alike and evidence.has_signal)
+    return stack.similarity >= SIMILAR_STACK and signs >= ENOUGH_CIRCUMSTANCES
 
 
 def rests_on_message(evidence: Evidence) -> bool:
@@ -124,7 +137,7 @@ def may_have_come_back(evidence: Evidence, *, is_mentioned: bool, other_bugs: fl
         return evidence.shape >= COPIED_INPUT
     if evidence.shape >= SAME_INPUT or (evidence.same_offsets and not evidence.both_have_inputs):
         return True
-    return _same_stack(evidence) and evidence.same_signature and (is_mentioned or _has_similar_input(evidence))
+    return _same_stack(evidence) and evidence.same_signature and (is_mentioned or has_similar_input(evidence))
 
 
 def stands_out(evidence: Evidence, runner_up: float) -> bool:

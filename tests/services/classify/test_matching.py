@@ -108,6 +108,75 @@ def test_a_message_and_nothing_else_is_no_duplicate(closed, relation):
     assert verdicts(second, first) == [(1, relation)]
 
 
+THIN = {
+    "one check, two callers, one input": (
+        crash_log(SPECIFIC, (FOLD[0], TILE[0], *FOLD[1:])),
+        with_input(crash_log(SPECIFIC, FOLD, offset=0x9000)),
+    ),
+    "paths that part after two frames": (LOG, crash_log(SPECIFIC, (*FOLD[:2], TILE[0]), offset=0x9000)),
+    "similar frames and no message": (crash_log(None, ("mlir::laneAt", *FOLD)), crash_log(None, FOLD, offset=0x9000)),
+    "an accessor with two callers in one pass": tuple(
+        crash_log(ACCESSOR, ("clang::Decl::getParam", caller, *FOLD), offset=at)
+        for caller, at in ((TILE[0], 0x1000), (TILE[1], 0x9000))
+    ),
+}
+
+
+@pytest.mark.parametrize("case", THIN)
+def test_a_place_alone_is_in_doubt_after_months(case):
+    first, second = THIN[case]
+    earlier = entry(1, first, "Firmware stopped building")
+    assert verdicts(entry(9, second, "Nightly is red"), earlier) == [(1, Relation.LIKELY)]
+    assert verdicts(entry(200, second, "Nightly is red"), earlier) == [(1, Relation.RELATED)]
+    assert verdicts(entry(200, f"As in #1.\n{second}", "Nightly is red"), earlier) == [(1, Relation.LIKELY)]
+
+
+def test_a_whole_path_or_a_like_input_holds_after_months():
+    assert verdicts(entry(200, LOG, "Nightly is red"), entry(1, LOG)) == [(1, Relation.LIKELY)]
+    short = with_input(crash_log(SPECIFIC, FOLD[:1]))
+    assert verdicts(entry(200, with_input(LOG), "Nightly is red"), entry(1, short)) == [(1, Relation.LIKELY)]
+
+
+@pytest.mark.parametrize(
+    "error", ["Broken module found, compilation aborted!", "IO failure on output stream: Disk quota exceeded"]
+)
+def test_a_symptom_needs_a_like_input_though_the_traces_are_equal(error):
+    log = crash_log(None, FOLD).replace("Stack dump", f"LLVM ERROR: {error}\nStack dump")
+    first = entry(1, with_input(log))
+    assert verdicts(entry(3, with_input(log)), first) == [(1, Relation.LIKELY)]
+    other = entry(3, with_input(log, OTHER_INPUTS[0]))
+    assert verdicts(other, first) == [(1, Relation.RELATED)]
+    assert verdicts(other, first, entry(2, log, closed=2, duplicate_of=1)) == [(1, Relation.RELATED)]
+
+
+def test_titles_stand_in_for_a_message_that_one_build_did_not_print():
+    def report(number, assertion, caller, code, title):
+        log = crash_log(assertion, (FOLD[0], caller, f"{caller}Impl", FOLD[2]), offset=number * 0x1000)
+        return entry(number, with_input(log, code), title)
+
+    title = "Scalable masks break gather hoisting under predicated epilogue peeling"
+    first = report(1, SPECIFIC, TILE[0], INPUT, title)
+    assert verdicts(report(2, None, TILE[1], OTHER_INPUTS[0], title), first) == [(1, Relation.LIKELY)]
+    assert verdicts(report(2, None, TILE[1], OTHER_INPUTS[0], "Nightly is red"), first) != [(1, Relation.LIKELY)]
+
+
+def test_links_show_that_the_reports_of_one_message_are_one_bug():
+    first, second, query = (with_input(crash_log(SPECIFIC, FOLD[:1]), code) for code in OTHER_INPUTS)
+    original, linked = entry(3, first), entry(4, second, closed=5, duplicate_of=3)
+    assert verdicts(entry(90, query), original) == [(3, Relation.RELATED)]
+    assert verdicts(entry(90, query), original, linked) == [(3, Relation.LIKELY)]
+    fixed_here = entry(1, LOG, closed=2)
+    assert (3, Relation.LIKELY) not in verdicts(entry(90, query), original, linked, fixed_here)
+    assert verdicts(entry(90, query), entry(3, first, closed=6), linked) != [(3, Relation.LIKELY)]
+    linked_from_elsewhere = entry(4, crash_log(OTHER_SPECIFIC, TILE), closed=5, duplicate_of=3)
+    assert verdicts(entry(90, query), original, linked_from_elsewhere) == [(3, Relation.RELATED)]
+
+
+def test_links_do_not_make_a_generic_message_one_bug():
+    earlier = entry(1, crash_log(GENERIC)), entry(2, crash_log(GENERIC), closed=3, duplicate_of=1)
+    assert verdicts(entry(9, crash_log(GENERIC, flag="--inline")), *earlier) != [(1, Relation.LIKELY)]
+
+
 def test_a_place_that_has_held_another_bug_needs_a_similar_input():
     fixed = entry(1, LOG, closed=2)
     assert verdicts(entry(9, LOG), fixed, entry(5, LOG))[0] == (5, Relation.RELATED)
