@@ -138,7 +138,7 @@ def test_a_whole_path_or_a_like_input_holds_after_months():
 
 
 @pytest.mark.parametrize(
-    "error", ["Broken module found, compilation aborted!", "IO failure on output stream: Disk quota exceeded"]
+    "error", ["Broken module found, compilation aborted!", "IO failure on output stream: Broken pipe"]
 )
 def test_a_symptom_needs_a_like_input_though_the_traces_are_equal(error):
     log = crash_log(None, FOLD).replace("Stack dump", f"LLVM ERROR: {error}\nStack dump")
