@@ -38,9 +38,11 @@ def original_of(issue: RunIssue, others: Sequence[RunIssue]) -> Match | None:
     earlier = [other for other in others if other.number < issue.number and not other.duplicate_of]
     for other in same_crashes(issue, earlier):
         was_closed = bool(other.closed_at and issue.created_at and other.closed_at < issue.created_at)
-        relation = Relation.RECURRENCE if was_closed and not other.is_open else Relation.LIKELY
+        # If the newest release passes, the fix has held, and this is one more report from before it.
+        is_back = was_closed and not other.is_open and all(list(issue.footprint.failing.values())[-1:])
+        relation = Relation.RECURRENCE if is_back else Relation.LIKELY
         reasons = [f"both inputs crash {same_place_on(issue.footprint, other.footprint)} in the same place"]
-        if len(issue.footprint.crashes.keys() & other.footprint.crashes.keys()) > 1:
+        if len(issue.footprint.failing.keys() & other.footprint.failing.keys()) > 1:
             reasons.append("and fail on the same releases")
         return Match(other.number, 1.0, relation, tuple(reasons), other.is_open, is_proved=True)
     return None

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from bot.core.failures.compare import gist
+from bot.core.failures.compare import SAME, gist
 from bot.core.failures.failure import Failure, Kind
 from bot.core.runs import Build, Doubt, Run, order_of
 from bot.core.runs.results import Result
@@ -27,7 +27,7 @@ class CrashSite:
 class Footprint:
     reported: str  # The signature of what the report shows.
     is_confirmed: bool
-    crashes: Mapping[str, bool] = field(default_factory=dict)  # By release.
+    failing: Mapping[str, bool] = field(default_factory=dict)  # By release, oldest first. Any crash counts.
     places: Mapping[str, CrashSite] = field(default_factory=dict)  # By the key of a build.
     key: str | None = None  # The same for inputs that crash the newest build that they crash in one place.
     standing: Standing | None = None
@@ -38,10 +38,10 @@ def footprint_of(
 ) -> Footprint:
     """`results` are those of the candidate that crashed."""
     whole = [result for result in results if not result.run.savings]
-    crashes: dict[str, bool] = {}
+    failing: dict[str, bool] = {}
     for result in sorted(whole, key=lambda result: result.run.build.order):
         if series := result.run.build.series:
-            crashes[series] = crashes.get(series, False) or _has_crashed(result)
+            failing[series] = failing.get(series, False) or _has_crashed(result) or result.likeness is SAME
     places = {
         result.run.build.key: _place(result.run, result.failure)
         for result in whole
@@ -50,7 +50,7 @@ def footprint_of(
     newest = newest_crash(whole)
     place = places.get(newest.build.key) if newest else None
     key = _digest(newest.build.key, place.exact) if newest and place and place.exact else None
-    return Footprint(reported.signature, is_confirmed, crashes, places, key, standing)
+    return Footprint(reported.signature, is_confirmed, failing, places, key, standing)
 
 
 def newest_crash(results: Sequence[Result]) -> Run | None:
@@ -66,7 +66,7 @@ def same_place_on(ours: Footprint, theirs: Footprint) -> str | None:
     # A build without assertions lets several different checks run on to one crash.
     if not (ours.is_confirmed or theirs.is_confirmed or ours.reported == theirs.reported):
         return None
-    if any(theirs.crashes.get(release, crashes) != crashes for release, crashes in ours.crashes.items()):
+    if any(theirs.failing.get(release, fails) != fails for release, fails in ours.failing.items()):
         return None
     pairs = [(place, theirs.places[key]) for key, place in ours.places.items() if key in theirs.places]
     if any(one.exact != other.exact for one, other in pairs):
@@ -83,7 +83,7 @@ def refutation(ours: Footprint, theirs: Footprint) -> str | None:
         return f"the two inputs crash {max((one.version for one, _ in pairs), key=order_of)} in different places"
     for fixed, other in ((ours.standing, theirs), (theirs.standing, ours)):
         is_failing = other.standing is not None and other.standing.state in (State.FAILS, State.RETURNED)
-        if fixed and fixed.state is State.GONE and is_failing and other.crashes.get(fixed.build.series or ""):
+        if fixed and fixed.state is State.GONE and is_failing and other.failing.get(fixed.build.series or ""):
             return f"only one of the two inputs still fails on {fixed.build.series}"
     return None
 

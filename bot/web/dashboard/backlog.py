@@ -18,7 +18,7 @@ from bot.web.dashboard.lists import RECENT_DECISIONS
 from bot.web.dashboard.sessions import FlashMessage
 from bot.web.dashboard.view import PageView
 
-_COLUMNS = ("finding", "same_bug_as", "crashes_on", "evidence")
+_COLUMNS = ("finding", "same_bug_as", "fails_on", "evidence")
 _DONE = {
     Answer.COMMENT: "will get a comment",
     Answer.CLOSE: "will get a comment and be closed",
@@ -52,6 +52,6 @@ async def answer(view: PageView) -> FlashMessage:
 
 
 def _record(item: BacklogItem) -> dict[str, Any]:
-    crashing = [release for release, crashes in item.footprint.crashes.items() if crashes]
-    found = (WORDING[item.finding], item.match and item.match.number, crashing, item.claim)
+    failing = [release for release, fails in item.footprint.failing.items() if fails]
+    found = (WORDING[item.finding], item.match and item.match.number, failing, item.claim)
     return vars(item.issue) | dict(zip(_COLUMNS, found, strict=True))

@@ -142,6 +142,8 @@ def test_one_place_and_the_same_releases_prove_a_duplicate():
     assert judged(footprint("XX"), footprint("XX"), is_open=False, closed_at=LONG_AGO) == [
         (Relation.RECURRENCE, proved)
     ]
+    fixed = footprint("XX.")
+    assert judged(fixed, fixed, is_open=False, closed_at=LONG_AGO) == [(Relation.LIKELY, proved)]
     assert judged(footprint("XX"), footprint("XX"), rejected=[1]) == []
     for theirs in (footprint("XXXX"), footprint("..XX")):
         assert judged(footprint(".XXX"), theirs) == [(Relation.RELATED, "same title")]

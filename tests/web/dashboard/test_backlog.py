@@ -31,7 +31,7 @@ def state(issue):
 async def test_closing_in_bulk_and_undoing_it_in_a_browser(bot, rechecked, enter):
     page = await enter(f"{BASE}/backlog")
     await expect(row(page, "1")).to_contain_text("No longer fails: 3 of 3 runs pass on 22.1")
-    await expect(row(page, "1").locator(".releases .badge")).to_have_text(["19 crashes", "21", "22"])
+    await expect(row(page, "1").locator(".releases .badge")).to_have_text(["19 fails", "21", "22"])
     for width in (360, 1280):
         await page.set_viewport_size({"width": width, "height": 800})
         await page.evaluate(npm_file("axe-core/axe.min.js").read_text())
