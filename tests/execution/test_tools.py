@@ -100,5 +100,8 @@ def test_each_tool_runs_whole_and_tells_valid_from_invalid(installed, name, comm
     verifier = installed(name)
     for text, validity in ((valid, "valid"), (invalid, "invalid")):
         found = proved(verifier, f"```{command.split('a.')[-1].split()[0]}\n{text}```\n```\n$ {command}\n```")
-        assert (found.status, found.validity) == (Status.NOT_REPRODUCED, validity)
+        assert (found.status, found.run.exit_code == 0) == (Status.NOT_REPRODUCED, validity == "valid")
+        # An assembler without assertions reads too much, and IR that no release reads may have been pasted badly.
+        is_unsaid = (command.split()[0], validity) in (("llvm-mc", "valid"), ("iree-compile", "invalid"))
+        assert found.validity == (None if is_unsaid else validity)
         assert sorted(found.run.reproducer.stages[0].arguments) == sorted(command.split()[1:])
