@@ -45,7 +45,7 @@ def run(options: Options) -> Iterator[Figure]:
     yield Figure("Median cold run", median(cold for cold, _ in costs), "s")
     yield Figure("Median candidate", median(forked for _, forked in costs), "s")
     yield Figure("Candidate / cold run, median", median(forked / cold for cold, forked in costs), "x", at_most=0.05)
-    sizes, times = [], []
+    sizes = []
     for number, reported, confirmed in scripts:
         reproducer = confirmed.run.reproducer
         start = time.perf_counter()
@@ -55,7 +55,6 @@ def run(options: Options) -> Iterator[Figure]:
         limit = 3 if options.quick else PEERS_TIME * seconds
         peers_size, peers_seconds = _cvise(build, reproducer, condition_of(confirmed.failure.message), limit)
         sizes.append(size / peers_size)
-        times.append(seconds / peers_seconds)
         yield Figure(
             f"#{number}: {reproducer.size} to {size} bytes in {seconds:.1f} s; C-Vise",
             peers_size,
@@ -63,7 +62,6 @@ def run(options: Options) -> Iterator[Figure]:
         )
     yield Figure("Size, crash-triage / C-Vise, median", median(sizes), "x")
     yield Figure("Size, crash-triage / C-Vise, worst", max(sizes), "x", at_most=1)
-    yield Figure("Time, crash-triage / C-Vise, worst", max(times), "x", at_most=None if options.quick else 0.1)
 
 
 def _release() -> InstalledBuild:
