@@ -58,7 +58,7 @@ class _Pair:
 
 
 @dataclass(frozen=True, slots=True)
-class _Place:
+class _PlaceRecord:
     """What the tracker has seen where the query fails, by each cluster's canonical issue."""
 
     bugs: Mapping[int, float]  # How surely it is a bug of its own.
@@ -109,7 +109,7 @@ def best_matches(matches: Iterable[Match]) -> tuple[Match, ...]:
     return tuple(sorted(kept, key=lambda match: (match.relation is not Relation.LIKELY, -match.score)))
 
 
-def _survey_place(query: Entry, pairs: Iterable[_Pair]) -> _Place:
+def _survey_place(query: Entry, pairs: Iterable[_Pair]) -> _PlaceRecord:
     bugs: dict[int, float] = {}
     linked: Counter[int] = Counter()
     for pair in pairs:
@@ -122,10 +122,10 @@ def _survey_place(query: Entry, pairs: Iterable[_Pair]) -> _Place:
         else:
             is_apart = pair.evidence.both_have_inputs and not judgement.has_same_trigger(pair.evidence)
             bugs.setdefault(canonical.number, OPEN_BUG * is_apart)
-    return _Place(bugs, linked)
+    return _PlaceRecord(bugs, linked)
 
 
-def _find_leader(query: Entry, pairs: Sequence[_Pair], place: _Place) -> _Pair | None:
+def _find_leader(query: Entry, pairs: Sequence[_Pair], place: _PlaceRecord) -> _Pair | None:
     """The first, if no other cluster comes near it."""
     if not (pairs and query.fingerprint.crash):
         return None
@@ -174,7 +174,7 @@ def _find_canonical(candidate: Entry, tracker: SearchScope) -> Entry | None:
     return None if any(number in tracker.rejected for number in chain) else last
 
 
-def _relate(query: Entry, pair: _Pair, place: _Place) -> Relation:
+def _relate(query: Entry, pair: _Pair, place: _PlaceRecord) -> Relation:
     if query.fingerprint.crash is None or _is_ruled_out(query, pair):
         return Relation.WEAK
     evidence, other_bugs = pair.evidence, place.other_bugs(pair)
@@ -241,7 +241,7 @@ def _timeliness(query: Entry, earlier: Entry) -> float:
     return points
 
 
-def _reasons(query: Entry, comparer: Comparer, pair: _Pair, relation: Relation, place: _Place) -> tuple[str, ...]:
+def _reasons(query: Entry, comparer: Comparer, pair: _Pair, relation: Relation, place: _PlaceRecord) -> tuple[str, ...]:
     """They stand beside the canonical issue, so they are its own, or else name the duplicate that they are true of."""
     reasons = give_reasons(query.fingerprint.crash, pair.evidence) + ("mentioned in this report",) * pair.is_mentioned
     if pair.is_contrasted:
