@@ -5,7 +5,7 @@ import json
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import click
 from sqlalchemy import Connection
@@ -25,7 +25,7 @@ from bot.execution.session import WORKERS
 from bot.server_settings import ServerSettings, load_settings
 from bot.services.backlog import recheck as rechecking
 from bot.services.backlog.answers import WORDING
-from bot.services.backlog.findings import unanswered
+from bot.services.backlog.findings import Found, grouped_by_place, unanswered
 from bot.services.classify import upkeep
 from bot.services.classify.reading import skipping_on_error
 from bot.services.context import Context
@@ -66,11 +66,16 @@ async def _recheck(settings: ServerSettings, name: str, as_json_lines: bool, clo
         while await upkeep.reclassify(context, repository) is not None:
             pass
         with database.reading() as connection:
-            lines = _as_json(connection, repository, closed) if as_json_lines else _readable(connection, repository)
+            found = unanswered(connection, repository.id)
+            lines = (
+                _as_json(connection, repository, found, closed)
+                if as_json_lines
+                else _readable(connection, repository, found)
+            )
             for line in lines:
                 click.echo(line)
-            found = Counter(each.finding for each in unanswered(connection, repository.id).values())
-    totals = ", ".join(f"{wording}: {found[finding]:,}" for finding, wording in WORDING.items())
+    counts = Counter(each.finding for each in found.values())
+    totals = ", ".join(f"{wording}: {counts[finding]:,}" for finding, wording in WORDING.items())
     click.echo(
         f"Made {counted(sum(made), 'run')} of {counted(sum(map(bool, made)), 'issue')}. {totals.capitalize()}.",
         err=True,
@@ -97,28 +102,25 @@ async def _run_all(
     return made
 
 
-def _as_json(connection: Connection, repository: Repository, closed: bool) -> Iterator[str]:
+def _as_json(connection: Connection, repository: Repository, found: Mapping[int, Found], closed: bool) -> Iterator[str]:
     crashed = {each.number: each for each in footprints.of_repository(connection, repository.id)}
-    found = unanswered(connection, repository.id)
+    by_place = grouped_by_place(crashed.values())
     for number, is_open in footprints.runnable(connection, repository.id):
         issue = issues.find(connection, repository.id, number) if is_open or closed else None
         if stored := issue and contents.get(connection, issue.id):
             shown, own = stored.reading.reproduction, crashed.get(number)
-            alike = footprints.comparable(connection, repository.id, own.footprint.key, ()) if own else {}
+            alike = same_crashes(own, by_place.get(own.footprint.key, [])) if own else []
             yield json.dumps(
                 {
                     "number": number,
                     "reproduce": reproduction_json(shown) if shown else None,
-                    "same_crash_as": sorted(each.number for each in same_crashes(own, list(alike.values())))
-                    if own
-                    else [],
+                    "same_crash_as": sorted(each.number for each in alike),
                     "finding": found[number].finding if number in found else None,
                 }
             )
 
 
-def _readable(connection: Connection, repository: Repository) -> Iterator[str]:
-    found = unanswered(connection, repository.id)
+def _readable(connection: Connection, repository: Repository, found: Mapping[int, Found]) -> Iterator[str]:
     titles = issues.numbered(connection, repository.id, found)
     for each in sorted(found.values(), key=lambda each: list(WORDING).index(each.finding)):
         match, number = each.original, each.issue.number

@@ -1,10 +1,10 @@
 """In approve mode, what the bot would write of its own accord is a draft, which waits for a triager."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from bot.core.comment.markers import TRIAGE_MARKER
+from bot.core.digests import digest
 from bot.core.pipeline import Verdict
 from bot.core.plan import Plan, RemoteState, StoredState, WriteKind, plan
 
@@ -19,12 +19,12 @@ class HeldWrites:
     @property
     def parts(self) -> list[str]:
         """Each is approved by name, so that what is left after half of the writes still counts as approved."""
-        comment = [f"comment {_digest(self.comment)}"] if self.comment else []
+        comment = [f"comment {digest(self.comment)}"] if self.comment else []
         return [*(f"+{name}" for name in self.additions), *(f"-{name}" for name in self.removals), *comment]
 
     @property
     def name(self) -> str:
-        return _digest(repr(self.parts))
+        return digest(*self.parts)
 
     def is_approved(self, answers: Mapping[str, bool]) -> bool:
         return all(answers.get(part) for part in self.parts)
@@ -58,7 +58,3 @@ def split(snapshot: RemoteState, verdict: Verdict, state: StoredState, whole: Pl
 def _says_more(text: str, earlier: str) -> bool:
     """The last line only tells of the labels."""
     return not set(text.splitlines()[:-1]) <= set(earlier.splitlines())
-
-
-def _digest(text: str) -> str:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()

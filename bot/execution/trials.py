@@ -32,7 +32,7 @@ def try_installed(
         due = agenda(reported, candidates, [*known, *runs], builds)
         if cursory := due.to_repeat:
             run = repeat(session, builds[cursory.build], cursory, by_digest[cursory.candidate])
-            runs += [run] if session.seconds_left or run.doubt is not Doubt.LIMIT else []  # Or the next job tries.
+            runs += _unless_cut_short(session, run)
         elif due.to_confirm:
             candidate, lacking = due.to_confirm[0]
             session.report("Confirming", candidate.size)
@@ -59,7 +59,7 @@ def follow_up(
             run = repeat(session, build, earlier, candidate)
         else:
             run = run_reproducer(session, build, candidate, earlier.candidate)
-        runs += [run] if session.seconds_left or run.doubt is not Doubt.LIMIT else []
+        runs += _unless_cut_short(session, run)
     return runs
 
 
@@ -88,3 +88,8 @@ def run_on(session: Session, builds: Sequence[InstalledBuild], reproducer: Repro
         return run_reproducer(session, build, reproducer, candidate, RunMode.QUICK) if session.seconds_left else None
 
     return [run for run in session.pool.map(run_in_time, builds) if run and not session.stop.is_set()]
+
+
+def _unless_cut_short(session: Session, run: Run) -> list[Run]:
+    """One that the job's own budget ended is left for the next job to make."""
+    return [run] if session.seconds_left or run.doubt is not Doubt.LIMIT else []

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from sqlalchemy import Connection
 
+from bot.core.digests import digest
 from bot.core.failures.failure import Failure, Kind
 from bot.core.invocation.case import obstacle
 from bot.core.pipeline import Reading
@@ -19,7 +20,6 @@ from bot.core.runs.agenda import agenda
 from bot.core.runs.remote import remote_runs_wanted
 from bot.execution import Session, Verifier
 from bot.services import tasks
-from bot.services.classify.reading import digest
 from bot.services.context import Context
 from bot.services.tasks import JobKind
 from bot.services.triage.decisions import RefusedError

@@ -1,11 +1,11 @@
 """What each issue's runs add up to, and which builds it was last rechecked on. All of it is derived."""
 
-import hashlib
 from collections.abc import Collection, Mapping, Sequence
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, bindparam, or_, select, update
 
+from bot.core.digests import digest
 from bot.core.duplicates.running import RunIssue
 from bot.core.pipeline import READING_VERSION, Reading
 from bot.core.runs.footprint import Footprint
@@ -96,5 +96,4 @@ def _select(connection: Connection, repository_id: int, *conditions: ColumnEleme
 
 def _subject(reading: Reading) -> str:
     failure = reading.reported_failure
-    parts = (failure and failure.signature, *(candidate.digest for candidate in reading.candidates))
-    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()
+    return digest(failure and failure.signature, *(candidate.digest for candidate in reading.candidates))

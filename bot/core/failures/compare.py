@@ -74,6 +74,11 @@ def compare(reported: Failure, observed: Failure, *, has_assertions: bool = Fals
     return Comparison(likeness, message, place, op)
 
 
+def may_go_unnoticed(failure: Failure) -> bool:
+    """A bad access can pass on another build, by the luck of its memory layout."""
+    return failure.kind is Kind.SIGNAL and failure.message != ARITHMETIC
+
+
 def _plain_op(failure: Failure) -> str | None:
     """`tf.gather` calls `tf.raw_ops.GatherV2`."""
     if failure.op and failure.op.startswith("tf."):

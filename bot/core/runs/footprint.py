@@ -1,9 +1,9 @@
 """Where and on which releases an input crashes, which is how two issues' runs are compared."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from bot.core.digests import digest
 from bot.core.failures.compare import SAME, gist
 from bot.core.failures.failure import Failure, Kind
 from bot.core.runs import Build, Doubt, Run, order_of
@@ -49,7 +49,7 @@ def footprint_of(
     }
     newest = newest_crash(whole)
     place = places.get(newest.build.key) if newest else None
-    key = _digest(newest.build.key, place.exact) if newest and place and place.exact else None
+    key = digest(newest.build.key, place.exact) if newest and place and place.exact else None
     return Footprint(reported.signature, is_confirmed, failing, places, key, standing)
 
 
@@ -68,7 +68,7 @@ def same_place_on(ours: Footprint, theirs: Footprint) -> str | None:
         return None
     if any(theirs.failing.get(release, fails) != fails for release, fails in ours.failing.items()):
         return None
-    pairs = [(place, theirs.places[key]) for key, place in ours.places.items() if key in theirs.places]
+    pairs = _on_common_builds(ours, theirs)
     if any(one.exact != other.exact for one, other in pairs):
         return None
     return max((one.version for one, _ in pairs), key=order_of)
@@ -78,7 +78,7 @@ def refutation(ours: Footprint, theirs: Footprint) -> str | None:
     """Why the two are not one bug. Only a confirmed run speaks for its report."""
     if not (ours.is_confirmed and theirs.is_confirmed):
         return None
-    pairs = [(place, theirs.places[key]) for key, place in ours.places.items() if key in theirs.places]
+    pairs = _on_common_builds(ours, theirs)
     if pairs and all(one.rough and other.rough and set(one.rough).isdisjoint(other.rough) for one, other in pairs):
         return f"the two inputs crash {max((one.version for one, _ in pairs), key=order_of)} in different places"
     for fixed, other in ((ours.standing, theirs), (theirs.standing, ours)):
@@ -86,6 +86,10 @@ def refutation(ours: Footprint, theirs: Footprint) -> str | None:
         if fixed and fixed.state is State.GONE and is_failing and other.failing.get(fixed.build.series or ""):
             return f"only one of the two inputs still fails on {fixed.build.series}"
     return None
+
+
+def _on_common_builds(ours: Footprint, theirs: Footprint) -> list[tuple[CrashSite, CrashSite]]:
+    return [(place, theirs.places[key]) for key, place in ours.places.items() if key in theirs.places]
 
 
 def _has_crashed(result: Result) -> bool:
@@ -101,15 +105,11 @@ def _place(run: Run, failure: Failure) -> CrashSite:
     message = None if failure.kind is Kind.SIGNAL else (gist(failure), failure.file, failure.line)
     if run.build.runs_scripts:  # Python's frames end at the op, in which a bare signal could be anywhere.
         op = read_ending(run.output).op
-        exact = _digest(message, op) if message and op else None
-        return CrashSite(version, exact, tuple(_digest(part) for part in (message, op) if part) if exact else ())
+        exact = digest(message, op) if message and op else None
+        return CrashSite(version, exact, tuple(digest(part) for part in (message, op) if part) if exact else ())
     frames = failure.frames[:FRAMES_OF_A_PLACE]
     addresses = [(frame.module, frame.offset) if frame.offset else (frame.function, frame.line) for frame in frames]
     is_located = bool(frames) and all(frame.offset or frame.function for frame in frames)
     parts = (message, *(frame.function or frame.offset for frame in frames))
-    rough = tuple(_digest(part) for part in parts if part) if is_located else ()
-    return CrashSite(version, _digest(failure.signature, message, addresses) if is_located else None, rough)
-
-
-def _digest(*values: object) -> str:
-    return hashlib.blake2b(repr(values).encode(), digest_size=8).hexdigest()
+    rough = tuple(digest(part) for part in parts if part) if is_located else ()
+    return CrashSite(version, digest(failure.signature, message, addresses) if is_located else None, rough)

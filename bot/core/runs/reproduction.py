@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from bot.core.bisection import Blame
-from bot.core.failures.compare import ARITHMETIC, COMPILED_OUT, DIFFERENT, SAME, compare
+from bot.core.failures.compare import COMPILED_OUT, DIFFERENT, SAME, compare, may_go_unnoticed
 from bot.core.failures.failure import Failure, Kind
 from bot.core.reproduce.shell import LONGEST_RUN_COMMAND, command_line, fits_in_comment, is_repeatable
 from bot.core.reproducer import Reproducer
@@ -125,8 +125,7 @@ def _checking(results: Sequence[Result], known: Failure, refusals: list[Run]) ->
     """A bad access may go unnoticed, so there only an exception shows a fix. Nothing does, below a later crash."""
     own = [result for result in results if result.run.build.runs_scripts]
     last_crash = max((result.run.build.order for result in own if result.is_crash), default=())
-    is_by_chance = known.kind is Kind.SIGNAL and known.message != ARITHMETIC
-    runs = refusals if is_by_chance else [result.run for result in own]
+    runs = refusals if may_go_unnoticed(known) else [result.run for result in own]
     return {run.build for run in runs if run.build.order > last_crash}
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
-from bot.core.failures.compare import ARITHMETIC, COMPILED_OUT
-from bot.core.failures.failure import Failure, Kind
+from bot.core.failures.compare import COMPILED_OUT, may_go_unnoticed
+from bot.core.failures.failure import Failure
 from bot.core.runs import TRUNK, Build, Doubt
 from bot.core.runs.results import Outcome, Result
 
@@ -50,9 +50,7 @@ def standing_of(
     if not failing:
         return None
     passing = [build for build in able if outcomes[build] is Outcome.PASSES]
-    # A bad access may go unnoticed, by the luck of one build's memory layout.
-    is_by_chance = known.kind is Kind.SIGNAL and known.message != ARITHMETIC
-    sure = {build for build in passing if build.has_assertions or build in checking or not is_by_chance}
+    sure = {build for build in passing if build.has_assertions or build in checking or not may_go_unnoticed(known)}
     first, last = able.index(failing[0]), able.index(failing[-1])
     between, later = [build for build in able[first:last] if build in passing], able[last + 1 :]
     if all(build.series == failing[-1].series and build not in passing for build in later):

@@ -1,7 +1,7 @@
 """The findings that await an answer. Each issue has one at most."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
@@ -22,17 +22,23 @@ class Found:
 def unanswered(connection: Connection, repository_id: int) -> dict[int, Found]:
     """By number, oldest first."""
     crashed = footprints.of_backlog(connection, repository_id)
-    by_place = defaultdict(list)
-    for issue in crashed:
-        if issue.is_open and issue.footprint.key:
-            by_place[issue.footprint.key].append(issue)
+    by_place = grouped_by_place(issue for issue in crashed if issue.is_open)
     standings, found = issues.with_footprints(connection, repository_id), {}
     for issue in crashed:
-        entry = _found(issue, by_place.get(issue.footprint.key or "", []))
+        entry = _found(issue, by_place.get(issue.footprint.key, []))
         standing = standings.get(issue.number)
         if entry and not (standing and standing.settles(entry.finding)):
             found[issue.number] = entry
     return found
+
+
+def grouped_by_place(crashed: Iterable[RunIssue]) -> dict[str | None, list[RunIssue]]:
+    """Without those whose crash does not say where it is."""
+    by_place: dict[str | None, list[RunIssue]] = defaultdict(list)
+    for issue in crashed:
+        if issue.footprint.key:
+            by_place[issue.footprint.key].append(issue)
+    return by_place
 
 
 def _found(issue: RunIssue, alike: Sequence[RunIssue]) -> Found | None:

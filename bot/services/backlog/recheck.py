@@ -6,13 +6,14 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from bot.core.digests import digest
 from bot.core.pipeline import Reading, with_trace
 from bot.core.runs import Build, Run
 from bot.core.runs.agenda import agenda
 from bot.core.runs.follow_up import to_follow_up
 from bot.execution import Verifier
 from bot.services import runs, tasks
-from bot.services.classify.reading import digest, skipping_on_error
+from bot.services.classify.reading import skipping_on_error
 from bot.services.context import Context
 from bot.services.tasks import AT_ONCE, JobKind
 from bot.store import actions, contents, footprints, issues, jobs, repositories

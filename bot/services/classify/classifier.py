@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
+from bot.core.digests import digest
 from bot.core.duplicates import Entry
 from bot.core.duplicates.running import RunIssue, judged_by_runs
 from bot.core.labels import Labeller
@@ -15,7 +16,6 @@ from bot.core.reproduce import command_line
 from bot.core.runs.findings import Finding, finding_of
 from bot.core.text.thread import Thread
 from bot.core.verdict import Label, Match, Relation
-from bot.services.classify.reading import digest
 from bot.services.context import Context
 from bot.store import contents, footprints, issues, labels, repositories
 from bot.store.contents import Classification, Contents

@@ -1,6 +1,5 @@
 """Reading a thread together with what the server adds to it: fetched links, and runs."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,10 +16,6 @@ from bot.store.database import StoreUnavailableError
 from bot.store.repositories import Repository
 
 log = structlog.get_logger()
-
-
-def digest(*values: object) -> str:
-    return hashlib.blake2b(repr(values).encode(), digest_size=12).hexdigest()
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from itertools import accumulate
 from cachetools import LRUCache, cached
 
 from bot.core.comment.markers import TRIAGE_MARKER
+from bot.core.digests import digest
 from bot.core.labels.ownership import LabelChange
 from bot.core.labels.scheme import LabelScheme
 from bot.core.pipeline import Reading
@@ -20,7 +21,6 @@ from bot.core.text.thread import Thread, number_commenters
 from bot.github import RepositoryClient
 from bot.github.errors import Gone
 from bot.github.models import Comment, DuplicateMarks, GitHubIssue, IssueEvents, LabelEvent
-from bot.services.classify.reading import digest
 from bot.services.context import Context
 from bot.services.triage.links import MAX_COMMENTERS, LinkStatements, link_statements
 from bot.services.triage.recording import ObservedIssue
